@@ -4,6 +4,7 @@ import pg from "pg";
 
 import { startPostgres } from "./postgres.js";
 import { urlWith } from "./sockets.js";
+import { until } from "./until.js";
 
 /** @param {string} prefix */
 const uniqueName = (prefix) => `${prefix}_${randomBytes(8).toString("hex")}`;
@@ -82,6 +83,30 @@ export class Database {
     await client.connect();
     this.#scope.after(() => client.end());
     return client;
+  }
+
+  /** @returns {Promise<pg.Client>} A session of its own, in which a transaction has begun. */
+  async begin() {
+    const session = await this.connect();
+    await session.query("BEGIN");
+    return session;
+  }
+
+  /**
+   * @param {pg.Client} session
+   * @returns {Promise<number>} How many other sessions are waiting for a lock that it holds.
+   */
+  countBlockedBy({ processID }) {
+    return this.count("pg_stat_activity WHERE $1 = ANY (pg_blocking_pids(pid))", [processID]);
+  }
+
+  /**
+   * Waits until another session is waiting for a lock that `session` holds.
+   *
+   * @param {pg.Client} session
+   */
+  async blockedBy(session) {
+    await until(() => this.countBlockedBy(session), "someone to wait for the test's lock");
   }
 
   /** @returns {Promise<{name: string, url: string}>} A role that can log in, and nothing else. */

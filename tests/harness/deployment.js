@@ -4,6 +4,7 @@ import { createDatabase } from "./database.js";
 import { connect } from "./grpc.js";
 import { run } from "./process.js";
 import { binary, Service, variables } from "./service.js";
+import { nothingOwed } from "./storage/queue.js";
 import { until } from "./until.js";
 
 /** @typedef {import("./service.js").Role} Role */
@@ -203,9 +204,7 @@ export class Deployment {
    * @param {number} [timeout]
    */
   async drained(timeout) {
-    const empty = (table) => `NOT EXISTS (SELECT FROM "${this.schema}".${table})`;
-    const sql = `SELECT ${empty("outbox")} AND ${empty("queue")}`;
-    await until(() => this.db.value(sql), "the outbox and the queue to empty", timeout);
+    await until(() => nothingOwed(this), "the outbox and the queue to empty", timeout);
   }
 }
 

@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { handOver, Process, run } from "./process.js";
 import { freePort } from "./sockets.js";
+import { until } from "./until.js";
 
 const INSTALLED = "/usr/lib/postgresql";
+const READY = /ready to accept connections/;
 
 /** @param {string} name A program of the newest installed PostgreSQL. */
 function program(name) {
@@ -18,23 +20,33 @@ export class Postgres {
   /** @type {Process} */
   process;
   #command;
+  #logFile;
 
   /**
    * @param {string} url A superuser's.
    * @param {string[]} command
+   * @param {string} [logFile] Where it logs, if not to its standard error.
    */
-  constructor(url, command) {
+  constructor(url, command, logFile) {
     this.url = url;
     this.#command = command;
+    this.#logFile = logFile;
+  }
+
+  get log() {
+    if (!this.#logFile) return this.process.stderr;
+    return existsSync(this.#logFile) ? readFileSync(this.#logFile, "utf8") : "";
   }
 
   async start() {
+    const earlier = this.#logFile ? this.log.length : 0;
     this.process = new Process(this.#command[0], this.#command.slice(1), {
       cwd: "/",
       unprivileged: true,
       killSignal: "SIGQUIT",
     });
-    await this.process.logged(/ready to accept connections/);
+    if (!this.#logFile) await this.process.logged(READY);
+    else await until(() => READY.test(this.log.slice(earlier)), "PostgreSQL to start");
   }
 
   /** Shuts down cleanly, ending every session. */
@@ -51,10 +63,12 @@ export class Postgres {
 /**
  * @param {import("./scope.js").Scope} scope
  * @param {{fsync?: boolean, settings?: Record<string, string | number>,
- *   wrapper?: string[]}} [options] `wrapper` is a command, such as `env`, that execs the server.
+ *   wrapper?: string[], collectLog?: boolean}} [options] `wrapper` is a command, such as `env`, that
+ *   execs the server. `collectLog` keeps long messages of different sessions from interleaving.
  * @returns {Promise<Postgres>}
  */
-export async function startPostgres(scope, { fsync = false, settings = {}, wrapper = [] } = {}) {
+export async function startPostgres(scope, options = {}) {
+  const { fsync = false, settings = {}, wrapper = [], collectLog = false } = options;
   const home = scope.directory();
   const data = join(home, "data");
   const passwordFile = join(home, "password");
@@ -75,10 +89,17 @@ export async function startPostgres(scope, { fsync = false, settings = {}, wrapp
     unix_socket_directories: "",
     max_connections: 400,
     fsync: fsync ? "on" : "off",
+    ...(collectLog && {
+      logging_collector: "on",
+      log_directory: home,
+      log_filename: "log",
+      log_rotation_size: 0,
+    }),
     ...settings,
   }).map(([name, value]) => `--${name}=${value}`);
   const url = `postgresql://postgres:${password}@127.0.0.1:${port}/postgres`;
-  const postgres = new Postgres(url, [...wrapper, program("postgres"), "-D", data, ...flags]);
+  const command = [...wrapper, program("postgres"), "-D", data, ...flags];
+  const postgres = new Postgres(url, command, collectLog ? join(home, "log") : undefined);
   scope.after(() => postgres.crash());
   scope.onFailure(() => postgres.process.tail());
   await postgres.start();

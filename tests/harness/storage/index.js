@@ -1,0 +1,17 @@
+// The only test code that knows Postern's tables. When storage changes, this folder changes with it,
+// and the tests do not. Use the public API instead wherever it tells the same.
+//
+// Most functions take a `Target` first, such as a Deployment or one of the end-to-end tests' Sites.
+
+export * from "./audit.js";
+export * from "./endpoints.js";
+export * from "./events.js";
+export * from "./fan-out.js";
+export * from "./history.js";
+export * from "./keys.js";
+export * from "./outbox.js";
+export * from "./queue.js";
+export * from "./seed.js";
+export * from "./tables.js";
+export * from "./upkeep.js";
+export * from "./usage.js";

@@ -1,0 +1,69 @@
+// Chore runs, pruning and the services' heartbeats.
+
+import { mustFind } from "./rows.js";
+
+/** @typedef {import("./rows.js").Target} Target */
+
+/**
+ * Makes it look as if the latest heartbeats had come `interval` ago.
+ *
+ * @param {Target} target
+ * @param {string} interval
+ * @param {string} [role] Defaults to every service.
+ */
+export const ageHeartbeats = ({ db }, interval, role) =>
+  mustFind(
+    db.query(
+      `UPDATE postern.sightings SET seen_at = now() - $1::interval
+       WHERE service = coalesce($2, service)`,
+      [interval, role],
+    ),
+  );
+
+/**
+ * Makes it look as if a chore had last succeeded `interval` ago.
+ *
+ * @param {Target} target
+ * @param {string} chore
+ * @param {string} interval
+ */
+export const ageChoreRun = ({ db }, chore, interval) =>
+  mustFind(
+    db.query("UPDATE postern.chores SET succeeded_at = now() - $2::interval WHERE name = $1", [
+      chore,
+      interval,
+    ]),
+  );
+
+/**
+ * Makes it look as if no chore had ever run.
+ *
+ * @param {Target} target
+ */
+export const forgetChoreRuns = ({ db }) => mustFind(db.query("DELETE FROM postern.chores"));
+
+/**
+ * @param {Target} target
+ * @param {string} chore
+ * @returns {Promise<Date | undefined>} When it last succeeded, unless a run is under way.
+ */
+export const finishedChoreRun = ({ db }, chore) =>
+  db.value("SELECT succeeded_at FROM postern.chores WHERE name = $1 AND bookmark = ''", [chore]);
+
+/**
+ * Makes each event slow to prune, and notices if two transactions prune events at once.
+ *
+ * @param {Target} target
+ * @param {number} seconds
+ * @returns {Promise<() => Promise<number>>} Counts the times that they have.
+ */
+export async function slowDownPruning({ db }, seconds) {
+  await db.query(`
+    CREATE TABLE public.clashes ();
+    CREATE FUNCTION public.slow_prune() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      IF NOT pg_try_advisory_xact_lock(1) THEN INSERT INTO public.clashes DEFAULT VALUES; END IF;
+      PERFORM pg_sleep(${seconds}); RETURN OLD; END $$;
+    CREATE TRIGGER slow_prune BEFORE DELETE ON postern.events
+      FOR EACH ROW EXECUTE FUNCTION public.slow_prune()`);
+  return () => db.count("public.clashes");
+}
