@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 
-import { duration, HANG, until } from "../harness/index.js";
-import { HOUR, pluck, range, sharing } from "./support.js";
+import { duration, HANG, millis, test, until } from "../harness/index.js";
+import {
+  ageDeliveries,
+  ageFailures,
+  holdEndpointLock,
+  watchSetbacks,
+} from "../harness/storage/index.js";
+import { alone, HOUR, pluck, range, sharing } from "./support.js";
 
 sharing("one party's trouble", {}, (test) => {
   test("payloads that a receiver always rejects do not keep its breaker open", async (site) => {
@@ -32,28 +38,13 @@ sharing("one party's trouble", {}, (test) => {
     assert.equal(hook.requests.length, 64 + 5);
   });
 
-  test("a tenant whose fan-out meets a lock steps aside, uncharged", async (site) => {
-    const stuck = await site.hook(200, { tenant: "a" });
-    const other = await site.hook(200, { tenant: "b" });
-    const session = await site.db.connect();
-    await session.query("BEGIN");
-    await session.query("SELECT FROM postern.lanes WHERE tenant_key = $1 FOR UPDATE", [
-      `${site.environment}/a`,
-    ]);
-    await site.emitMany(2, (n) => ({ tenant: "ab"[n] }));
-    await other.received(1);
-    assert.equal(await site.db.count("postern.outbox WHERE attempts = 0 AND last_error <> ''"), 1);
-    await session.query("COMMIT");
-    await stuck.received(1);
-  });
-
   test("batches that wait for a host's idempotency key do not stop the relay", async (site) => {
     const hook = await site.hook(200);
     const session = await site.db.connect();
     await session.query("BEGIN");
     const id = await site.emit({ payload: '{"n":0}', idempotency_key: "k" }, session);
     const calls = range(12).map(() => site.emitMany(1, { idempotency_key: "k" }));
-    await until(() => site.db.count("pg_locks WHERE NOT granted AND locktype = 'transactionid'"));
+    await site.db.blockedBy(session);
     await site.emit();
     await hook.received(1);
     await session.query("COMMIT");
@@ -73,22 +64,34 @@ sharing("one party's trouble", {}, (test) => {
       await site.emit();
       await hook.attempted(1);
       await stop(hook);
-      const age = (table, column, key, value) =>
-        site.db.query(
-          `UPDATE postern.${table} SET ${column} = now() - interval '8 days' WHERE ${key} = ${value}`,
-        );
-      const id = `x'${hook.id.slice(3)}'::bigint`;
-      await age("lanes", "failing_since", "endpoint_id", id);
-      await age("queue", "queued_at", "endpoint_id", id);
+      await ageFailures(site, hook, "8 days");
+      await ageDeliveries(site, "8 days");
       await start(hook);
-      assert.equal(
-        await site.db.count(
-          `postern.lanes WHERE endpoint_id = ${id} AND failing_since > now() - interval '1 day'`,
-        ),
-        1,
-      );
-      await site.roundTrip();
+      assert.ok(millis((await hook.health()).failing_since) > Date.now() - 24 * HOUR);
+      await site.api.runChore({ name: "give_up" });
       assert.deepEqual(pluck(await hook.deliveries(), "state"), ["FAILED"]);
     });
   }
+});
+
+test("a tenant whose fan-out meets a lock steps aside, uncharged", async (t) => {
+  // With these, a fan-out that waited for the lock would never end, and a charge would be final.
+  const site = await alone(t, { settings: { database_timeout: "1h", event_max_attempts: 1 } });
+  const stuck = await site.hook(200, { tenant: "a" });
+  const other = await site.hook(200, { tenant: "b" });
+  const setbacks = await watchSetbacks(site);
+  const session = await holdEndpointLock(site, stuck);
+  const [event_id] = await site.emitMany(2, (n) => ({ tenant: "ab"[n] }));
+  await other.received(1);
+
+  // An event that could be claimed again at once would hold up every batch that followed.
+  const setback = await until(async () => (await setbacks())[0]);
+  assert.deepEqual(setback, { event_id, attempts: 0, waits: true });
+  await site.emit({ tenant: "b" });
+  await other.received(2);
+  assert.deepEqual(await stuck.deliveries(), []);
+
+  await session.query("COMMIT");
+  await stuck.received(1);
+  assert.deepEqual((await site.api.listDeadLetters()).dead_letters, []);
 });

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { setImmediate as yieldTurn } from "node:timers/promises";
 
 import { duration, gate, HANG, test, until } from "../harness/index.js";
 import { alone, ascending, HOUR, inTurn, numbers, range, sharing, TWO_OF_EACH } from "./support.js";
@@ -11,8 +10,17 @@ test("each key keeps its order, one request at a time, through three relays and 
   const [keys, each] = [20, 40];
   const site = await alone(t, {
     replicas: { ...TWO_OF_EACH, relay: 3 },
-    settings: { relay_batch: 7 },
+    settings: { relay_batch: 7, request_timeout: "5m", stranded_after: "10m" },
   });
+  // A request stays open for a whole round trip that begins after it has arrived, so Postern has
+  // every chance to send the next one too early. Requests that are open together share a trip.
+  let [latestTrip, nextTrip] = [Promise.resolve(), undefined];
+  const laterRoundTrip = () =>
+    (nextTrip ??= latestTrip =
+      latestTrip.then(() => {
+        nextTrip = undefined;
+        return site.roundTrip();
+      }));
   const accepted = range(keys).map(() => []);
   const busy = new Set();
   let overlaps = 0;
@@ -20,13 +28,13 @@ test("each key keeps its order, one request at a time, through three relays and 
     const { key, n } = json.data;
     if (busy.has(key)) overlaps++;
     busy.add(key);
-    await yieldTurn();
+    await laterRoundTrip();
     busy.delete(key);
     if (number % 23 === 0) return 500;
     accepted[key].push(n);
     return 200;
   };
-  await site.hook(script, ORDERED);
+  const hook = await site.hook(script, ORDERED);
 
   // Each key is emitted in one of three ways: a commit apiece, one transaction, or one batch.
   const event = (key, n) => ({ payload: JSON.stringify({ key, n }), ordering_key: `k${key}` });
@@ -38,9 +46,10 @@ test("each key keeps its order, one request at a time, through three relays and 
     if (key % 3 === 1) await session.query("COMMIT");
   };
   await Promise.all(range(keys).map(emitKey));
-  await site.postern.drained(120_000);
-  assert.deepEqual(accepted, Array(keys).fill(range(each)));
+  await site.postern.drained(240_000);
   assert.equal(overlaps, 0);
+  assert.deepEqual(accepted, Array(keys).fill(range(each)));
+  assert.ok(hook.receiver.peak > 1, "different keys were never sent at once");
 });
 
 sharing("ordering", { replicas: TWO_OF_EACH }, (test) => {
@@ -71,7 +80,7 @@ sharing("ordering", { replicas: TWO_OF_EACH }, (test) => {
     assert.deepEqual(numbers(await hook.received(3)), [0, 0, 1]);
   });
 
-  test("an event that expires in the middle of a line neither blocks it nor reorders it", async (site) => {
+  test("an event that expires in the middle of its ordering group neither blocks it nor reorders it", async (site) => {
     const answer = gate();
     const hook = await site.hook(inTurn(answer), ORDERED);
     for (const n of range(3)) {
@@ -85,7 +94,7 @@ sharing("ordering", { replicas: TWO_OF_EACH }, (test) => {
     assert.deepEqual(numbers(await hook.received(2)), [0, 2]);
   });
 
-  test("turning `ordered` off strands nothing that was waiting its turn", async (site) => {
+  test("turning `ordered` off strands nothing that was waiting behind another", async (site) => {
     const answer = gate();
     const hook = await site.hook(inTurn(answer), ORDERED);
     await site.emitMany(3, KEYED);
@@ -103,6 +112,7 @@ sharing("ordering", { replicas: TWO_OF_EACH }, (test) => {
     const [plain, ordered] = [await site.hook(HANG), await site.hook(HANG, ORDERED)];
     await site.emitMany(4, (n) => (n < 2 ? KEYED : {}));
     await until(() => plain.receiver.open === 4 && ordered.receiver.open >= 3);
+    await site.roundTrip();
     assert.deepEqual(ascending(numbers(ordered.requests)), [0, 2, 3]);
   });
 });

@@ -1,56 +1,134 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
 
-import { test } from "../harness/index.js";
-import { alone, range } from "./support.js";
+import { duration, test, until } from "../harness/index.js";
+import { startPlanLog } from "../harness/plans.js";
+import { ageLeases, holdEndpointLock, poison } from "../harness/storage/index.js";
+import { inbox, leasesOf } from "./pull-support.js";
+import { alone, inTurn, range, Site } from "./support.js";
 
-const HOT_PATH = [
-  "libs/common/events",
-  "libs/common/queue",
-  "services/relay",
-  "services/dispatcher",
-];
-const OFF = ["seqscan", "bitmapscan", "hashjoin", "mergejoin"];
+// Between them, these make the relay, the dispatcher and the sweeper run their hot statements.
+const WORKLOAD = {
+  async emitting(site) {
+    const hook = await site.hook(200, { filters: [{ pointer: "/n", equals: "0" }] });
+    const event = { idempotency_key: "once", payload: '{"n":0}', redact: ["/n"] };
+    await site.emit(event);
+    await site.emit(event);
+    await site.emitMany(1, event);
+    await site.emit({ payload: event.payload, deliver_at: new Date(Date.now() + 100) });
+    await hook.settled(2);
+  },
 
-const nodes = (plan) => [plan, ...(plan.Plans ?? []).flatMap(nodes)];
+  async ordering(site) {
+    const hook = await site.hook(inTurn(500), { ordered: true });
+    await site.emitMany(3, { ordering_key: "k" });
+    await hook.settled(3);
+  },
 
-function* statements() {
-  for (const folder of HOT_PATH.map((path) => new URL(`../../${path}/`, import.meta.url))) {
-    for (const name of readdirSync(folder).filter((file) => file.endsWith(".sql"))) {
-      yield [name, readFileSync(new URL(name, folder), "utf8")];
+  async probing(site) {
+    const policy = { breaker_threshold: 1, breaker_cooldown: duration(100) };
+    const hook = await site.hook(inTurn(500), { policy });
+    await site.emit();
+    await hook.settled(1);
+  },
+
+  async pulling(site) {
+    await site.api.setType({ type: { name: "test.event", customer_visible: true } });
+    const box = await inbox(site, { customer_types_only: true });
+    const poll = box.take(1);
+    await site.roundTrip();
+    await site.emit();
+    await site.api.extend(leasesOf(await poll));
+    await ageLeases(site, "2 hours");
+    await box.ack(await box.take(1));
+    await site.api.acceptNonce({ scope: "s", nonce: "n" });
+    await site.api.checkNonce({ scope: "s", nonce: "n" });
+  },
+
+  async deadLettering(site) {
+    const hook = await site.hook();
+    await site.emitMany(2, (n) => ({ type: n ? "fine" : "poison", ordering_key: "k" }));
+    await hook.settled(1);
+  },
+
+  async steppingAside(site) {
+    const hook = await site.hook();
+    const session = await holdEndpointLock(site, hook);
+    await site.emit();
+    await site.postern.replicas.relay[0].logged(/lock timeout/);
+    await session.query("COMMIT");
+    await hook.settled(1);
+  },
+
+  async deleting(site) {
+    const hook = await site.hook();
+    await hook.pause();
+    await site.emit();
+    await hook.written(1);
+    await site.api.deleteEndpoint({ id: hook.id });
+    await hook.settled(1);
+  },
+
+  // This one comes last, since it leaves the dispatcher stopped.
+  async losingTheDispatcher(site) {
+    const [[relay], [dispatcher]] = [site.postern.replicas.relay, site.postern.replicas.dispatcher];
+    await dispatcher.stop();
+    const earlier = relay.log.length;
+    await site.emit();
+    await until(() => /Z (warning|error) .*dispatcher/.test(relay.log.slice(earlier)));
+  },
+};
+
+// These chores walk whole tables or partial indexes by design, and no delivery waits for them.
+const ONLY_HOT_CHORES = {
+  chore_prune: false,
+  chore_audit_checkpoints: false,
+  chore_audit_streams: false,
+};
+
+// Every read of a table in these plans, and whether it names the first column of its index.
+async function readsIn(plans, db) {
+  const { rows } = await db.query(`
+    SELECT indexrelid::regclass::text AS name, pg_get_indexdef(indexrelid, 1, true) AS first
+    FROM pg_index`);
+  const firstColumn = new Map(rows.map(({ name, first }) => [name.split(".").at(-1), first]));
+  const reads = new Map();
+  for (const { sql, nodes } of plans) {
+    for (const node of nodes) {
+      const index = node["Index Name"];
+      if (!index && node["Node Type"] !== "Seq Scan") continue;
+      const read = `${node["Node Type"]} of ${index ?? node["Relation Name"]} in:\n${sql}`;
+      const probe = node["Index Cond"]?.includes(`(${firstColumn.get(index)} `) ?? false;
+      reads.set(read, probe && reads.get(read) !== false);
     }
   }
+  return reads;
 }
 
+// The plans are those that the services really ran, under the settings that they chose.
 test("statistics taken after the first webhook leave every hot statement an index probe", async (t) => {
-  const site = await alone(t);
+  const log = await startPlanLog(t);
+  const { db } = log;
+  const settings = { ...ONLY_HOT_CHORES, database_url: log.watchedUrl, event_max_attempts: 2 };
+  const site = await alone(t, { db, settings });
+  const { postern } = site;
+  // Admin and the command line are not on the hot path.
+  postern.settings.database_url = db.url;
+  await postern.replicas.admin[0].restart({ database_url: db.url });
   const hook = await site.hook(200);
   await site.emit();
   await hook.settled(1);
-  const session = await site.db.connect();
-  await session.query(`ANALYZE; SET search_path = postern; SET plan_cache_mode = force_generic_plan;
-    ${OFF.map((kind) => `SET enable_${kind} = off;`).join("")}`);
+  await poison(postern);
+  await db.query("ANALYZE");
 
-  const scans = [];
-  let checked = 0;
-  for (const [name, sql] of statements()) {
-    await session.query(`DEALLOCATE ALL; PREPARE s AS ${sql}`);
-    const count = new Set(sql.match(/\$\d+/g)).size;
-    const nulls = count ? `(${range(count).map(() => "NULL")})` : "";
-    const { rows } = await session.query(`EXPLAIN (FORMAT JSON) EXECUTE s${nulls}`);
-    for (const node of nodes(rows[0]["QUERY PLAN"][0].Plan)) {
-      if (node["Node Type"] === "Seq Scan") scans.push(`${name}: ${node["Relation Name"]}`);
-      const index = node["Index Name"];
-      if (!index) continue;
-      const first = await site.db.value("SELECT pg_get_indexdef($1::regclass, 1, true)", [
-        `postern.${index}`,
-      ]);
-      if (!node["Index Cond"]?.includes(`(${first} `)) scans.push(`${name}: ${index}`);
-      ++checked;
-    }
-  }
-  assert.ok(checked > 30);
-  assert.deepEqual(scans, []);
+  await log.clear();
+  for (const work of Object.values(WORKLOAD)) await work(await Site.create(t, postern));
+  const plans = await log.read();
+  const reads = await readsIn(plans, db);
+  assert.ok(reads.size > 30, `only ${reads.size} reads were seen`);
+  assert.deepEqual(
+    [...reads].filter(([, probe]) => !probe).map(([read]) => read),
+    [],
+  );
 });
 
 test("emit() takes its arguments from a case-insensitive column", async (t) => {

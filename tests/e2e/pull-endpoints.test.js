@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 
-import { duration, millis, until } from "../harness/index.js";
+import { duration, millis, test, until } from "../harness/index.js";
+import { expireDeliveries, TABLE_OF } from "../harness/storage/index.js";
 import { EVER, finish } from "./history-support.js";
 import { inbox, leasesOf, numberOf } from "./pull-support.js";
 import {
+  alone,
   ascending,
   HOUR,
   invalid,
@@ -44,13 +46,13 @@ sharing("pull endpoints", {}, (test) => {
     await site.api.fail({ ...leasesOf([first]), error: "never", permanent: true });
     assert.equal((await box.deliveries())[0].exhausted_reason, "REJECTED");
 
-    const own = { endpoint_id: box.id };
-    assert.deepEqual(await finish(site.api.replayDeliveries, own), { replayed: 1 });
+    const target = { endpoint_id: box.id };
+    assert.deepEqual(await finish(site.api.replayDeliveries, target), { replayed: 1 });
     const [again] = await box.take(1);
     assert.deepEqual([again.delivery_id, again.sequence], [first.delivery_id, 1]);
-    await finish(site.api.backfillEndpoint, { ...own, since: EVER });
+    await finish(site.api.backfillEndpoint, { ...target, since: EVER });
     assert.equal((await box.take(1))[0].event_id, earlier);
-    await site.api.sendTestEvent(own);
+    await site.api.sendTestEvent(target);
     assert.equal((await box.take(1))[0].type, "postern.endpoint.test");
   });
 
@@ -112,7 +114,7 @@ sharing("pull endpoints", {}, (test) => {
     assert.equal((await box.claim({ limit: 2 ** 31 - 1 })).length, 1000);
   });
 
-  test("an expired event is never handed out", async (site) => {
+  test("an event that expires while no listener claims is exhausted", async (site) => {
     const box = await inbox(site);
     await site.emit({ expires_at: new Date(Date.now() + 300) });
     assert.equal((await box.settled(1))[0].exhausted_reason, "EVENT_EXPIRED");
@@ -126,7 +128,7 @@ sharing("pull endpoints", {}, (test) => {
     await site.api.fail({ ...leasesOf(await box.take(1)), error: `cannot send ${code}` });
     const held = await box.take(1);
     assert.equal(JSON.parse(held[0].payload).code, code);
-    assert.deepEqual(await tablesHolding(site.postern, code), ["events"]);
+    assert.deepEqual(await tablesHolding(site.postern, code), [TABLE_OF.events]);
 
     await box.ack(held);
     assert.deepEqual(await tablesHolding(site.postern, code), []);
@@ -217,4 +219,17 @@ sharing("pull endpoints", {}, (test) => {
     const { deliveries } = await site.api.claim({ endpoint_id: id, wait: duration(30_000) });
     assert.deepEqual(pluck(deliveries, "event_id"), [event]);
   });
+});
+
+test("an expired event is never handed out, though no sweeper has exhausted it", async (t) => {
+  const site = await alone(t, { replicas: { sweeper: 0 } });
+  const box = await inbox(site);
+  await site.emit({ expires_at: new Date(Date.now() + HOUR) });
+  const fresh = await site.emit();
+  await box.written(2);
+  await expireDeliveries(site);
+
+  assert.deepEqual(pluck(await box.take(1), "event_id"), [fresh]);
+  assert.deepEqual(await box.claim(), []);
+  assert.equal((await box.settled(1))[0].exhausted_reason, "EVENT_EXPIRED");
 });
