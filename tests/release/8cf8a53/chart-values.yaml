@@ -1,0 +1,83 @@
+# Every option of the chart, turned on.
+image:
+  repository: registry.example/postern
+  digest: sha256:0000000000000000000000000000000000000000000000000000000000000000
+  pullSecrets: [registry]
+clusterDomain: cluster.example
+database:
+  migrationUrl: {secret: postern-owner}
+  ca: {secret: database-ca}
+  serviceAccountName: database-user
+  sidecars:
+    - name: proxy
+      image: registry.example/proxy
+      volumeMounts: [{name: proxy, mountPath: /run/proxy}]
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities: {drop: [ALL]}
+  sidecarVolumes: [{name: proxy, emptyDir: {}}]
+migrations:
+  podAnnotations: {example.com/note: migration}
+settings:
+  log_format: json
+  give_up_after: off
+  chore_vacuum: off
+  prune_time: 04:30
+  sender_max_bytes: 16777216
+internalCidrs: [127.0.0.1/32, "fd00:1::/64"]
+shutdown: {delaySeconds: 2}
+relay:
+  autoscaling: {enabled: true, minReplicas: 1}
+  service:
+    type: NodePort
+    annotations: {example.com/note: relay}
+dispatcher:
+  autoscaling: {enabled: true, minReplicas: 1}
+  poolSize: 3
+  minReadySeconds: 1
+  service:
+    type: NodePort
+    annotations: {example.com/note: consumer}
+sender:
+  autoscaling: {enabled: true, minReplicas: 1}
+  caBundle: {configMap: receivers-ca}
+  extraEnv:
+    - {name: POSTERN_LOG_LEVEL, value: debug}
+sweeper:
+  autoscaling: {enabled: true, minReplicas: 1}
+admin:
+  autoscaling: {enabled: true, minReplicas: 1}
+pods:
+  labels: {team: platform}
+  annotations: {example.com/note: pod}
+  nodeSelector: {kubernetes.io/os: linux}
+  tolerations: [{key: dedicated, operator: Exists}]
+  affinity:
+    nodeAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 1
+          preference:
+            matchExpressions: [{key: pool, operator: Exists}]
+  priorityClassName: system-cluster-critical
+disruptionBudget: {maxUnavailable: 50%}
+tls: {enabled: true, mutual: true}
+networkPolicy:
+  enabled: true
+  extraEgress:
+    - to: [{podSelector: {matchLabels: {app: proxy}}}]
+      ports: [{port: 3128}]
+console:
+  portalOrigins: ["https://app.example", "https://staging.example:8443"]
+ingress:
+  enabled: true
+  host: postern.example
+  className: nginx
+  annotations: {nginx.ingress.kubernetes.io/backend-protocol: HTTPS}
+  tlsSecret: postern-example
+monitoring:
+  serviceMonitor: {enabled: true, labels: {release: prometheus}}
+  alerts:
+    enabled: true
+    labels: {release: prometheus}
+    runbookUrl: https://docs.example/operations.md
+  dashboard: {enabled: true}

@@ -1,0 +1,17 @@
+SELECT postern.emit('a', '{}') ~ '^evt_[0-9a-f]{32}$';
+SELECT postern.emit('a', '{}'::text) LIKE 'evt%';
+SELECT postern.emit('a', '{}'::json) LIKE 'evt%';
+SELECT postern.emit('a', '{}'::jsonb) LIKE 'evt%';
+SELECT postern.emit('a', '{}', 'acme') LIKE 'evt%';
+SELECT postern.emit('a', '{}', NULL) LIKE 'evt%';
+SELECT postern.emit('a', '{}'::jsonb, 'acme', 'key-1') LIKE 'evt%';
+SELECT postern.emit('a', '{}', 'acme', 'key-2', 'order', NULL, '9000-01-01Z', '{/a}', NULL, 'live') LIKE 'evt%';
+SELECT postern.emit('a', '{}', tenant => 'acme', ordering_key => 'order', redact => '{/a}') LIKE 'evt%';
+SELECT postern.emit(type => 'a', payload => '{}'::json, deliver_at => now(), expires_at => '9000-01-01Z') LIKE 'evt%';
+SELECT postern.emit('a', '{}', environment => 'live', traceparent => '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01') LIKE 'evt%';
+SELECT postern.emit('a', '{}', idempotency_key => 'key-3') = postern.emit('a', '{}', idempotency_key => 'key-3');
+SELECT NOT postern.nonce_seen('host', 'first');
+SELECT postern.accept_nonce('host', 'first');
+SELECT NOT postern.accept_nonce(scope => 'host', nonce => 'first');
+SELECT postern.nonce_seen('host', 'first', environment => 'default');
+SELECT postern.accept_nonce('host', 'first', 'live');
