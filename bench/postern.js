@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { deploy, ROLES, run } from "../tests/harness/index.js";
+import { countArrivedOrOwed } from "../tests/harness/storage/index.js";
 import { PAYLOAD, PAYLOAD_SQL } from "./payload.js";
 import { Trial } from "./trial.js";
 
@@ -31,9 +32,9 @@ export const emittedAt = (id) => Math.floor(parseInt(id.slice(4, 18), 16) / 1000
 
 /**
  * @param {string} id A delivery's.
- * @returns {string} Its event's, as PostgreSQL reads a uuid.
+ * @returns {string} Its event's.
  */
-export const eventOf = (id) => id.slice(4, 36);
+export const eventOf = (id) => `evt_${id.slice(4, 36)}`;
 
 /**
  * Creates endpoints through the API, several at a time.
@@ -134,11 +135,7 @@ export class PosternTrial extends Trial {
     await Promise.all(this.postern.services.map((service) => service.kill()));
     await this.receiver.flushed();
     const arrivals = this.receiver.arrivals();
-    const found = await this.db.count(
-      `(SELECT unnest($1::uuid[]) UNION SELECT event_id FROM postern.outbox
-        UNION SELECT event_id FROM postern.queue) found`,
-      [`{${[...arrivals.keys()].map(eventOf)}}`],
-    );
+    const found = await countArrivedOrOwed(this, [...arrivals.keys()].map(eventOf));
     if (found !== events) throw new Error(`lost events: ${found} of ${events} arrived or are owed`);
     return arrivals;
   }

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { until } from "../../tests/harness/index.js";
+import { allRelayed, countInFlight, countSettled } from "../../tests/harness/storage/index.js";
 import { PAYLOAD } from "../payload.js";
 import { createEndpoints, emittedAt, eventOf, PosternTrial } from "../postern.js";
 import { seed } from "../seed.js";
@@ -55,10 +56,9 @@ async function besideTrouble(scope, rig) {
      FROM generate_series(1, $2 * 16) n`,
     [PAYLOAD, hanging],
   );
-  const allHang = `
-    SELECT count(*) = $1 AND NOT EXISTS (SELECT FROM postern.outbox)
-    FROM postern.lanes WHERE in_flight > 0`;
-  await until(() => trial.db.value(allHang, [hanging]), "every hanging endpoint to hang");
+  const allHang = async () =>
+    (await allRelayed(trial)) && (await countInFlight(trial)).endpoints === hanging;
+  await until(allHang, "every hanging endpoint to hang");
   return { ...(await paced(trial)), hanging: rig.tarpit.sockets.size };
 }
 
@@ -80,11 +80,10 @@ async function behindFlood(scope, rig) {
     await trial.emit(flood, { batch: flood });
     while (probes.size < rig.scaled(50)) {
       const id = await trial.postern.emit("invoice.paid", PAYLOAD, { tenant: "quiet" });
-      probes.add(id.slice("evt_".length));
+      probes.add(id);
       await sleep(100);
     }
-    const settled = "postern.deliveries WHERE event_id = ANY ($1) AND settled_at IS NOT NULL";
-    const done = async () => (await trial.db.count(settled, [[...probes]])) === probes.size;
+    const done = async () => (await countSettled(trial, [...probes])) === probes.size;
     await until(done, "the quiet tenant's events to be delivered", 600_000);
   });
   const delays = [...(await trial.accountFor(flood + probes.size))]

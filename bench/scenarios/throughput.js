@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { allRelayed, countEvents } from "../../tests/harness/storage/index.js";
 import { startBaseline } from "../baseline.js";
 import { PosternTrial } from "../postern.js";
 import { seed } from "../seed.js";
@@ -48,7 +49,7 @@ async function behindBacklog(scope, rig) {
     const goal = Math.min(trial.receiver.count() + count, events);
     await trial.emit(count);
     await trial.receiver.reached(goal);
-    while (await trial.db.value("SELECT EXISTS (SELECT FROM postern.outbox)")) await sleep(250);
+    while (!(await allRelayed(trial))) await sleep(250);
   });
   const times = [...(await trial.accountFor(events)).values()];
   const arrived = times.filter((time) => start <= time && time <= end).length;
@@ -70,7 +71,7 @@ async function pruning(scope, rig) {
   const { start, end, figures } = await trial.measure(async () => {
     await trial.postern.cli(["prune"]);
   });
-  const left = await trial.db.count("postern.events");
+  const left = await countEvents(trial);
   if (left > 0) throw new Error(`pruning left ${left} events`);
   return { ...figures, rate: (count * 1000) / (end - start) };
 }

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 
-import { ONCE, poison } from "../e2e/history-support.js";
+import { ONCE } from "../e2e/history-support.js";
 import { HOUR, refused } from "../e2e/support.js";
 import { deploy, duration, QUICK, startReceiver, test, until } from "../harness/index.js";
+import { ageHeartbeats, poison, StoredChain } from "../harness/storage/index.js";
 import {
   BrowsedSite,
   browsing,
@@ -35,8 +36,7 @@ test("a stopped sender raises a warning on every page, until it is back", async 
   await sender.stop();
   await site.emitMany(3);
   // This stands in for the half minute after which a service counts as missing.
-  await site.db.query(`UPDATE postern.sightings SET seen_at = now() - interval '31 seconds'
-                       WHERE service = 'sender'`);
+  await ageHeartbeats(site, "31 seconds", "sender");
   await shows(warning, "The sender has stopped working");
   await shows(card(page, "Delivery backlog"), /^Ready\s*3$/);
   await link(page, "Endpoints").click();
@@ -186,9 +186,7 @@ browsing("the console", prepare, (test) => {
     await shows(dialog(page), "Ada (user:1)");
     await page.keyboard.press("Escape");
 
-    await site.db.query(`SET LOCAL session_replication_role = replica;
-      UPDATE postern.audit_logs SET actor = 'user:2'
-      WHERE environment = '${site.environment}' AND scope = '${entry.scope}' AND sequence = 1`);
+    await new StoredChain(site, entry.scope).changeEntry(1, { actor: "user:2" });
     await button(page, "Verify").click();
     await shows(page, "Broken at entry 1");
   });

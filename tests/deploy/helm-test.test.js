@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 
 import { binary, deploy, run, test } from "../harness/index.js";
+import { countLiveKeys, countStored } from "../harness/storage/index.js";
 import { find, render } from "./chart.js";
 
 test("helm test fails when the relay cannot fan out, and still revokes its key", async (t) => {
@@ -15,5 +16,6 @@ test("helm test fails when the relay cannot fan out, and still revokes its key",
   const { code, stdout } = await run(shell, [flags, impatient], { env, check: false });
   assert.equal(code, 1);
   assert.match(stdout, /^evt_\w+ is still in the outbox/);
-  assert.equal(await postern.db.count("postern.api_keys WHERE revoked_at IS NOT NULL"), 1);
+  assert.deepEqual(await countStored(postern, "keys"), [2]);
+  assert.equal(await countLiveKeys(postern), 1);
 });

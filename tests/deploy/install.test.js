@@ -23,6 +23,7 @@ import {
 } from "../harness/index.js";
 import { handOver } from "../harness/process.js";
 import { urlWith } from "../harness/sockets.js";
+import { countLiveKeys } from "../harness/storage/index.js";
 import { CHART, EVERYTHING, fileOf, source } from "./chart.js";
 import { startControlPlane } from "./cluster/control-plane.js";
 import { Release } from "./cluster/release.js";
@@ -151,7 +152,7 @@ suite("on a cluster", startControlPlane, (test) => {
     await useAdmin(release, delivered);
     await listenAtService(t, release);
     await release.helm("test", "postern");
-    assert.equal(await db.count("postern.api_keys WHERE revoked_at IS NULL"), 1);
+    assert.equal(await countLiveKeys({ db }), 1);
 
     // The endpoint's secret still signs afterwards, so the master key is the same.
     await delivered(await emitDuring(db, replacePods(release)));

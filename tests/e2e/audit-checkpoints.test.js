@@ -4,6 +4,12 @@ import assert from "node:assert/strict";
 
 import { test, until } from "../harness/index.js";
 import {
+  ageChoreRun,
+  countAuditRecords,
+  countEvents,
+  oldEvents,
+} from "../harness/storage/index.js";
+import {
   ADMIN_ONLY,
   append,
   audit,
@@ -20,17 +26,13 @@ import {
   readExport,
   rewrite,
   SCOPE,
-  tamper,
+  stored,
   verdict,
   verdicts,
   writeExport,
 } from "./audit-support.js";
 import { allOf } from "./history-support.js";
 import { alone, invalid, pluck, range, refused, sharing, Site } from "./support.js";
-import { oldEvents } from "./upkeep-support.js";
-
-const rowsIn = ({ db, environment }, table) =>
-  db.count(`postern.${table} WHERE environment = $1`, [environment]);
 
 const chainOf = async ({ api, environment }, scope = SCOPE) =>
   (await allOf(api.listAuditChains, { environment, scopes: [scope] }))[0];
@@ -43,14 +45,14 @@ sharing("audit checkpoint", ADMIN_ONLY, (test) => {
     assert.deepEqual(await checkpoint(site), { environment: "UNCHANGED", [SCOPE]: "SIGNED" });
     const { checkpoint: latest } = await chainOf(site);
     assert.deepEqual([latest.sequence, latest.hash.toString("hex")], [3, head.hash]);
-    assert.equal(await rowsIn(site, "audit_checkpoints"), 3);
+    assert.equal(await countAuditRecords(site, "auditCheckpoints"), 3);
 
     assert.deepEqual(await checkpoint(site, "--force"), {
       environment: "SIGNED",
       [SCOPE]: "SIGNED",
     });
-    assert.equal(await rowsIn(site, "audit_checkpoints"), 5);
-    assert.equal(await rowsIn(site, "audit_logs"), 4);
+    assert.equal(await countAuditRecords(site, "auditCheckpoints"), 5);
+    assert.equal(await countAuditRecords(site, "auditEntries"), 4);
     assert.equal(await verdict(site), "whole to 3, signed to 3");
   });
 
@@ -64,8 +66,8 @@ sharing("audit checkpoint", ADMIN_ONLY, (test) => {
       environment: "WOULD_SIGN",
       [SCOPE]: "FAILED",
     });
-    for (const table of ["audit_checkpoints", "audit_faults"]) {
-      assert.equal(await rowsIn(site, table), 0);
+    for (const records of ["auditCheckpoints", "auditFaults"]) {
+      assert.equal(await countAuditRecords(site, records), 0);
     }
   });
 
@@ -77,7 +79,7 @@ sharing("audit checkpoint", ADMIN_ONLY, (test) => {
       [a]: "SIGNED",
       [c]: "SIGNED",
     });
-    assert.equal(await rowsIn(other, "audit_checkpoints"), 0);
+    assert.equal(await countAuditRecords(other, "auditCheckpoints"), 0);
 
     const typo = await audit(site, "checkpoint", "--scope", a, "--scope", "tenant:typo");
     assert.match(`${typo.code} ${typo.stderr}`, /^1 .*tenant:typo: there is no such chain/);
@@ -96,11 +98,11 @@ sharing("audit checkpoint", ADMIN_ONLY, (test) => {
     // A step is 50 reads of up to 2,000 entries, so the first ends within the last chain. That
     // one is not signed part way, where a rewrite would not yet have met the recorded head.
     await append(site, 48 + 2100, (n) => (n < 48 ? { scope: `tenant:${n}` } : {}));
-    await tamper(site, "DELETE FROM postern.audit_chains WHERE CHAIN", "tenant:7");
+    await stored(site, "tenant:7").forgetHead();
     const outcomes = async (...flags) => Object.values(await checkpoint(site, ...flags));
     assert.deepEqual(await outcomes("--dry-run"), Array(50).fill("WOULD_SIGN"));
     assert.deepEqual(await outcomes(), Array(50).fill("SIGNED"));
-    assert.equal(await rowsIn(site, "audit_checkpoints"), 50);
+    assert.equal(await countAuditRecords(site, "auditCheckpoints"), 50);
     assert.deepEqual(Object.values(await verdicts(site)), [
       ...Array(49).fill("whole to 1, signed to 1"),
       "whole to 2100, signed to 2100",
@@ -109,20 +111,19 @@ sharing("audit checkpoint", ADMIN_ONLY, (test) => {
 
   test("a row that is moved to a chain of no valid name hides nothing, and its fault clears", async (site) => {
     await append(site, 3);
-    const move = "UPDATE postern.audit_logs SET scope =";
-    await tamper(site, `${move} 'x' WHERE CHAIN AND sequence = 2`);
+    await stored(site).changeEntry(2, { scope: "x" });
     const found = await verdicts(site);
     assert.deepEqual([found[SCOPE], found.x], ["GAP at 2", "GAP at 1"]);
     assert.equal((await checkpoint(site)).x, "FAILED");
 
-    await tamper(site, `${move} '${SCOPE}' WHERE CHAIN`, "x");
+    await stored(site, "x").changeEntry(2, { scope: SCOPE });
     assert.equal((await checkpoint(site, "--force")).x, "UNCHANGED");
-    assert.equal(await rowsIn(site, "audit_faults"), 0);
+    assert.equal(await countAuditRecords(site, "auditFaults"), 0);
   });
 
   test("a chain whose recorded head is lost takes more entries", async (site) => {
     await append(site, 3);
-    await tamper(site, "DELETE FROM postern.audit_chains WHERE CHAIN");
+    await stored(site).forgetHead();
     await append(site, 1);
     assert.equal(await verdict(site), "whole to 4, signed to 0");
   });
@@ -182,7 +183,7 @@ sharing("audit checkpoint", ADMIN_ONLY, (test) => {
     assert.match((await audit(site, "checkpoint")).stdout, /tenant:acme.*do not make its hash/);
 
     await append(site, 1);
-    await tamper(site, `UPDATE postern.audit_logs SET action = '${ENTRY.action}' WHERE CHAIN`);
+    await stored(site).changeEntry(2, { action: ENTRY.action });
     assert.equal((await checkpoint(site))[SCOPE], "SIGNED");
     assert.equal((await chainOf(site)).fault, null);
     assert.equal(await verdict(site), "whole to 4, signed to 4");
@@ -195,33 +196,20 @@ sharing("audit checkpoint", ADMIN_ONLY, (test) => {
     await rewrite(site, 1);
     assert.equal((await checkpoint(site, "--force"))[SCOPE], "FAILED");
 
-    await tamper(
-      site,
-      `UPDATE postern.audit_checkpoints
-       SET hash = (SELECT hash FROM postern.audit_logs WHERE CHAIN AND sequence = 3) WHERE CHAIN`,
-    );
+    await stored(site).mendCheckpoint(3);
     assert.equal((await checkpoint(site, "--force"))[SCOPE], "FAILED");
     assert.equal((await chainOf(site)).fault.reason, "BAD_SIGNATURE");
   });
 
   test("neither waits for an append nor holds one up", async (site) => {
     await append(site, 1);
-    const session = await site.db.connect();
-    const held = (sql) => tamper({ db: session, environment: site.environment }, `BEGIN; ${sql}`);
-    await held("SELECT FROM postern.audit_chains WHERE CHAIN FOR UPDATE");
+    const appending = await stored(site).holdAppendLock();
     assert.equal((await checkpoint(site))[SCOPE], "SIGNED");
-    await session.query("ROLLBACK");
+    await appending.query("ROLLBACK");
 
-    // This checkpoint stalls after it has read the chain, at the row that it must clear.
-    await site.db.query("INSERT INTO postern.audit_faults VALUES ($1, $2, '\\x0801')", [
-      site.environment,
-      SCOPE,
-    ]);
-    await held("SELECT FROM postern.audit_faults WHERE CHAIN FOR UPDATE");
+    const session = await stored(site).holdUpCheckpoint();
     const signing = checkpoint(site, "--force");
-    await until(() =>
-      site.db.count("pg_stat_activity WHERE $1 = ANY (pg_blocking_pids(pid))", [session.processID]),
-    );
+    await site.db.blockedBy(session);
     await append(site, 2, (n) => ({ scope: ["environment", SCOPE][n] }));
     await session.query("ROLLBACK");
     assert.equal((await signing)[SCOPE], "SIGNED");
@@ -273,7 +261,7 @@ test("a prune and a tenant's purge leave every entry and checkpoint", async (t) 
   const before = readExport(await exported(site, "--scope", SCOPE));
   await oldEvents(site, 1, 400);
   await site.run(["prune"]);
-  assert.equal(await site.db.count("postern.events"), 0);
+  assert.equal(await countEvents(site.postern), 0);
   assert.deepEqual(readExport(await exported(site, "--scope", SCOPE)), before);
 
   await site.api.purgeTenant({ tenant: "acme", confirm: "acme" });
@@ -365,7 +353,7 @@ test("verify exits 3 when it could not check", async (t) => {
 
 test("the sweeper signs every environment once a day, and reports a broken chain", async (t) => {
   const site = await alone(t, ADMIN_ONLY);
-  const { postern, db, api } = site;
+  const { postern, api } = site;
   const other = await Site.create(t, postern);
   await append(site, 2);
   await append(other, 60, (n) => ({ scope: `tenant:${n}` }));
@@ -390,10 +378,7 @@ test("the sweeper signs every environment once a day, and reports a broken chain
   assert.match((await site.run(["audit", "chains"])).stdout, /tenant:acme/);
 
   // A restart on the same day signs nothing. Pruning, which is due, shows that it has looked.
-  const due = (chore) =>
-    db.query("UPDATE postern.chores SET succeeded_at = now() - interval '25h' WHERE name = $1", [
-      chore,
-    ]);
+  const due = (chore) => ageChoreRun(site, chore, "25 hours");
   await append(other, 1, { scope: "tenant:0" });
   await sweeper.kill();
   await due("prune");

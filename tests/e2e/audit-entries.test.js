@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 
 import { millis, test, timestamp } from "../harness/index.js";
+import { countStored, failCommitsOf, hasSubjectKey, TABLE_OF } from "../harness/storage/index.js";
 import {
   ADMIN_ONLY,
   append,
@@ -234,6 +235,8 @@ sharing("audit entries", ADMIN_ONLY, (test) => {
     await checkpoint(site);
     const stored = async () => readExport(await exported(site, "--scope", SCOPE));
     const before = await stored();
+    const { actor_key } = before.entries[0];
+    assert.equal(await hasSubjectKey(site, actor_key), true);
 
     assert.deepEqual(await site.api.eraseAuditSubject({ subject: "user:1" }), { erased: true });
     const { actor_label, target_label, ip } = PERSONAL;
@@ -249,10 +252,7 @@ sharing("audit entries", ADMIN_ONLY, (test) => {
     assert.deepEqual((await entriesOf(elsewhere)).map(personalOf), [PERSONAL]);
     assert.deepEqual(await stored(), before);
     assert.equal(await verdict(site), "whole to 3, signed to 3");
-    assert.equal(
-      await site.db.count("postern.audit_subjects WHERE id = $1", [before.entries[0].actor_key]),
-      0,
-    );
+    assert.equal(await hasSubjectKey(site, actor_key), false);
 
     // A subject that comes back has a new key, which opens nothing old.
     await append(site, 1);
@@ -268,7 +268,7 @@ sharing("audit entries", ADMIN_ONLY, (test) => {
     assert.deepEqual(pluck(entries, "actor_label"), Array(8).fill(""));
   });
 
-  test("of admin's own name the key that acted, in the chain that it concerns", async (site) => {
+  test("that admin writes name the key that acted, in the chain that it concerns", async (site) => {
     const { id: actor, name } = await site.api.getOwnKey();
     const endpoint = (fields) =>
       site.postern.endpoint({ url: "http://127.0.0.1:1" }, fields, site.api);
@@ -294,18 +294,14 @@ sharing("audit entries", ADMIN_ONLY, (test) => {
 
 test("a change and its entry commit together or not at all", async (t) => {
   const site = await alone(t, ADMIN_ONLY);
-  const { api, db } = site;
-  const counts = () => Promise.all([db.count("postern.endpoints"), db.count("postern.audit_logs")]);
-  const before = await counts();
-  await db.query(
-    "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no'; END $$",
-  );
-  for (const table of ["audit_logs", "endpoints"]) {
-    await db.query(`CREATE CONSTRAINT TRIGGER refuse AFTER INSERT ON postern.${table}
-                    INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION refuse()`);
+  const { api } = site;
+  const both = ["auditEntries", "endpoints"];
+  const before = await countStored(site, ...both);
+  for (const failing of both) {
+    const mend = await failCommitsOf(site, failing);
     await assert.rejects(site.hook());
-    assert.deepEqual(await counts(), before, table);
-    await db.query(`DROP TRIGGER refuse ON postern.${table}`);
+    assert.deepEqual(await countStored(site, ...both), before, failing);
+    await mend();
   }
   await site.hook();
   assert.equal((await api.verifyAuditChain({ scope: "environment" })).verified_through, 2);
@@ -315,7 +311,7 @@ test("no personal field can be read in a table or in admin's log", async (t) => 
   const site = await alone(t, ADMIN_ONLY);
   await append(site, 2);
   assert.deepEqual((await entriesOf(site)).map(personalOf), [PERSONAL, PERSONAL]);
-  assert.deepEqual(await tablesHolding(site.postern, ENTRY.action), ["audit_logs"]);
+  assert.deepEqual(await tablesHolding(site.postern, ENTRY.action), [TABLE_OF.auditEntries]);
   for (const text of Object.values(PERSONAL)) {
     assert.deepEqual(await tablesHolding(site.postern, text), []);
     assert.ok(!site.postern.replicas.admin[0].log.includes(text));

@@ -115,12 +115,12 @@ sharing("an audit export", ADMIN_ONLY, (test) => {
     const folder = await exported(site);
     const { entries, checkpoints } = readExport(folder);
     const golden = readExport(GOLDEN);
-    const places = (lines) => lines.map(({ scope, sequence }) => `${scope} ${sequence}`);
+    const positions = (lines) => lines.map(({ scope, sequence }) => `${scope} ${sequence}`);
     const shape = (line) => Object.entries(line).map(([name, value]) => `${name} ${typeof value}`);
 
     const order = scopes.toReversed().flatMap((scope) => [`${scope} 1`, `${scope} 2`]);
-    assert.deepEqual(places(entries), ["environment 1", ...order]);
-    assert.deepEqual(places(checkpoints), places(entries));
+    assert.deepEqual(positions(entries), ["environment 1", ...order]);
+    assert.deepEqual(positions(checkpoints), positions(entries));
     for (const entry of entries) {
       assert.deepEqual(shape(entry), shape(golden.entries[0]));
       assert.equal(entry.hash, hashOf(entry));

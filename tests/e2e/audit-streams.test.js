@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 
 import { duration, startReceiver, test, until } from "../harness/index.js";
-import { append, entriesOf, ENTRY, parseLines, PERSONAL, SCOPE, tamper } from "./audit-support.js";
+import { ageDeliveries, ageFailures } from "../harness/storage/index.js";
+import { append, entriesOf, ENTRY, parseLines, PERSONAL, SCOPE, stored } from "./audit-support.js";
 import { allOf, finish } from "./history-support.js";
 import {
   alone,
@@ -218,7 +219,7 @@ sharing("an audit stream", { replicas: TWO_OF_EACH }, (test) => {
 
   test("goes on past a deleted entry, whose gap the receiver can see", async (site) => {
     const appended = await append(site, 3);
-    await tamper(site, "DELETE FROM postern.audit_logs WHERE CHAIN AND sequence = 2");
+    await stored(site).deleteEntry(2);
     const sent = await through(await stream(site), appended[2]);
     assert.deepEqual(pluck(sent, "sequence"), [1, 3]);
     assert.equal(sent[1].previous_hash, appended[1].hash);
@@ -259,8 +260,10 @@ sharing("an audit stream", { replicas: TWO_OF_EACH }, (test) => {
 
   test("for Splunk gets a test event in the collector's format too", async (site) => {
     const hook = await stream(site, 200, HEC);
-    await site.api.sendTestEvent({ endpoint_id: hook.id });
+    const { id } = await site.api.sendTestEvent({ endpoint_id: hook.id });
+    await until(() => hook.requests.some(({ headers }) => headers["webhook-id"] === id));
     for (const { text } of await hook.received(2)) {
+      assert.notDeepEqual(parseLines(text), []);
       for (const event of parseLines(text)) {
         assert.deepEqual(Object.keys(event), ["time", "source", "sourcetype", "event"]);
       }
@@ -278,9 +281,8 @@ test("a stream never exhausts, whatever the answers and the installation's limit
   await gone.becomes((health) => health.gone);
   for (const hook of hooks.slice(0, -1)) await hook.attempted(1, 4);
 
-  await site.db.query(`SELECT FROM postern.lanes ORDER BY endpoint_id FOR UPDATE;
-    UPDATE postern.lanes SET failing_since = now() - interval '1 year';
-    UPDATE postern.queue SET queued_at = now() - interval '1 year'`);
+  for (const hook of hooks) await ageFailures(site, hook, "1 year");
+  await ageDeliveries(site, "1 year");
   await site.api.runChore({ name: "give_up" });
   await site.run(["prune"]);
   for (const hook of hooks) hook.receiver.answer = 200;

@@ -6,6 +6,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { binary, run } from "../harness/index.js";
+import { StoredChain } from "../harness/storage/index.js";
 import { allOf } from "./history-support.js";
 import { range } from "./support.js";
 
@@ -114,16 +115,11 @@ export function writeExport(t, files) {
   return folder;
 }
 
-// Runs SQL, in which CHAIN stands for the condition that picks one of the site's chains.
-export const tamper = ({ db, environment }, sql, scope = SCOPE) =>
-  db.query(sql.replaceAll("CHAIN", `environment = '${environment}' AND scope = '${scope}'`));
+// One of the site's chains, to tamper with.
+export const stored = (site, scope = SCOPE) => new StoredChain(site, scope);
 
-export const changeAction = (site, sequence, scope) =>
-  tamper(
-    site,
-    `UPDATE postern.audit_logs SET action = 'forged' WHERE CHAIN AND sequence = ${sequence}`,
-    scope,
-  );
+export const changeAction = (site, sequence) =>
+  stored(site).changeEntry(sequence, { action: "forged" });
 
 function int(value) {
   const encoded = Buffer.alloc(8);
@@ -193,21 +189,12 @@ export function rechain(entries, sequence, last = entries.length) {
 // The same in the database, where it also mends the recorded head.
 export async function rewrite(site, sequence, last) {
   const { entries } = readExport(await exported(site, "--scope", SCOPE));
-  const forged = rechain(entries, sequence, last);
-  const updates = forged.map(
-    (
-      it,
-    ) => `UPDATE postern.audit_logs SET action = '${it.action}', hash = decode('${it.hash}', 'base64'),
-               previous_hash = decode('${it.previous_hash}', 'base64') WHERE CHAIN AND sequence = ${it.sequence}`,
-  );
-  await tamper(site, updates.join(";"));
-  await mendHead(site);
+  const chain = stored(site);
+  for (const it of rechain(entries, sequence, last)) {
+    const [hash, previous_hash] = [it.hash, it.previous_hash].map((it) =>
+      Buffer.from(it, "base64"),
+    );
+    await chain.changeEntry(it.sequence, { action: it.action, hash, previous_hash });
+  }
+  await chain.mendHead();
 }
-
-export const mendHead = (site) =>
-  tamper(
-    site,
-    `UPDATE postern.audit_chains SET (sequence, hash) =
-       (SELECT sequence, hash FROM postern.audit_logs WHERE CHAIN ORDER BY sequence DESC LIMIT 1)
-     WHERE CHAIN`,
-  );

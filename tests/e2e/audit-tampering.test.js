@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 
+import { storedAuditFields } from "../harness/storage/index.js";
 import {
   ADMIN_ONLY,
   append,
@@ -11,43 +12,27 @@ import {
   checkpoint,
   describeVerdict,
   exported,
-  mendHead,
   offlineVerdicts,
   publicKey,
   publicKeyOf,
   readExport,
   rewrite,
   SCOPE,
-  tamper,
+  stored,
   verdict,
   verdicts,
   writeExport,
 } from "./audit-support.js";
 import { sharing } from "./support.js";
 
-const SMALLEST_CHANGE = {
-  int2: (column) => `${column} + 1`,
-  int8: (column) => `${column} # 64`,
-  text: (column) => `${column} || 'x'`,
-  bytea: (column) => `set_bit(${column}, 0, 1 - get_bit(${column}, 0))`,
-  timestamptz: (column) => `${column} + interval '1 microsecond'`,
-};
-
-// Gives each column of `table` a signed chain of five, and changes the column at `sequence`.
-async function changeEachColumn(site, table, sequence) {
-  const { rows } = await site.db.query(
-    `SELECT column_name AS name, udt_name AS type FROM information_schema.columns
-     WHERE table_schema = 'postern' AND table_name = $1`,
-    [table],
-  );
-  await append(site, rows.length * 5, (n) => ({ scope: `tenant:${rows[n % rows.length].name}` }));
+// Gives each stored field of `records` a signed chain of five, and changes it at `sequence`.
+async function changeEachColumn(site, records, sequence) {
+  const fields = await storedAuditFields(site, records);
+  const scopeOf = ({ name }) => `tenant:${name}`;
+  await append(site, fields.length * 5, (n) => ({ scope: scopeOf(fields[n % fields.length]) }));
   await checkpoint(site);
-  for (const { name, type } of rows) {
-    const change = `${name} = ${SMALLEST_CHANGE[type](name)}`;
-    const sql = `UPDATE postern.${table} SET ${change} WHERE CHAIN AND sequence = ${sequence}`;
-    assert.equal((await tamper(site, sql, `tenant:${name}`)).rowCount, 1);
-  }
-  return rows.map(({ name }) => name);
+  for (const field of fields) await stored(site, scopeOf(field)).nudge(records, sequence, field);
+  return fields.map(({ name }) => name);
 }
 
 // Five entries, signed at the third and the fifth.
@@ -68,56 +53,51 @@ async function assertFound(site, expected) {
 
 const kept = async (site) => ["--checkpoints", join(await exported(site), "checkpoints.jsonl")];
 
-const remove = (where) => `DELETE FROM postern.audit_logs WHERE CHAIN AND ${where}`;
-const update = (set, sequence) =>
-  `UPDATE postern.audit_logs SET ${set} WHERE CHAIN AND sequence = ${sequence}`;
-const unsign = (after) =>
-  `DELETE FROM postern.audit_checkpoints WHERE CHAIN AND sequence > ${after}`;
-const copy = (from, to) => `
-  INSERT INTO postern.audit_logs SELECT (jsonb_populate_record(entry, '{"sequence":${to}}')).*
-  FROM postern.audit_logs entry WHERE CHAIN AND sequence = ${from}`;
-const BEHEAD = "DELETE FROM postern.audit_chains WHERE CHAIN";
+async function renumber(chain, ...moves) {
+  for (const [from, to] of moves) await chain.changeEntry(from, { sequence: to });
+}
+
+async function cutOffAfter(chain, sequence) {
+  await chain.deleteEntriesAfter(sequence);
+  await chain.forgetHead();
+}
+
+const changeSecond = (fields) => (chain) => chain.changeEntry(2, fields);
 
 const CAUGHT = {
-  "deleting the first entry": [remove("sequence = 1"), "GAP at 1"],
-  "deleting an entry in the middle": [remove("sequence = 4"), "GAP at 4"],
+  "deleting the first entry": [(chain) => chain.deleteEntry(1), "GAP at 1"],
+  "deleting an entry in the middle": [(chain) => chain.deleteEntry(4), "GAP at 4"],
   "deleting an entry and closing the gap": [
-    [remove("sequence = 2"), ...[3, 4, 5].map((n) => update(`sequence = ${n - 1}`, n))].join(";"),
+    (chain) => chain.deleteEntry(2).then(() => renumber(chain, [3, 2], [4, 3], [5, 4])),
     "GAP at 2",
   ],
-  "swapping two entries": [
-    [update("sequence = 9", 2), update("sequence = 2", 3), update("sequence = 3", 9)].join(";"),
-    "GAP at 2",
+  "swapping two entries": [(chain) => renumber(chain, [2, 9], [3, 2], [9, 3]), "GAP at 2"],
+  "cutting off the tail": [(chain) => cutOffAfter(chain, 3), "ANCHOR_MISSING at 4"],
+  "deleting every entry": [(chain) => cutOffAfter(chain, 0), "ANCHOR_MISSING at 1"],
+  "copying an entry to the end": [(chain) => chain.copyEntry(2, 6), "GAP at 6"],
+  "putting an entry before the first": [(chain) => chain.copyEntry(1, -1), "GAP at 1"],
+  "putting an entry at the highest sequence": [
+    (chain) => chain.copyEntry(1, 2n ** 63n - 1n),
+    "GAP at 6",
   ],
-  "cutting off the tail": [`${remove("sequence > 3")}; ${BEHEAD}`, "ANCHOR_MISSING at 4"],
-  "deleting every entry": [`${remove("true")}; ${BEHEAD}`, "ANCHOR_MISSING at 1"],
-  "copying an entry to the end": [copy(2, 6), "GAP at 6"],
-  "putting an entry before the first": [copy(1, -1), "GAP at 1"],
-  "putting an entry at the highest sequence": [copy(1, 2n ** 63n - 1n), "GAP at 6"],
-  "emptying a personal field": [update("context = ''", 2), "CHANGED_CONTENT at 2"],
-  "emptying a hash": [update("hash = ''", 2), "CHANGED_CONTENT at 2"],
+  "emptying a personal field": [changeSecond({ context: "" }), "CHANGED_CONTENT at 2"],
+  "emptying a hash": [changeSecond({ hash: "" }), "CHANGED_CONTENT at 2"],
   "moving a letter from one column to the next": [
-    update("actor = actor || left(action, 1), action = substr(action, 2)", 2),
+    (chain) => chain.shiftLetter(2),
     "CHANGED_CONTENT at 2",
   ],
-  "an infinite time": [update("recorded_at = 'infinity'", 2), "CHANGED_CONTENT at 2"],
-  "the same date before Christ": [
-    update("occurred_at = (occurred_at::text || ' BC')::timestamptz", 2),
-    "CHANGED_CONTENT at 2",
-  ],
+  "an infinite time": [changeSecond({ recorded_at: "infinity" }), "CHANGED_CONTENT at 2"],
+  "the same date before Christ": [(chain) => chain.flipEra(2), "CHANGED_CONTENT at 2"],
   "the first of two changes": [
-    `${update("actor = 'x'", 4)}; ${update("actor = 'x'", 2)}`,
+    (chain) => Promise.all([4, 2].map((n) => chain.changeEntry(n, { actor: "x" }))),
     "CHANGED_CONTENT at 2",
   ],
-  "emptying a signature": [
-    "UPDATE postern.audit_checkpoints SET signature = '' WHERE CHAIN AND sequence = 3",
-    "BAD_SIGNATURE at 3",
-  ],
+  "emptying a signature": [(chain) => chain.emptySignature(3), "BAD_SIGNATURE at 3"],
 };
 
 sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
   test("changing any column of an entry is caught", async (site) => {
-    const columns = await changeEachColumn(site, "audit_logs", 3);
+    const columns = await changeEachColumn(site, "auditEntries", 3);
     const found = await verdicts(site);
     const reasons = { environment: "GAP", scope: "GAP", sequence: "GAP" };
     reasons.previous_hash = "BROKEN_LINK";
@@ -131,7 +111,7 @@ sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
   });
 
   test("changing any column of a checkpoint is caught", async (site) => {
-    const columns = await changeEachColumn(site, "audit_checkpoints", 5);
+    const columns = await changeEachColumn(site, "auditCheckpoints", 5);
     const found = await verdicts(site);
     assert.deepEqual(await offlineVerdicts(site.t, await exported(site), publicKey(site)), found);
 
@@ -145,10 +125,10 @@ sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
     }
   });
 
-  for (const [name, [sql, expected]] of Object.entries(CAUGHT)) {
+  for (const [name, [tamper, expected]] of Object.entries(CAUGHT)) {
     test(`${name} is caught`, async (site) => {
       await signedChain(site);
-      await tamper(site, sql);
+      await tamper(stored(site));
       await assertFound(site, expected);
     });
   }
@@ -168,7 +148,7 @@ sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
 
   test("a tail that was never signed is missed by the recorded head, for good", async (site) => {
     await append(site, 5);
-    await tamper(site, remove("sequence > 3"));
+    await stored(site).deleteEntriesAfter(3);
     assert.equal(await verdict(site), "ANCHOR_MISSING at 4");
     await append(site, 1);
     await assertFound(site, "GAP at 4");
@@ -180,8 +160,10 @@ sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
     await append(site, 1);
     assert.equal(await verdict(site, ...outside), "whole to 6, signed to 5");
 
-    await tamper(site, `${remove("sequence > 3")}; ${unsign(3)}`);
-    await mendHead(site);
+    const chain = stored(site);
+    await chain.deleteEntriesAfter(3);
+    await chain.deleteCheckpointsAfter(3);
+    await chain.mendHead();
     assert.equal(await verdict(site), "whole to 3, signed to 3");
     assert.equal(await verdict(site, ...outside), "ANCHOR_MISSING at 4");
 
@@ -197,7 +179,8 @@ sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
   test("a chain that is gone without trace is caught by a checkpoint kept outside", async (site) => {
     await signedChain(site);
     const outside = await kept(site);
-    await tamper(site, `${remove("true")}; ${unsign(0)}; ${BEHEAD}`);
+    await cutOffAfter(stored(site), 0);
+    await stored(site).deleteCheckpointsAfter(0);
     assert.deepEqual(Object.keys(await verdicts(site)), ["environment"]);
     assert.equal((await verdicts(site, ...outside))[SCOPE], "ANCHOR_MISSING at 1");
   });
@@ -230,7 +213,7 @@ sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
     await changeAction(site, 2);
     assert.equal(await verdict(site, "--from", "2"), "CHANGED_CONTENT at 2");
     assert.equal(await verdict(site, "--from", "3"), "whole to 5, signed to 5");
-    await tamper(site, remove("sequence = 5"));
+    await stored(site).deleteEntry(5);
     assert.equal(await verdict(site, "--from", "3"), "ANCHOR_MISSING at 5");
     const folder = await exported(site);
     const offline = await offlineVerdicts(site.t, folder, publicKey(site), "--from", "3");
@@ -243,9 +226,9 @@ sharing("tampering with the audit log", ADMIN_ONLY, (test) => {
     const { next } = await site.api.readAuditChain({ scope: SCOPE });
     assert.equal(next, 2001);
     await assertFound(site, "whole to 2100, signed to 2100");
-    await tamper(site, update("previous_hash = hash", next));
+    await stored(site).linkToItself(next);
     assert.equal(await verdict(site), `BROKEN_LINK at ${next}`);
-    await tamper(site, remove(`sequence >= ${next}`));
+    await stored(site).deleteEntriesAfter(next - 1);
     assert.equal(await verdict(site), `ANCHOR_MISSING at ${next}`);
     await changeAction(site, next - 1);
     await assertFound(site, `CHANGED_CONTENT at ${next - 1}`);

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 
 import { binary, duration, Process, test, until } from "../harness/index.js";
+import { countStored, holdEventLock, markBlanked } from "../harness/storage/index.js";
 import {
+  allOf,
   asTenant,
   cli,
   cliError,
@@ -10,7 +12,6 @@ import {
   PATIENT,
   racing,
   relayed,
-  uuidOf,
 } from "./history-support.js";
 import {
   alone,
@@ -33,7 +34,7 @@ sharing("backfill", {}, (test) => {
     await site.api.sendTestEvent({ endpoint_id: keeper.id });
     const fields = (n) => ({ tenant: n === 1 ? "other" : "acme", type: n === 2 ? "y" : "x.a" });
     for (const n of range(5)) {
-      await site.emit({ ...fields(n), payload: `{"n":${n}}`, ordering_key: "line" });
+      await site.emit({ ...fields(n), payload: `{"n":${n}}`, ordering_key: "k" });
     }
     await site.emit({ ...fields(), redact: ["/otp"] });
     await site.emit({ ...fields(), expires_at: new Date(Date.now() - HOUR) });
@@ -54,8 +55,11 @@ sharing("backfill", {}, (test) => {
     assert.deepEqual(numbers(hook.requests), [99, 0, 3, 4]);
     assert.equal((await backfill(hook)).created, undefined);
 
-    const usage = "SELECT sum(deliveries)::int FROM postern.usage WHERE tenant_key = $1";
-    assert.equal(await site.db.value(usage, [`${site.environment}/acme`]), 7 + 4);
+    const usage = await allOf(site.api.listUsage, { tenant: "acme" });
+    assert.equal(
+      pluck(usage, "deliveries").reduce((a, b) => a + b),
+      7 + 4,
+    );
   });
 
   test("two at once write each delivery once, with no gap in the sequence", async (site) => {
@@ -72,8 +76,8 @@ sharing("backfill", {}, (test) => {
     const ids = await site.emitMany(2);
     await relayed(site);
     const hook = await site.hook();
-    const blank = "UPDATE postern.events SET blanked = true WHERE id = $1";
-    const counts = await racing(site, blank, [uuidOf(ids[0])], () => backfill(hook));
+    const blank = (rival) => markBlanked(rival, ids[0]);
+    const counts = await racing(site, blank, () => backfill(hook));
     assert.deepEqual(counts, { created: 1, skipped_blanked: 1 });
     const [{ event_id, sequence }] = await hook.settled(1);
     assert.deepEqual([event_id, sequence], [ids[1], 1]);
@@ -84,15 +88,12 @@ sharing("backfill", {}, (test) => {
     await relayed(site);
     const hook = await site.hook(200, { tenant: "acme" });
     await hook.pause();
-    const rival = await site.db.connect();
-    await rival.query("BEGIN");
-    await rival.query("SELECT FROM postern.events WHERE id = $1 FOR UPDATE", [uuidOf(ids[0])]);
+    const rival = await holdEventLock(site, ids[0]);
     const line = `endpoints backfill ${hook.id} --since 1h`;
     const env = { ...site.postern.env, POSTERN_API_KEY: site.key };
     const command = new Process(binary("postern"), line.split(" "), { env });
     site.t.after(() => command.kill());
-    const waiting = "pg_stat_activity WHERE $1 = ANY (pg_blocking_pids(pid))";
-    await until(() => site.db.count(waiting, [rival.processID]));
+    await site.db.blockedBy(rival);
     command.signal("SIGINT");
     await rival.query("COMMIT");
 
@@ -149,7 +150,7 @@ test("hundreds of breakers are reset by filter, and what they held goes out", as
   ];
   await site.hook(200, { tenant: "acme" });
   await site.emit({ tenant: "acme" });
-  await until(async () => (await site.db.count("postern.attempts")) === 253);
+  await until(async () => (await countStored(site, "failedAttempts"))[0] === 253);
 
   const count = (filter, api = site.api) => finish(api.resetHealth, { ...filter, dry_run: true });
   assert.deepEqual(await count({}), { reset: 252, skipped_gone: 1 });

@@ -1,8 +1,25 @@
 import assert from "node:assert/strict";
 
 import { duration, HANG, test, until } from "../harness/index.js";
-import { alone, assertBetween, HOUR, invalid, pluck, refused, sharing, Site } from "./support.js";
-import { backdate, cli, exitCode, json } from "./upkeep-support.js";
+import {
+  ageDeliveries,
+  ageHeartbeats,
+  claimEvents,
+  recordUsage,
+  waitingSince,
+} from "../harness/storage/index.js";
+import {
+  alone,
+  assertBetween,
+  HOUR,
+  invalid,
+  MINUTE,
+  pluck,
+  refused,
+  sharing,
+  Site,
+} from "./support.js";
+import { cli, exitCode, json } from "./upkeep-support.js";
 
 const BY_HAND = { settings: { relay_cadence: "off" } };
 
@@ -21,9 +38,6 @@ async function keyOf(site, tenant) {
 }
 
 sharing("the outbox's backlog", BY_HAND, (test) => {
-  const change = (site, id, columns) =>
-    site.db.query(`UPDATE postern.outbox SET ${columns} WHERE event_id = $1`, [id.slice(4)]);
-
   test("an empty one is five plain values, and passes its checks", async (site) => {
     const { code, stdout } = await cli(site, "backlog --json --fail-over=1 --fail-age=0");
     assert.equal(code, 0);
@@ -36,9 +50,9 @@ sharing("the outbox's backlog", BY_HAND, (test) => {
   test("a stale claim is waiting, a live one in flight, and what is not due neither", async (site) => {
     const [stale, live] = await site.emitMany(4);
     await site.emit({ deliver_at: new Date(Date.now() + HOUR) });
-    await change(site, stale, "claim_token = 1, claimed_at = now() - interval '31 seconds'");
-    await change(site, live, "claim_token = 1, claimed_at = now() + interval '1 hour'");
-    await change(site, live, "since = '2020-01-02T03:04:05Z'");
+    await claimEvents(site, [stale], { ago: "31 seconds" });
+    await claimEvents(site, [live], { ago: "-1 hour" });
+    await waitingSince(site, new Date("2020-01-02T03:04:05Z"), [live]);
 
     const { oldest_age_seconds, ...backlog } = await json(site, "backlog");
     const oldest_undelivered_at = "2020-01-02T03:04:05Z";
@@ -53,7 +67,7 @@ sharing("the outbox's backlog", BY_HAND, (test) => {
 
   test("a limit that is reached exits 1, and still prints the backlog", async (site) => {
     const [first] = await site.emitMany(3);
-    await change(site, first, "since = now() - interval '5 minutes'");
+    await waitingSince(site, new Date(Date.now() - 5 * MINUTE), [first]);
 
     const over = await cli(site, "backlog --json --fail-over=3");
     assert.deepEqual([over.code, JSON.parse(over.stdout).waiting], [1, 3]);
@@ -116,7 +130,7 @@ test("stopped senders show as ready deliveries behind an empty outbox", async (t
   const hook = await site.hook();
   await site.emitMany(5);
   await hook.written(5);
-  await backdate(site, "6 minutes");
+  await ageDeliveries(site, "6 minutes");
 
   assert.equal(await exitCode(site, "backlog --fail-over=1"), 0);
   assert.deepEqual(await sending(site), { ready: 5, total: 5 });
@@ -141,7 +155,7 @@ sharing("customers' troubles page nobody", {}, (test) => {
   const LATER = { retry_delays: [duration(HOUR)] };
 
   async function assertQuiet(site, expected) {
-    await backdate(site, "1 hour");
+    await ageDeliveries(site, "1 hour");
     assert.deepEqual(await sending(site), expected);
     assert.equal(await exitCode(site, "backlog --deliveries --fail-over=1 --fail-age=1s"), 0);
   }
@@ -211,7 +225,7 @@ test("status names whichever service has stopped", async (t) => {
 
   await site.postern.replicas.relay[0].stop();
   await site.postern.replicas.sweeper[0].stop();
-  await site.db.query("UPDATE postern.sightings SET seen_at = now() - interval '31 seconds'");
+  await ageHeartbeats(site, "31 seconds");
   await until(async () => (await missing()).length === 2, "the others to be seen again");
   assert.deepEqual((await json(site, "status")).problems, [
     "The relay is missing. Events stay in the outbox.",
@@ -248,12 +262,12 @@ sharing("usage", {}, (test) => {
   });
 
   test("a type pattern means what it does in every other filter", async (site) => {
-    await site.db.query(
-      `INSERT INTO postern.usage
-       SELECT '2099-01-01', $1 || '/', type, 1, 0
-       FROM unnest('{a_b,a_b.x,a_b.y,axb.z,postern.x}'::text[]) type`,
-      [site.environment],
-    );
+    await recordUsage(site, {
+      days: ["2099-01-01"],
+      environments: [site.environment],
+      tenants: [""],
+      types: ["a_b", "a_b.x", "a_b.y", "axb.z", "postern.x"],
+    });
     const types = async (type) => (await site.api.listUsage({ type })).usage.map((row) => row.type);
     assert.deepEqual(await types("a_b.*"), ["a_b.x", "a_b.y"]);
     assert.deepEqual(await types("*"), ["a_b", "a_b.x", "a_b.y", "axb.z"]);
@@ -261,14 +275,12 @@ sharing("usage", {}, (test) => {
   });
 
   test("pages of any size give each day, tenant and type once, in order", async (site) => {
-    await site.db.query(
-      `INSERT INTO postern.usage
-       SELECT day, environment || '/' || tenant, type, 1, 0
-       FROM unnest('{2099-01-01,2099-01-02,2099-03-01,2099-03-02}'::date[]) day,
-         unnest(ARRAY[$1, $1 || '-2', $1 || '2']) environment,
-         unnest('{"",B,a,é}'::text[]) tenant, unnest('{x,y}'::text[]) type`,
-      [site.environment],
-    );
+    await recordUsage(site, {
+      days: ["2099-01-01", "2099-01-02", "2099-03-01", "2099-03-02"],
+      environments: ["", "-2", "2"].map((suffix) => site.environment + suffix),
+      tenants: ["", "B", "a", "é"],
+      types: ["x", "y"],
+    });
     const expected = ["2099-01-02", "2099-03-01"].flatMap((day) =>
       ["", "B", "a", "é"].flatMap((tenant) => ["x", "y"].map((type) => `${day} ${tenant} ${type}`)),
     );

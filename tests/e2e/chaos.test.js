@@ -6,6 +6,7 @@ import { LISTENER_ILLS } from "../chaos/listeners.js";
 import { ILL_MOODS } from "../chaos/receivers.js";
 import { runChaos } from "../chaos/run.js";
 import { test } from "../harness/index.js";
+import { loseDeliveries } from "../harness/storage/index.js";
 
 const SEED = 1;
 
@@ -35,10 +36,7 @@ test("every guarantee holds through crashes, freezes, cuts, failing receivers an
 });
 
 test("the checker fails a run in which the queue drops deliveries", async (t) => {
-  const sabotage = `
-    CREATE FUNCTION drop_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
-    CREATE TRIGGER drop_row BEFORE INSERT ON postern.queue
-    FOR EACH ROW WHEN (new.sequence = 2) EXECUTE FUNCTION drop_row()`;
+  const sabotage = (postern) => loseDeliveries(postern, 2);
   const history = await runChaos(t, { seed: SEED, duration: 3000, sabotage });
   assert.deepEqual(broken(history), ["delivery", "sequence", "leftovers"], describe(history));
 });
@@ -150,7 +148,7 @@ forgery("a gap in a sequence", ["sequence"], (history) => {
   plain(history).sequence += 1e6;
 });
 
-forgery("two events of one key that changed places", ["order"], ({ emissions }) => {
+forgery("two events of one key that swapped positions", ["order"], ({ emissions }) => {
   const keyed = emissions.filter((it) => it.fate === "committed" && it.tenant === "acme" && it.key);
   const second = keyed.find((it, i) => keyed.findIndex(({ key }) => key === it.key) < i);
   emissions.unshift(...emissions.splice(emissions.indexOf(second), 1));

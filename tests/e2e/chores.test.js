@@ -2,21 +2,24 @@ import assert from "node:assert/strict";
 
 import { scrape } from "../harness/http.js";
 import { duration, HANG, startPgBouncer, test, until } from "../harness/index.js";
+import {
+  ageDeliveries,
+  ageFailures,
+  ageLeases,
+  bloatOutbox,
+  countDueRetries,
+  countEvents,
+  expireDeliveries,
+  forgetChoreRuns,
+  forgetHolds,
+  holdEndpointLock,
+  makeDeadLetter,
+  makeRetriesOverdue,
+  oldEvents,
+  waitingSince,
+} from "../harness/storage/index.js";
 import { alone, HOUR, pluck, Site } from "./support.js";
-import { backdate, cli, json, oldEvents } from "./upkeep-support.js";
-
-const BLOAT = `INSERT INTO postern.outbox (event_id, since, due_at, tenant_key)
-                 SELECT gen_random_uuid(), now(), 'infinity', 'bloat' FROM generate_series(1, 6000);
-               DELETE FROM postern.outbox WHERE tenant_key = 'bloat'`;
-
-async function bloat({ db }) {
-  // A session hands in its statistics when it ends.
-  const session = await db.connect();
-  await session.query("ALTER TABLE postern.outbox SET (autovacuum_enabled = off)");
-  await session.query(BLOAT);
-  await session.end();
-  await until(() => db.value("SELECT pg_stat_get_dead_tuples('postern.outbox'::regclass) >= 6000"));
-}
+import { cli, json } from "./upkeep-support.js";
 
 async function pausedWithOne(site, fields) {
   const hook = await site.hook();
@@ -31,19 +34,19 @@ const WORK = {
   async retries(site) {
     const hook = await site.hook(({ number }) => (number === 1 ? 500 : 200));
     await site.emit();
-    await until(() => site.db.count("postern.queue WHERE due_at < now()"));
+    await until(() => countDueRetries(site));
     return () => hook.settled(1);
   },
   async stranded(site) {
     const hook = await site.hook(({ number }) => (number === 1 ? HANG : 200));
     await site.emit();
     await hook.received(1);
-    await site.db.query("UPDATE postern.queue SET lease_ends_at = now()");
+    await ageLeases(site, "1 hour");
     return () => hook.settled(1);
   },
   async expiry(site) {
     const hook = await pausedWithOne(site, { expires_at: new Date(Date.now() + HOUR) });
-    await site.db.query("UPDATE postern.queue SET expires_at = now()");
+    await expireDeliveries(site);
     return () => hook.settled(1);
   },
   async orphans(site) {
@@ -55,18 +58,17 @@ const WORK = {
     const hook = await site.hook(410, { policy: { retry_delays: [duration(HOUR)] } });
     await site.emit();
     await hook.becomes((health) => health.gone);
-    await backdate(site, "8 days");
-    await site.db.query("UPDATE postern.lanes SET failing_since = now() - interval '8 days'");
+    await ageDeliveries(site, "8 days");
+    await ageFailures(site, hook, "8 days");
     return () => hook.settled(1);
   },
   async vacuum(site) {
-    await bloat(site);
-    return () =>
-      until(() => site.db.value("SELECT pg_stat_get_vacuum_count('postern.outbox'::regclass) > 0"));
+    const { vacuumed } = await bloatOutbox(site);
+    return () => until(vacuumed);
   },
   async prune(site) {
     await oldEvents(site, 1, 40);
-    return () => until(async () => (await site.db.count("postern.events")) === 0);
+    return () => until(async () => (await countEvents(site.postern)) === 0);
   },
   async audit_checkpoints(site) {
     // Every environment has a chain already, from its first key.
@@ -74,6 +76,7 @@ const WORK = {
     await site.api.appendAuditEntry({ entry: { actor: "user:1", action: "a" } });
     return async () => {
       const { chains } = await site.api.listAuditChains();
+      assert.ok(chains.some(({ sequence }) => sequence > 1));
       for (const { sequence, checkpoint } of chains) assert.equal(checkpoint.sequence, sequence);
     };
   },
@@ -123,15 +126,15 @@ test("a hold keeps a failing endpoint's deliveries from being given up on", asyn
   await WORK.give_up(site);
   await site.api.createHold({ scope: "ENVIRONMENT" });
   assert.equal((await site.api.runChore({ name: "give_up" })).handled, 0);
-  await site.db.query("DELETE FROM postern.holds");
+  await forgetHolds(site);
   assert.equal((await site.api.runChore({ name: "give_up" })).handled, 1);
 });
 
 test("a chore that is stuck on one replica is begun on no other, behind PgBouncer too", async (t) => {
   const site = await alone(t, { replicas: { sweeper: 0 } });
   const result = await WORK.retries(site);
-  const blocker = await site.db.connect();
-  await blocker.query("BEGIN; SELECT FROM postern.lanes FOR UPDATE");
+  const [endpoint] = (await site.api.listEndpoints()).endpoints;
+  const blocker = await holdEndpointLock(site, endpoint);
   const url = await startPgBouncer(t, site.db.url);
   const settings = { database_url: url, database_timeout: "5m", sweep_interval: "5ms" };
   const waiting = () =>
@@ -142,7 +145,7 @@ test("a chore that is stuck on one replica is begun on no other, behind PgBounce
   await until(waiting);
 
   await until(async () => (await successes(site)).includes("stranded"));
-  await site.db.query("DELETE FROM postern.chores");
+  await forgetChoreRuns(site);
   await site.postern.add("sweeper", settings).start();
   await until(async () => (await successes(site)).length === CHORES.length - 1);
   assert.equal(await waiting(), 1);
@@ -158,9 +161,9 @@ test("a vacuum that the role may not run is a failure", async (t) => {
   await site.db.query(
     `GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA postern TO ${name}`,
   );
-  await bloat(site);
+  const { table } = await bloatOutbox(site);
   const sweeper = await site.postern.add("sweeper", { database_url: url }).start();
-  await sweeper.logged(/vacuum: postern.outbox needs it, but this role neither owns/);
+  await sweeper.logged(new RegExp(`vacuum: ${table} needs it, but this role neither owns`));
   assert.ok(!(await successes(site)).includes("vacuum"));
 });
 
@@ -175,10 +178,9 @@ test("the sweeper's metrics show both queues and whatever holds them up", async 
   await broken.becomes((health) => health.circuit_opened_at);
   await site.emitMany(2);
   const [dead] = await oldEvents(site, 5, 40);
-  await site.db.query(`
-    INSERT INTO postern.dead_letters VALUES ('default', '${dead}', now(), 1, '');
-    UPDATE postern.outbox SET since = now() - interval '1 hour';
-    UPDATE postern.queue SET due_at = now() - interval '1 hour' WHERE due_at IS NOT NULL`);
+  await makeDeadLetter(site, dead);
+  await waitingSince(site, new Date(Date.now() - HOUR));
+  await makeRetriesOverdue(site, "1 hour");
   await (await site.db.connect()).query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
   const sweeper = await site.postern.add("sweeper", { metrics_listen: "127.0.0.1:0" }).start();
 

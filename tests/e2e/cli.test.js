@@ -17,6 +17,7 @@ import {
   test,
   until,
 } from "../harness/index.js";
+import { poison, storedPayloads } from "../harness/storage/index.js";
 
 /** Splits on spaces, except inside an interpolated value. An array is several words. */
 function words(texts, ...values) {
@@ -90,8 +91,8 @@ suite("emit", setUp, (test) => {
     assert.ok(request.at >= before + 1000);
     assert.equal(request.headers.traceparent, trace);
     assert.equal(request.json.data.code, "s3cret");
-    const unredacted = "postern.events WHERE payload LIKE '%s3cret%'";
-    await until(async () => (await postern.db.count(unredacted)) === 0);
+    const stored = () => storedPayloads(postern, [request.json.event_id]);
+    await until(async () => (await stored())[0] === '{"code":"[redacted]"}');
   });
 
   test("bad input is refused by its cause, and stores nothing", async (t, postern) => {
@@ -110,7 +111,7 @@ suite("emit", setUp, (test) => {
     ]) {
       assert.match(await error`emit refused ${args}`, cause);
     }
-    assert.equal(await postern.db.count("postern.events WHERE type = 'refused'"), 0);
+    assert.deepEqual((await postern.api.listEvents({ type: "refused" })).events, []);
   });
 });
 
@@ -283,14 +284,12 @@ test("a dead letter can be listed, requeued and relayed by hand", async (t) => {
   const { json, text } = shell(postern);
   const receiver = await startReceiver(t);
   await postern.endpoint(receiver);
-  await postern.db.query(`
-    CREATE FUNCTION poison() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'poisoned'; END $$;
-    CREATE TRIGGER poison BEFORE INSERT ON postern.deliveries FOR EACH ROW EXECUTE FUNCTION poison()`);
-  const id = await postern.emit("a.b", "{}");
+  const cure = await poison(postern, "poisoned");
+  const id = await postern.emit("poison", "{}");
 
   assert.equal((await json`relay run`).dead_lettered, 1);
-  assert.match(await text`dead-letters list`, new RegExp(`${id} +a.b .*poisoned`));
-  await postern.db.query("DROP TRIGGER poison ON postern.deliveries");
+  assert.match(await text`dead-letters list`, new RegExp(`${id} +poison .*poisoned`));
+  await cure();
   assert.equal(await text`dead-letters requeue ${id}`, "Requeued.\n");
   assert.match(await text`relay run --limit 1`, /^relayed +1$/m);
 

@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 
-import { gate, test, until } from "../harness/index.js";
+import { connect, gate, test, until } from "../harness/index.js";
+import {
+  countLeftovers,
+  countUnblanked,
+  pruneDelivery,
+  pruneEvent,
+} from "../harness/storage/index.js";
 import {
   allOf,
   asTenant,
@@ -11,7 +17,6 @@ import {
   finish,
   PATIENT,
   relayed,
-  uuidOf,
   verdictOn,
 } from "./history-support.js";
 import {
@@ -137,6 +142,7 @@ sharing("control", { replicas: TWO_OF_EACH }, (test) => {
       await finish(site.api.backfillEndpoint, { endpoint_id: hook.id, since: EVER }),
       {},
     );
+    await relayed(site);
     assert.deepEqual(await operator.deliveries(), []);
   });
 
@@ -151,14 +157,12 @@ sharing("control", { replicas: TWO_OF_EACH }, (test) => {
     const everyone = await site.hook(echo, { policy: PATIENT });
     const inFlight = await site.hook(inTurn(answer), { types: ["slow"], ordered: true });
     const key = await asTenant(site, tenant);
+    await key.listEvents();
     const fields = (n) => ({ tenant, payload: `{"n":${n},"mark":"${mark}"}` });
     const ids = await site.emitMany(1100, fields);
     await Promise.all([own.attempted(1100), everyone.attempted(1100)]);
-    await site.db.query("DELETE FROM postern.events WHERE id = $1", [uuidOf(ids[0])]);
-    await site.db.query("DELETE FROM postern.deliveries WHERE event_id = $1 AND endpoint_id = $2", [
-      uuidOf(ids[0]),
-      BigInt(`0x${everyone.id.slice("ep_".length)}`),
-    ]);
+    await pruneEvent(site, ids[0]);
+    await pruneDelivery(site, everyone, ids[0]);
     await site.emitMany(2, (n) => ({ ...fields(n), type: "slow", ordering_key: "k" }));
     await site.emit({ ...fields(0), deliver_at: later() });
     const kept = await site.emit({ tenant: "stayer", payload: '{"n":0}' });
@@ -204,13 +208,22 @@ test("holding the installation stops every environment, and needs a key that may
   await refused(local.releaseHold(whole), "PERMISSION_DENIED");
   assert.deepEqual(pluck(await allOf(other.api.listHolds), "scope"), ["INSTALLATION"]);
   await verdictOn(hook, await other.emit(), "HELD");
+  await hook.written(1);
   await site.postern.replicas.sender[0].restart();
+  // No round trip can get past this hold, so the test asks for work as a sender does.
+  const { lease } = connect(
+    t,
+    site.postern.target("dispatcher"),
+    site.postern.settings.sender_token,
+  );
+  assert.deepEqual((await lease({ max_requests: 10, max_bytes: 1 << 20 })).requests, []);
+  assert.deepEqual(pluck(await hook.deliveries(), "state"), ["PENDING"]);
   assert.equal(hook.requests.length, 0);
   await site.api.releaseHold(whole);
   await hook.received(1);
 });
 
-test("discarding from the outbox lets the rest of a line through", async (t) => {
+test("discarding from the outbox lets the rest of an ordering group through", async (t) => {
   const site = await alone(t, { settings: { relay_cadence: "off" } });
   const hook = await site.hook(200, { ordered: true });
   await site.emitMany(1203, (n) => ({ type: n < 1200 ? "bad" : "good", ordering_key: "k" }));
@@ -220,7 +233,7 @@ test("discarding from the outbox lets the rest of a line through", async (t) => 
   assert.deepEqual(numbers(await hook.received(3)), range(3, 1200));
 });
 
-test("purges, replays and discards under traffic leave every lane's counts right", async (t) => {
+test("purges, replays and discards under traffic leave every endpoint's counts right", async (t) => {
   const site = await alone(t, { replicas: TWO_OF_EACH });
   const policy = { max_attempts: 2, breaker_threshold: 0 };
   const answer = ({ number }) => (number % 3 ? 200 : 500);
@@ -241,7 +254,8 @@ test("purges, replays and discards under traffic leave every lane's counts right
     ]);
   }
   await site.postern.drained();
-  assert.equal(await site.db.count("postern.lanes WHERE owed + ready + in_flight > 0"), 0);
-  assert.equal(await site.db.count("postern.deliveries WHERE settled_at IS NULL"), 0);
-  assert.equal(await site.db.count("postern.events WHERE redact IS NOT NULL AND NOT blanked"), 0);
+  const leftovers = await countLeftovers(site);
+  assert.equal(leftovers["endpoints that count work"], 0);
+  assert.equal(leftovers["unsettled deliveries"], 0);
+  assert.equal(await countUnblanked(site), 0);
 });

@@ -16,6 +16,7 @@ import {
   until,
 } from "../harness/index.js";
 import { handOver } from "../harness/process.js";
+import { countEvents } from "../harness/storage/index.js";
 
 const SERVICES = ROLES.map((role) => `postern-${role}`);
 
@@ -234,7 +235,7 @@ test("dev uses the database it is given, and replaces a key that no longer works
   const first = await startDev(t, t.directory(), options);
   assert.equal(child(first, "postgres"), undefined);
   await assertDelivers(t, first);
-  assert.equal(await db.count("hooks.events"), 1);
+  assert.equal(await countEvents({ db, schema: "hooks" }), 1);
   assert.deepEqual(await first.cli("migrate"), { schema: "hooks", applied: [] });
 
   const { keys } = await first.cli("keys", "list");

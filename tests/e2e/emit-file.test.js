@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { millis } from "../harness/index.js";
+import { slowDownEmits } from "../harness/storage/index.js";
 import { allOf, cliError } from "./history-support.js";
 import { pluck, range, sharing } from "./support.js";
 
@@ -18,8 +19,7 @@ async function emitted(site, input, ...flags) {
 
 // Oldest first.
 const stored = async ({ api }) => (await allOf(api.listEvents, { page_size: 500 })).reverse();
-const count = ({ db, environment }) =>
-  db.count("postern.events WHERE environment = $1", [environment]);
+const count = async (site) => (await stored(site)).length;
 
 sharing("emit --file", { replicas: { sender: 0 } }, (test) => {
   test("a line's fields reach the event, and its payload keeps its bytes", async (site) => {
@@ -27,7 +27,7 @@ sharing("emit --file", { replicas: { sender: 0 } }, (test) => {
     const fields = {
       tenant: "own",
       idempotency_key: "once",
-      ordering_key: "line",
+      ordering_key: "k",
       redact: ["/code"],
       traceparent: "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01",
     };
@@ -120,11 +120,7 @@ sharing("emit --file", { replicas: { sender: 0 } }, (test) => {
   });
 
   test("a slow run shows its progress", async (site) => {
-    await site.db.query(`
-      CREATE FUNCTION public.dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        PERFORM pg_sleep(1.1); RETURN NEW; END $$;
-      CREATE TRIGGER dawdle BEFORE INSERT ON postern.events
-        FOR EACH ROW WHEN (new.type = 'slow') EXECUTE FUNCTION public.dawdle()`);
+    await slowDownEmits(site, "slow", 1.1);
     const rows = range(1001).map((n) => line(n, { type: n ? "a" : "slow" }));
     assert.match((await emit(site, rows.join("\n"))).stderr, /1000/);
   });

@@ -1,17 +1,13 @@
 import assert from "node:assert/strict";
 
-import { test, timestamp, until } from "../harness/index.js";
+import { test, timestamp } from "../harness/index.js";
 import {
-  alone,
-  HOUR,
-  invalid,
-  payloadOf,
-  pluck,
-  range,
-  refused,
-  sharing,
-  Site,
-} from "./support.js";
+  countEmitCommits,
+  countEvents,
+  countUnrelayed,
+  holdUpEmits,
+} from "../harness/storage/index.js";
+import { alone, HOUR, invalid, payloadOf, range, refused, sharing, Site } from "./support.js";
 
 const MIB = 1 << 20;
 const TRACEPARENT = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
@@ -199,6 +195,7 @@ sharing("emit", {}, (test) => {
     await session.query("BEGIN");
     const id = await site.emit({ idempotency_key: "held" }, session);
     const waiting = overRpc(site, { idempotency_key: "held" });
+    await site.db.blockedBy(session);
     await Promise.all(range(20).map(() => overRpc(site, {})));
     await session.query("COMMIT");
     assert.equal(await waiting, id);
@@ -232,8 +229,8 @@ test("bad events are refused alike by SQL and RPC, by field, and write nothing",
   await invalid(site.api.emit({ ...good, expires_at: { nanos: -1 } }), /^expires_at: /);
   await assert.rejects(site.api.emit(Buffer.from('\x0a\x01a\x12\x03"\xff"', "latin1")));
 
-  assert.equal(await site.db.count("postern.events"), 0);
-  assert.equal(await site.db.count("postern.outbox"), 0);
+  assert.equal(await countEvents(site.postern), 0);
+  assert.equal(await countUnrelayed(site), 0);
 });
 
 test("a batch is stored whole or not at all", async (t) => {
@@ -250,29 +247,25 @@ test("a batch is stored whole or not at all", async (t) => {
     emitBatch(...Array(9).fill({ ...good, payload: stringOf(MIB) })),
     "RESOURCE_EXHAUSTED",
   );
-  assert.equal(await site.db.count("postern.events"), 1);
+  assert.equal(await countEvents(site.postern), 1);
 
   const { event_ids } = await emitBatch(...Array(1000).fill(good));
   assert.equal(new Set(event_ids).size, 1000);
-  assert.equal(await site.db.count("postern.events"), 1001);
+  assert.equal(await countEvents(site.postern), 1001);
 });
 
 test("concurrent Emit calls share commits, and each answers after its own", async (t) => {
   const site = await alone(t);
   // While this lock stalls the first commits, the other calls pile up behind them.
-  const session = await site.db.connect();
-  await session.query("BEGIN; LOCK postern.events IN SHARE MODE");
+  const session = await holdUpEmits(site);
   let answered = 0;
   const calls = range(200).map(() => overRpc(site, {}).then(() => answered++));
-  await until(() =>
-    site.db.count("pg_locks WHERE NOT granted AND relation = 'postern.events'::regclass"),
-  );
+  await site.db.blockedBy(session);
   await invalid(overRpc(site, { type: "" }), /^type: /);
   assert.equal(answered, 0);
   await session.query("COMMIT");
   await Promise.all(calls);
 
-  const { rows } = await site.db.query("SELECT xmin::text FROM postern.events");
-  assert.equal(rows.length, 200);
-  assert.ok(new Set(pluck(rows, "xmin")).size <= 100);
+  assert.equal(await countEvents(site), 200);
+  assert.ok((await countEmitCommits(site)) <= 100);
 });

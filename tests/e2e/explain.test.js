@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 
 import { duration, gate, millis, test } from "../harness/index.js";
+import { poison } from "../harness/storage/index.js";
 import {
   allOf,
   asTenant,
@@ -8,7 +9,6 @@ import {
   finish,
   ONCE,
   PATIENT,
-  poison,
   relayed,
   verdictOn,
 } from "./history-support.js";
@@ -66,7 +66,7 @@ sharing("explain", {}, (test) => {
   test("an ordered delivery names the one that it is behind", async (site) => {
     const answer = gate();
     const hook = await site.hook(() => answer, { ordered: true });
-    const ids = await site.emitMany(3, { ordering_key: "line" });
+    const ids = await site.emitMany(3, { ordering_key: "k" });
     const front = await verdictOn(hook, ids[0], "IN_FLIGHT");
     assert.equal((await verdictOn(hook, ids[2], "BEHIND")).behind, front.delivery_id);
     answer.open(200);
@@ -95,7 +95,7 @@ test("explain follows an event past a stopped relay, a stopped sender and the gu
   const site = await alone(t, { settings: { relay_cadence: "off" }, replicas: { sender: 0 } });
   const hook = await site.hook(200, { policy: PATIENT });
   const ids = [];
-  for (const n of range(2)) ids[n] = await site.emit({ ordering_key: "line" });
+  for (const n of range(2)) ids[n] = await site.emit({ ordering_key: "k" });
   assert.equal((await verdictOn(hook, ids[0], "NOT_RELAYED")).detail, "not relayed yet");
   assert.match(
     (await verdictOn(hook, ids[1], "NOT_RELAYED")).detail,

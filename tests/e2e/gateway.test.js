@@ -4,6 +4,7 @@ import net from "node:net";
 import { buffer } from "node:stream/consumers";
 
 import { PUBLIC_METHODS, test, until } from "../harness/index.js";
+import { allOf } from "./history-support.js";
 import { inbox } from "./pull-support.js";
 import { alone, payloadOf, range, sharing, statusOf, verify } from "./support.js";
 
@@ -94,9 +95,11 @@ sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
     const { hostname, port } = new URL(site.postern.replicas.admin[0].consoleUrl);
     const head = `POST ${PUBLIC_METHODS.claim.path} HTTP/1.1\r\nauthorization: Bearer ${site.key}`;
     const type = `content-type: application/json\r\ncontent-length: ${body.length}`;
-    const socket = net.connect(port, hostname);
+    let answer = "";
+    const socket = net.connect(port, hostname).on("data", (bytes) => (answer += bytes));
     await new Promise((resolve) => socket.write(`${head}\r\n${type}\r\n\r\n${body}`, resolve));
     await site.roundTrip();
+    assert.equal(answer, "", "the request was to wait, not to be answered");
     socket.destroy();
 
     await site.emit();
@@ -211,10 +214,7 @@ sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
       const { status, code } = await post(site, "emit", padded, headers).catch((error) => error);
       assert.match(String(status ?? code), /^(413|429|EPIPE|ECONNRESET)$/);
     }
-    assert.equal(
-      await site.db.count("postern.events WHERE environment = $1", [site.environment]),
-      7,
-    );
+    assert.equal((await allOf(site.api.listEvents)).length, 7);
   });
 
   test("it forwards nothing but the public API, and to no other origin's page", async (site) => {

@@ -15,7 +15,7 @@ import {
 
 const isOpen = (health) => health.circuit_opened_at;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-const OWN_EVENTS = { types: ["postern.*"] };
+const INTERNAL_EVENTS = { types: ["postern.*"] };
 
 sharing("health", { replicas: TWO_OF_EACH }, (test) => {
   test("five failures open the breaker for 300 s, which holds deliveries uncharged until a reset", async (site) => {
@@ -62,7 +62,7 @@ sharing("health", { replicas: TWO_OF_EACH }, (test) => {
   });
 
   test("one probe goes out across all replicas: failure reopens, success closes", async (site) => {
-    const operator = await site.hook(200, OWN_EVENTS);
+    const operator = await site.hook(200, INTERNAL_EVENTS);
     const probes = [gate(), gate()];
     const policy = { breaker_threshold: 1, breaker_cooldown: duration(500) };
     const hook = await site.hook(inTurn(500, ...probes), { tenant: "acme", policy });
@@ -138,7 +138,7 @@ sharing("health", { replicas: TWO_OF_EACH }, (test) => {
   }
 
   test("410 marks an endpoint gone, which only a reset of its health undoes", async (site) => {
-    const operator = await site.hook(200, OWN_EVENTS);
+    const operator = await site.hook(200, INTERNAL_EVENTS);
     const hook = await site.hook(inTurn(410));
     await site.emit();
     await hook.becomes((health) => health.gone);
@@ -190,7 +190,7 @@ sharing("health", { replicas: TWO_OF_EACH }, (test) => {
 
   test("an exhausted delivery is announced, only to those who asked in that environment", async (site) => {
     const operator = await site.hook(200, { types: ["postern.delivery.exhausted"] });
-    const stranger = await (await Site.create(site.t, site.postern)).hook(200, OWN_EVENTS);
+    const stranger = await (await Site.create(site.t, site.postern)).hook(200, INTERNAL_EVENTS);
     const wildcard = await site.hook();
     const hook = await site.hook(500, { tenant: "acme", policy: { max_attempts: 1 } });
     const event_id = await site.emit({ tenant: "acme" });
@@ -204,10 +204,10 @@ sharing("health", { replicas: TWO_OF_EACH }, (test) => {
     for (const other of [wildcard, hook]) assert.equal((await other.deliveries()).length, 1);
   });
 
-  test("Postern's own events do not feed on themselves", async (site) => {
+  test("internal events do not feed on themselves", async (site) => {
     const policy = { max_attempts: 1, breaker_threshold: 0 };
     const operators = await Promise.all(
-      range(2).map(() => site.hook(500, { ...OWN_EVENTS, policy })),
+      range(2).map(() => site.hook(500, { ...INTERNAL_EVENTS, policy })),
     );
     await site.hook(500, { policy });
     await site.emit();

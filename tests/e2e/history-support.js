@@ -9,8 +9,6 @@ export const ONCE = { max_attempts: 1, breaker_threshold: 0 };
 export const PATIENT = { retry_delays: [duration(HOUR)], breaker_threshold: 0 };
 export const EVER = { seconds: 0 };
 
-export const uuidOf = (eventId) => eventId.slice("evt_".length);
-
 // Every page of a list.
 export async function pagesOf(list, request = {}) {
   const pages = [];
@@ -69,30 +67,14 @@ export async function cliError(site, line) {
   return stderr;
 }
 
-// Makes the fan-out of every event of type `poison` fail. Returns the cure.
-export async function poison({ db }) {
-  await db.query(`
-    CREATE FUNCTION public.poison() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-      IF (SELECT type FROM postern.events WHERE id = NEW.event_id) = 'poison' THEN
-        RAISE 'this event is poison';
-      END IF;
-      RETURN NEW;
-    END $$;
-    CREATE TRIGGER poison BEFORE INSERT ON postern.deliveries
-      FOR EACH ROW EXECUTE FUNCTION public.poison()`);
-  return () => db.query("DROP FUNCTION public.poison CASCADE");
-}
-
-// Starts `call` while another transaction has run `sql`, and commits that once the call waits
-// for it.
-export async function racing({ db }, sql, params, call) {
-  const rival = await db.connect();
-  await rival.query("BEGIN");
-  await rival.query(sql, params);
+// Starts `call` while another transaction has done `work`, and commits that once the call waits
+// for it. `work` is given the site, with that transaction as its database.
+export async function racing(site, work, call) {
+  const rival = await site.db.begin();
+  await work({ ...site, db: rival });
   const result = call();
   result.catch(() => {});
-  const waiting = "pg_stat_activity WHERE $1 = ANY (pg_blocking_pids(pid))";
-  await until(() => db.count(waiting, [rival.processID]), "the call to wait for the lock");
+  await site.db.blockedBy(rival);
   await rival.query("COMMIT");
   return result;
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 
 import { test, timestamp, until } from "../harness/index.js";
+import { countEventReads, pruneEvent, relayedEvents } from "../harness/storage/index.js";
 import {
   allOf,
   asTenant,
@@ -12,7 +13,6 @@ import {
   pagesOf,
   PATIENT,
   relayed,
-  uuidOf,
 } from "./history-support.js";
 import { alone, HOUR, invalid, pluck, range, refused, sharing, Site } from "./support.js";
 
@@ -22,7 +22,7 @@ const timeOf = async ({ api }, id) => (await api.getEvent({ id })).created_at;
 sharing("history", {}, (test) => {
   test("an event reads back as it was emitted", async (site) => {
     const payload = '{"z":1, "é":1.10, "n":9007199254740993}';
-    const given = { tenant: "a/b", idempotency_key: "once", ordering_key: "line", payload };
+    const given = { tenant: "a/b", idempotency_key: "once", ordering_key: "k", payload };
     const id = await site.emit({ type: "invoice.paid", ...given });
     await relayed(site);
     const event = await site.api.getEvent({ id });
@@ -127,11 +127,7 @@ sharing("history", {}, (test) => {
 
   test("a rare match is found by bounded calls, which the CLI follows", async (site) => {
     const needle = await site.emit({ type: "needle", tenant: "hay" });
-    await site.db.query(
-      `INSERT INTO postern.events (id, environment, tenant, type, payload)
-       SELECT postern.new_event_id(), $1, 'hay', 'straw', '{}' FROM generate_series(1, 25000)`,
-      [site.environment],
-    );
+    await relayedEvents(site, 25_000, { tenant: "hay", type: "straw" });
     const pages = await pagesOf(site.api.listEvents, { type: "needle", tenant: "hay" });
     assert.deepEqual(pluck(pages, "length"), [0, 0, 1]);
     const { stdout } = await cli(site, "events list --type needle --since 1h");
@@ -144,7 +140,7 @@ sharing("history", {}, (test) => {
     const hook = await site.hook(200, { tenant: "acme" });
     const id = await site.emit({ tenant: "acme" });
     const [delivery] = await hook.settled(1);
-    await site.db.query("DELETE FROM postern.events WHERE id = $1", [uuidOf(id)]);
+    await pruneEvent(site, id);
     assert.deepEqual(await hook.deliveries(), [{ ...delivery, type: "" }]);
   });
 
@@ -173,12 +169,7 @@ sharing("history", {}, (test) => {
   test("a token shows nothing of another environment, and works only in its own", async (site) => {
     const { id: endpoint_id } = await site.hook();
     const stranger = await Site.create(site.t, site.postern);
-    const { rows } = await site.db.query(
-      `INSERT INTO postern.events (id, environment, tenant, type, payload)
-       SELECT postern.new_event_id(), $1, '', 'theirs', '{}' FROM generate_series(1, 10001)
-       RETURNING replace(id::text, '-', '') AS hex`,
-      [stranger.environment],
-    );
+    const theirs = await relayedEvents(stranger, 10_001, { type: "theirs" });
     const since = await timeOf(stranger, (await stranger.api.listEvents({})).events[0].id);
     since.seconds = Number(since.seconds) - 60;
     const { next_page_token: page_token } = await site.api.listEvents({});
@@ -186,7 +177,7 @@ sharing("history", {}, (test) => {
     for (const token of [page_token, resume_token]) {
       assert.ok(token);
       const readings = token.replaceAll("-", "") + Buffer.from(token, "base64url").toString("hex");
-      assert.ok(!rows.some(({ hex }) => readings.includes(hex)), token);
+      assert.ok(!theirs.some((id) => readings.includes(id.slice("evt_".length))), token);
     }
     assert.deepEqual((await site.api.listEvents({ page_token })).events, []);
     await invalid(stranger.api.listEvents({ page_token }), /^page_token: /);
@@ -227,18 +218,16 @@ sharing("history", {}, (test) => {
 
 test("beside a large tenant, a call reads no more rows than it needs", async (t) => {
   const idle = { relay: 0, dispatcher: 0, sender: 0, sweeper: 0 };
-  const { api, db, postern } = await alone(t, { replicas: idle });
+  const site = await alone(t, { replicas: idle });
+  const { api, db, postern } = site;
   const { id: endpoint_id } = await postern.endpoint(
     { url: "http://127.0.0.1/" },
     { tenant: "small" },
   );
   // The statistics know of one tenant, so to the planner a tenant narrows nothing.
-  await db.query(`
-    INSERT INTO postern.events (id, environment, tenant, type, payload)
-    SELECT postern.new_event_id(), 'default', 'large', 'a', '{}' FROM generate_series(1, 60000);
-    ANALYZE;
-    INSERT INTO postern.events (id, environment, tenant, type, payload)
-    SELECT postern.new_event_id(), 'default', 'small', 'a', '{}' FROM generate_series(1, 3)`);
+  await relayedEvents(site, 60_000, { tenant: "large", type: "a" });
+  await db.query("ANALYZE");
+  await relayedEvents(site, 3, { tenant: "small", type: "a" });
   assert.equal((await api.backfillEndpoint({ endpoint_id, since: EVER })).created, 3);
   assert.equal((await api.listEvents({ tenant: "small" })).events.length, 3);
   assert.equal((await api.listEvents({ tenant: "large" })).events.length, 50);
@@ -249,8 +238,7 @@ test("beside a large tenant, a call reads no more rows than it needs", async (t)
   await postern.replicas.admin[0].stop();
   const sessions = "pg_stat_activity WHERE datname = current_database() AND application_name <> ''";
   await until(async () => (await db.count(sessions)) === 0);
-  const reads = "SELECT sum(idx_tup_read)::int FROM pg_stat_user_indexes WHERE relname = 'events'";
-  const read = await until(() => db.value(reads));
+  const read = await until(() => countEventReads(site));
   assert.ok(read < 5000, `${read} index entries were read`);
 });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 
 import { binary, connect, createDatabase, prepare, ROLES, run, test } from "../harness/index.js";
 import { variables } from "../harness/service.js";
+import { countUnrelayed, shadowTables, tablesOpenTo } from "../harness/storage/index.js";
 import { alone, range, refused, Site } from "./support.js";
 
 const DENIED = { code: "42501" };
@@ -26,7 +27,7 @@ test("migrate can run from many processes at once, and again without changing an
   const before = await catalogOf(postern.db);
   await postern.cli(["migrate"]);
   assert.deepEqual(await catalogOf(postern.db), before);
-  assert.equal(await postern.db.count("postern.outbox"), 1);
+  assert.equal(await countUnrelayed(postern), 1);
 });
 
 test("Postern installs and runs with no superuser and no extension", async (t) => {
@@ -62,12 +63,7 @@ test("one grant lets a host emit and use nonces in every environment, and do not
   await assertDelivers(site, host);
   await assertDelivers(await Site.create(t, postern), host);
 
-  const { rows } = await db.query("SELECT tablename FROM pg_tables WHERE schemaname = 'postern'");
-  assert.ok(rows.length > 0);
-  for (const { tablename } of rows) {
-    await assert.rejects(host.query(`TABLE postern.${tablename}`), DENIED);
-    await assert.rejects(host.query(`DELETE FROM postern.${tablename}`), DENIED);
-  }
+  assert.deepEqual(await tablesOpenTo(site, host), []);
   const privileged = "pg_proc WHERE pronamespace = 'postern'::regnamespace AND prosecdef";
   const names = await db.value(`SELECT array_agg(DISTINCT proname::text) FROM ${privileged}`);
   assert.deepEqual(names, ["accept_nonce", "emit", "nonce_seen"]);
@@ -76,8 +72,8 @@ test("one grant lets a host emit and use nonces in every environment, and do not
 test("emit ignores the host's search_path and temporary tables", async (t) => {
   const site = await alone(t);
   const host = await site.db.connect();
+  await shadowTables(site, host);
   await host.query(`
-    CREATE TEMPORARY TABLE events (id int); CREATE TEMPORARY TABLE outbox (id int);
     CREATE FUNCTION public.octet_length(text) RETURNS int LANGUAGE sql AS 'SELECT 2000000';
     SET search_path = public, pg_catalog`);
   await assertDelivers(site, host);

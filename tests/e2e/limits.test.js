@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 
 import { connect, duration, gate, HANG, test, until } from "../harness/index.js";
+import { countInFlight, countOwed } from "../harness/storage/index.js";
 import { alone, HOUR, pluck, range, sharing, TWO_OF_EACH } from "./support.js";
 
 // Takes the place of a sender, in a deployment that has none.
@@ -78,8 +79,8 @@ test("a sender holds over a thousand requests at once, and no more than its limi
   await Promise.all(range(299).map(() => site.postern.endpoint(hook.receiver)));
   await site.emitMany(4);
   await hook.received(1100);
-  await until(async () => (await site.db.count("postern.queue")) === 1200);
-  assert.equal(await site.db.value("SELECT sum(in_flight)::int FROM postern.lanes"), 1100);
+  await until(async () => (await countOwed(site)).deliveries === 1200);
+  assert.equal((await countInFlight(site)).requests, 1100);
   answer.open(200);
   await site.postern.drained();
   assert.deepEqual([hook.requests.length, hook.receiver.peak], [1200, 1100]);

@@ -8,6 +8,7 @@ import {
   test,
   until,
 } from "../harness/index.js";
+import { storedPayloads } from "../harness/storage/index.js";
 import {
   alone,
   ascending,
@@ -206,7 +207,10 @@ test("all of it works through PgBouncer in transaction mode", async (t) => {
 
   const accepted = receiver.requests.filter(({ status }) => status === 200);
   assert.deepEqual(accepted.map((request) => verify(secret, request).event_id).sort(), ids.sort());
-  await until(async () => (await db.count(`postern.events WHERE payload ~ '"n":\\d'`)) === 0);
+  await until(async () => {
+    const payloads = await storedPayloads(site, ids);
+    return payloads.length === ids.length && !payloads.some((payload) => /"n":\d/.test(payload));
+  });
   for (const service of site.postern.services) {
     assert.doesNotMatch(service.log, /Z (error|critical) /);
   }

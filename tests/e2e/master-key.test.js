@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 
-import { prepare, test, until } from "../harness/index.js";
+import { prepare, test } from "../harness/index.js";
+import { replaceSealedSecrets, sealedSecrets } from "../harness/storage/index.js";
 import { alone, pluck, range, Site, tablesHolding, verify } from "./support.js";
 
 const generate = async (postern) => (await postern.cli(["master-key", "generate"])).stdout.trim();
@@ -63,7 +64,9 @@ test("the master key is rotated while deliveries flow, and not one attempt fails
     for (const request of hook.requests) verify(hook.secret, request);
     assert.equal(hook.requests.at(-1).headers["x-n"], `${n}`);
   }
-  for (const key of [old, fresh]) assert.deepEqual(await tablesHolding(postern, key), []);
+  for (const key of [old, fresh].flatMap((text) => [text, Buffer.from(text, "base64")])) {
+    assert.deepEqual(await tablesHolding(postern, key), []);
+  }
 });
 
 test("a wrong master key stops start-up by name, before the service listens", async (t) => {
@@ -122,10 +125,12 @@ test("reseal refuses a list that the services do not run with", async (t) => {
 
 test("reseal names a damaged value, and goes on past it", async (t) => {
   const site = await alone(t);
-  const { postern, db } = site;
-  for (let n = 0; n < 3; n++) await site.hook();
-  await db.query(`UPDATE postern.endpoints SET secrets = secrets || 'x'::bytea
-                  WHERE id = (SELECT min(id) FROM postern.endpoints)`);
+  const { postern } = site;
+  const hooks = [await site.hook(), await site.hook(), await site.hook()];
+  // Endpoints are resealed in the order of their ids, so the others come after this one.
+  const [damaged] = hooks.sort((a, b) => (a.id < b.id ? -1 : 1));
+  const sealed = await sealedSecrets(site, damaged);
+  await replaceSealedSecrets(site, damaged, Buffer.concat([sealed, Buffer.from("x")]));
   const keys = [await generate(postern), postern.settings.master_key];
   await roll(postern, keys);
 
@@ -139,9 +144,8 @@ test("reseal does not undo a secret's rotation that commits while it runs", asyn
   const site = await alone(t);
   const { postern, db } = site;
   const hook = await site.hook();
-  const sealed = () => db.value("SELECT secrets FROM postern.endpoints");
-  const write = (session, bytes) =>
-    session.query("UPDATE postern.endpoints SET secrets = $1", [bytes]);
+  const sealed = () => sealedSecrets(site, hook);
+  const write = (session, bytes) => replaceSealedSecrets({ db: session }, hook, bytes);
   const before = await sealed();
   const keys = [await generate(postern), postern.settings.master_key];
   await roll(postern, keys);
@@ -150,13 +154,10 @@ test("reseal does not undo a secret's rotation that commits while it runs", asyn
 
   // The rotation's write is made again, and held open until reseal waits for it.
   await write(db, before);
-  const session = await db.connect();
-  await session.query("BEGIN");
+  const session = await db.begin();
   await write(session, after);
   const resealing = reseal(postern, keys);
-  await until(() =>
-    db.count("pg_stat_activity WHERE datname = $1 AND wait_event = 'transactionid'", [db.name]),
-  );
+  await db.blockedBy(session);
   await session.query("COMMIT");
   assert.equal((await resealing).code, 0);
   assert.deepEqual(await sealed(), after);

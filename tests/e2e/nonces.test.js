@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 
+import { shadowTables, tablesOpenTo } from "../harness/storage/index.js";
 import { racing } from "./history-support.js";
 import { invalid, range, sharing, Site } from "./support.js";
 
@@ -37,7 +38,7 @@ sharing("nonces", { replicas: { relay: 2, sender: 0, sweeper: 0 } }, (test) => {
   });
 
   test("a repeat waits for the transaction that has the nonce, and is then refused", async (site) => {
-    const rival = (nonce, call) => racing(site, CALL, ["s", nonce, site.environment], call);
+    const rival = (nonce, call) => racing(site, (first) => accept(first, "s", nonce), call);
     assert.equal(await rival("a", () => accept(site, "s", "a")), false);
     assert.equal(await rival("b", () => acceptedBy(site.api, "s", "b")), false);
   });
@@ -92,14 +93,14 @@ sharing("nonces", { replicas: { relay: 2, sender: 0, sweeper: 0 } }, (test) => {
     const session = await site.db.connect(url);
     await assert.rejects(accept(site, "s", "n", session), { code: "42501" });
     await site.db.query(`GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA postern TO ${name}`);
-    await session.query("CREATE TEMPORARY TABLE nonces (decoy int)");
+    await shadowTables(site, session);
 
     const { rows } = await session.query(
       "SELECT postern.accept_nonce('grant', 'n') AS new, postern.nonce_seen('grant', 'm') AS seen",
     );
     assert.deepEqual(rows, [{ new: true, seen: false }]);
     assert.ok(await seenBy(site.postern.api, "grant", "n"), "the default environment has it");
-    await assert.rejects(session.query("SELECT FROM postern.nonces"), { code: "42501" });
+    assert.deepEqual(await tablesOpenTo(site, session), []);
   });
 
   test("a retention under twice the signatures' tolerance stops start-up", async ({ postern }) => {

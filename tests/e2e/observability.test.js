@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import grpc from "@grpc/grpc-js";
 
 import { connect, gate, get, HANG, prepare, RESET, scrape, test, until } from "../harness/index.js";
+import { hideDeadLetters, holdUpRelays, poison } from "../harness/storage/index.js";
 import { alone, inTurn, invalid, range, refused, Site } from "./support.js";
 
 const WATCHED = { metrics_listen: "127.0.0.1:0", probe_listen: "127.0.0.1:0" };
@@ -29,18 +30,6 @@ async function vitals(t, service) {
 }
 const [YES, NO] = ["SERVING 200", "NOT_SERVING 503"];
 
-// Makes the fan-out of one type of event fail.
-function poison({ db }, type) {
-  return db.query(`
-    CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-      IF EXISTS (SELECT FROM postern.events WHERE id = NEW.event_id AND type = '${type}') THEN
-        RAISE 'a "quoted" fault' USING DETAIL = (SELECT max(payload) FROM postern.events);
-      END IF;
-      RETURN NEW;
-    END $$;
-    CREATE TRIGGER refuse BEFORE INSERT ON postern.deliveries FOR EACH ROW EXECUTE FUNCTION refuse()`);
-}
-
 test("metrics count each outcome once, and time it", async (t) => {
   const site = await watched(t, { event_max_attempts: 2 });
   const [[relay], [dispatcher], [sender], [admin]] = ["relay", "dispatcher", "sender", "admin"].map(
@@ -49,10 +38,10 @@ test("metrics count each outcome once, and time it", async (t) => {
   await assertSamples(dispatcher, { 'postern_attempts_total{outcome="failed"}': 0 });
 
   const last = gate();
-  const hook = await site.hook(inTurn(RESET, 302, 404, 500, last), { types: ["good", "bad"] });
+  const hook = await site.hook(inTurn(RESET, 302, 404, 500, last), { types: ["good", "poison"] });
   await site.hook(500, { types: ["doomed"], policy: { max_attempts: 1 } });
-  await poison(site, "bad");
-  for (const type of ["good", "bad", "doomed"]) await site.api.emit({ type, payload: "{}" });
+  await poison(site);
+  for (const type of ["good", "poison", "doomed"]) await site.api.emit({ type, payload: "{}" });
   await invalid(site.api.emit({ type: "good", payload: "{" }));
   await refused(site.postern.client("nonsense").listEndpoints(), "UNAUTHENTICATED");
   await hook.received(5);
@@ -62,7 +51,7 @@ test("metrics count each outcome once, and time it", async (t) => {
   await assertSamples(relay, {
     'postern_relay_events_total{outcome="failed"}': 1,
     'postern_relay_events_total{outcome="dead_lettered"}': 1,
-    // Two more are Postern's own, about the dead letter and the exhausted delivery.
+    // Two more are internal events, about the dead letter and the exhausted delivery.
     'postern_relay_events_total{outcome="relayed"}': 4,
     'postern_rpc_duration_seconds_count{code="OK",method="Emit"}': 3,
     'postern_rpc_duration_seconds_count{code="INVALID_ARGUMENT",method="Emit"}': 1,
@@ -118,8 +107,7 @@ test("every service has metrics, and nothing that users choose becomes a label",
 test("liveness fails while a loop is stalled, and recovers with it", async (t) => {
   const site = await watched(t, { stalled_after: "2s", database_timeout: "10m" });
   const [relay] = site.postern.replicas.relay;
-  const blocker = await site.db.connect();
-  await blocker.query("BEGIN; LOCK postern.outbox");
+  const blocker = await holdUpRelays(site);
 
   await assertSamples(relay, { 'postern_loop_stalled{loop="relay"}': 1 });
   await until(async () => (await vitals(t, relay)).live === NO);
@@ -185,21 +173,21 @@ test("a sender is not ready until a dispatcher has accepted its token", async (t
 });
 
 test("the survey's timestamp stands still while the survey fails", async (t) => {
-  const { postern, db } = await watched(t);
+  const { postern } = await watched(t);
   const read = async (name) => (await scrape(postern.replicas.sweeper[0]))[name];
   const surveyed = () => read("postern_survey_timestamp_seconds");
   const failed = (times) =>
     until(async () => (await read('postern_loop_failures_total{loop="gauges"}')) >= times);
   await until(surveyed);
 
-  await db.query("ALTER TABLE postern.dead_letters RENAME TO hidden");
+  const restore = await hideDeadLetters(postern);
   await failed(1);
   const last = await surveyed();
   // The retries take longer than the timestamp's unit of a second.
   await failed(7);
   assert.equal(await surveyed(), last);
 
-  await db.query("ALTER TABLE postern.hidden RENAME TO dead_letters");
+  await restore();
   await until(async () => (await surveyed()) > last);
 });
 
@@ -244,8 +232,8 @@ for (const log_format of ["text", "json"]) {
       headers: { "x-token": "private-header" },
     });
     await hook.update({ url: `${hook.receiver.url}/private-path?token=private-query` });
-    await poison(site, "bad");
-    const dead = await site.emit({ type: "bad", payload });
+    await poison(site, 'a "quoted" fault');
+    const dead = await site.emit({ type: "poison", payload });
     await site.emit({ payload, idempotency_key: "private-key" });
     await invalid(api.emit({ type: "a", payload: payload.slice(0, -1) }));
     await refused(postern.client("private-credential").listKeys(), "UNAUTHENTICATED");

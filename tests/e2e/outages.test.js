@@ -12,6 +12,7 @@ import {
   test,
   until,
 } from "../harness/index.js";
+import { holdUpEmits } from "../harness/storage/index.js";
 import { alone, assertBetween, HOUR, inTurn, MINUTE, pluck, range, refused } from "./support.js";
 
 const EVENT = { type: "a", payload: "{}" };
@@ -200,8 +201,7 @@ test("relays and senders get past a silent connection to the dispatcher", async 
 
 test("a call that waits on a lock ends at database_timeout", async (t) => {
   const site = await alone(t, { settings: { database_timeout: "1s" } });
-  const session = await site.db.connect();
-  await session.query("BEGIN; LOCK postern.events");
+  const session = await holdUpEmits(site);
   await assert.rejects(site.api.emit(EVENT), { status: /^(UNAVAILABLE|ABORTED)$/ });
   await session.query("ROLLBACK");
   await site.roundTrip();

@@ -20,3 +20,9 @@ export async function openPortal(site) {
 
 export const change = ({ api }, { id }, fields) =>
   api.updateEndpoint({ endpoint: { id, ...fields }, update_mask: { paths: Object.keys(fields) } });
+
+// For a search that may be refused or may find nothing. Any other failure is the test's.
+export function nothingIfRefused(error) {
+  if (!["NOT_FOUND", "PERMISSION_DENIED"].includes(error.status)) throw error;
+  return [];
+}

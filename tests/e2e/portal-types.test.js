@@ -3,8 +3,17 @@
 import assert from "node:assert/strict";
 
 import { duration, gate, startReceiver } from "../harness/index.js";
+import { pruneEvent } from "../harness/storage/index.js";
 import { allOf, EVER, finish, ONCE, relayed, verdictOn } from "./history-support.js";
-import { change, HIDDEN, openPortal, show, SHOWN, tenant } from "./portal-support.js";
+import {
+  change,
+  HIDDEN,
+  nothingIfRefused,
+  openPortal,
+  show,
+  SHOWN,
+  tenant,
+} from "./portal-support.js";
 import { HOUR, inTurn, pluck, refused, sharing, statusOf } from "./support.js";
 
 const typesAt = ({ requests }) => requests.map(({ json }) => json.type);
@@ -50,12 +59,15 @@ sharing("types that are not for customers", {}, (test) => {
         assert.deepEqual(await allOf(list, { ...scope, type: "signin.*" }), []);
       }
     }
-    assert.deepEqual(await allOf(api.listDeliveries, { event_id: hidden }).catch(() => []), []);
+    assert.deepEqual(
+      await allOf(api.listDeliveries, { event_id: hidden }).catch(nothingIfRefused),
+      [],
+    );
     assert.deepEqual((await api.listTypes({ name: HIDDEN.type })).types, []);
     assert.deepEqual(pluck((await api.listTypes()).types, "name"), [SHOWN.type]);
 
     // Its event is gone, so nothing says that it was for customers. Its response still has the code.
-    await site.db.query("DELETE FROM postern.events WHERE id = $1", [hidden.slice("evt_".length)]);
+    await pruneEvent(site, hidden);
     await refused(api.getDelivery({ id: secret.id }), "NOT_FOUND");
     assert.deepEqual(await allOf(api.listDeliveries, { endpoint_id: hook.id }), [open]);
   });
@@ -97,7 +109,7 @@ sharing("types that are not for customers", {}, (test) => {
       await site.emit(HIDDEN);
       await hook.received(count);
     }
-    await site.emitMany(3, (n) => ({ ...(n < 2 ? HIDDEN : SHOWN), ordering_key: "line" }));
+    await site.emitMany(3, (n) => ({ ...(n < 2 ? HIDDEN : SHOWN), ordering_key: "k" }));
     await hook.written(6);
 
     const own = await startReceiver(site.t);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 
 import { duration, millis, startReceiver, timestamp, until } from "../harness/index.js";
 import { allOf, cli, finish, ONCE } from "./history-support.js";
-import { change, openPortal, SHOWN, tenant } from "./portal-support.js";
+import { change, nothingIfRefused, openPortal, SHOWN, tenant } from "./portal-support.js";
 import { inbox } from "./pull-support.js";
 import {
   assertBetween,
@@ -157,7 +157,7 @@ sharing("portal links", { settings: { console_url: CONSOLE, log_level: "debug" }
       await change(portal, hook, { description: "mine" }),
     ];
     assert.deepEqual((await site.api.getEndpoint(hook)).labels, labels);
-    assert.deepEqual(await allOf(portal.api.listEndpoints, { labels }).catch(() => []), []);
+    assert.deepEqual(await allOf(portal.api.listEndpoints, { labels }).catch(nothingIfRefused), []);
     for (const method of BY_ID) answers.push(await portal.api[method]({ id: hook.id }));
     assert.doesNotMatch(JSON.stringify(answers), /private/);
   });
@@ -226,13 +226,18 @@ sharing("portal links", { settings: { console_url: CONSOLE, log_level: "debug" }
 
   test("a key that expires stops working in every service", async (site) => {
     const line = "keys create --preset admin --expires-at 2s --json";
-    const api = site.postern.client(JSON.parse((await cli(site, line)).stdout).secret);
     const { id } = await inbox(site);
-    const calls = [
-      () => api.getOwnKey(),
-      () => api.checkNonce({ scope: "s", nonce: "n" }),
-      () => api.claim({ endpoint_id: id }),
-    ];
+    // A key that never worked would prove nothing, and on a slow machine one may expire unused.
+    const calls = await until(async () => {
+      const api = site.postern.client(JSON.parse((await cli(site, line)).stdout).secret);
+      const calls = [
+        () => api.getOwnKey(),
+        () => api.checkNonce({ scope: "s", nonce: "n" }),
+        () => api.claim({ endpoint_id: id }),
+      ];
+      const statuses = await Promise.all(calls.map((call) => statusOf(call())));
+      return statuses.every((status) => status === "OK") && calls;
+    }, "a new key to work in every service");
     // Each service has it in its cache when its time comes.
     await Promise.all(calls.map(stopsWorking));
     const past = { permissions: ["READ"], expires_at: timestamp(Date.now() - MINUTE) };

@@ -1,8 +1,32 @@
 import assert from "node:assert/strict";
 
 import { duration, HANG, test, until } from "../harness/index.js";
+import {
+  ageChoreRun,
+  ageDeletions,
+  ageNonce,
+  ageRevocation,
+  countStored,
+  expireKey,
+  finishedChoreRun,
+  holdUpQueueing,
+  inflatePayloads,
+  listTables,
+  makeDeadLetter,
+  markJustDiscarded,
+  markJustDue,
+  oldDeliveries,
+  oldEvents,
+  oldTraffic,
+  PRUNED_TABLES,
+  recordUsage,
+  slowDownPruning,
+  storedEventIds,
+  TABLE_OF,
+  UNPRUNED_TABLES,
+} from "../harness/storage/index.js";
 import { alone, HOUR, invalid, pluck, Site } from "./support.js";
-import { cli, json, oldDeliveries, oldEvents } from "./upkeep-support.js";
+import { cli, json } from "./upkeep-support.js";
 
 const withoutDaily = (t, settings, replicas) =>
   alone(t, { settings: { chore_prune: false, ...settings }, replicas });
@@ -14,8 +38,6 @@ async function prune(site, flags = "") {
   return Object.fromEntries(counts.filter(([, count]) => count > 0));
 }
 
-const rows = ({ db }, ...tables) => Promise.all(tables.map((name) => db.count(`postern.${name}`)));
-
 async function history(site, count, days = 40) {
   const hook = await site.hook();
   const events = await oldEvents(site, count, days);
@@ -23,40 +45,13 @@ async function history(site, count, days = 40) {
   return { hook, events };
 }
 
-const lastPrune = ({ db }) =>
-  db.value("SELECT succeeded_at FROM postern.chores WHERE name = 'prune' AND bookmark = ''");
+const lastPrune = (site) => finishedChoreRun(site, "prune");
 
 test("every table is pruned, has a bound of its own, or is the audit log's", async (t) => {
   const site = await withoutDaily(t);
-  const behind = {
-    events: ["events"],
-    deliveries: ["deliveries", "attempts"],
-    usage: ["usage"],
-    traffic: ["traffic"],
-    nonces: ["nonces"],
-    endpoints: ["endpoints", "lanes", "sequences", "audit_cursors"],
-    keys: ["api_keys"],
-  };
-  const owed = ["outbox", "queue", "dead_letters"];
-  const small = [
-    "chores",
-    "holds",
-    "master_keys",
-    "migrations",
-    "sightings",
-    "catalogs",
-    "event_types",
-  ];
-  const audit = ["logs", "chains", "checkpoints", "faults", "subjects"].map((it) => `audit_${it}`);
-
-  assert.deepEqual(pluck((await json(site, "prune")).tables, "name"), Object.keys(behind));
-  const tables = await site.db.query(
-    "SELECT tablename FROM pg_tables WHERE schemaname = 'postern'",
-  );
-  assert.deepEqual(
-    pluck(tables.rows, "tablename").sort(),
-    [...Object.values(behind).flat(), ...owed, ...small, ...audit].sort(),
-  );
+  assert.deepEqual(pluck((await json(site, "prune")).tables, "name"), Object.keys(PRUNED_TABLES));
+  const accountedFor = [PRUNED_TABLES, UNPRUNED_TABLES].flatMap(Object.values).flat();
+  assert.deepEqual((await listTables(site)).sort(), accountedFor.sort());
 });
 
 test("old history goes in every environment, at any chunk size, as a dry run foretold", async (t) => {
@@ -70,9 +65,12 @@ test("old history goes in every environment, at any chunk size, as a dry run for
     const old = { events: 10, deliveries: 16 };
 
     assert.deepEqual(await prune(site, ` --chunk ${chunk} --dry-run`), old);
-    assert.deepEqual(await rows(site, "events", "deliveries", "attempts"), [12, 18, 18]);
+    assert.deepEqual(
+      await countStored(site, "events", "deliveries", "failedAttempts"),
+      [12, 18, 18],
+    );
     assert.deepEqual(await prune(site, ` --chunk ${chunk}`), old);
-    assert.deepEqual(await rows(site, "events", "deliveries", "attempts"), [2, 2, 2]);
+    assert.deepEqual(await countStored(site, "events", "deliveries", "failedAttempts"), [2, 2, 2]);
   }
 });
 
@@ -81,12 +79,11 @@ test("age counts from when a row died, not from when it was written", async (t) 
   const { events } = await history(site, 3, 90);
   await oldDeliveries(site, await site.hook(), events.slice(0, 1), 29);
   const [late, discarded] = await oldEvents(site, 2, 90);
-  await site.db.query("UPDATE postern.events SET deliver_at = now() WHERE id = $1", [late]);
-  await site.db.query("UPDATE postern.events SET discarded_at = now() WHERE id = $1", [discarded]);
+  await markJustDue(site, late);
+  await markJustDiscarded(site, discarded);
 
   assert.deepEqual(await prune(site), { events: 2, deliveries: 3 });
-  const kept = await site.db.query("SELECT id FROM postern.events");
-  assert.deepEqual(pluck(kept.rows, "id").sort(), [events[0], late, discarded].sort());
+  assert.deepEqual(await storedEventIds(site), [events[0], late, discarded].sort());
 });
 
 test("work still owed, and its events, outlive the shortest retention", async (t) => {
@@ -102,20 +99,20 @@ test("work still owed, and its events, outlive the shortest retention", async (t
   await paused.pause();
   await site.emit({ type: "finished" });
   await site.emit({ type: "paused", payload: '{"kept":true}' });
-  await site.emitMany(2, { type: "failing", ordering_key: "line" });
+  await site.emitMany(2, { type: "failing", ordering_key: "k" });
   await site.emit({ type: "hanging" });
   await site.emit({ deliver_at: new Date(Date.now() + HOUR) });
   await Promise.all([healthy.settled(5), failing.attempted(1), hanging.received(1)]);
   await site.postern.replicas.relay[0].stop();
   await site.emit({ type: "unrelayed" });
   const [dead] = await oldEvents(site, 1, 90);
-  await site.db.query(
-    "INSERT INTO postern.dead_letters VALUES ('default', $1, '2020-01-01', 1, '')",
-    [dead],
-  );
+  await makeDeadLetter(site, dead, new Date("2020-01-01"));
 
   assert.deepEqual(await prune(site, " --chunk 2"), { events: 1, deliveries: 5 });
-  assert.deepEqual(await rows(site, "events", "deliveries", "attempts", "queue"), [7, 4, 1, 4]);
+  assert.deepEqual(
+    await countStored(site, "events", "deliveries", "failedAttempts", "owedDeliveries"),
+    [7, 4, 1, 4],
+  );
   await paused.resume();
   assert.deepEqual((await paused.received(1))[0].json.data, { kept: true });
 });
@@ -126,18 +123,12 @@ test("a retry that is under way keeps its event and its delivery", async (t) => 
   await hook.pause();
   const [{ id }] = await hook.deliveries();
   // The retry takes its locks, and then waits here to write to the queue.
-  const blocker = await site.db.connect();
-  await blocker.query("SELECT pg_advisory_lock(1)");
-  await site.db.query(`
-    CREATE FUNCTION public.stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-      PERFORM pg_advisory_xact_lock(1); RETURN NEW; END $$;
-    CREATE TRIGGER stall BEFORE INSERT ON postern.queue FOR EACH ROW EXECUTE FUNCTION public.stall()`);
+  const blocker = await holdUpQueueing(site);
   const retry = site.api.retryDelivery({ id });
-  const waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
-  await until(() => site.db.count(waiting));
+  await site.db.blockedBy(blocker);
 
   assert.deepEqual(await prune(site), { events: 2, deliveries: 2 });
-  await blocker.query("SELECT pg_advisory_unlock(1)");
+  await blocker.query("COMMIT");
   await retry;
   assert.deepEqual(await prune(site), {});
   await hook.resume();
@@ -155,13 +146,17 @@ test("whatever retries win from pruning is delivered", async (t) => {
       (error) => (assert.match(error.status, /NOT_FOUND|FAILED_PRECONDITION/), []),
     );
   const won = await retry(ids.shift());
+  assert.equal(won.length, 1, "a retry that comes before pruning must win");
   const pruning = prune(site, " --chunk 5");
   while (ids.length > 0) won.push(...(await Promise.all(ids.splice(0, 4).map(retry))).flat());
   await pruning;
   // What a losing retry had locked is left for the next run.
   await prune(site);
 
-  assert.deepEqual(await rows(site, "events", "deliveries", "queue"), Array(3).fill(won.length));
+  assert.deepEqual(
+    await countStored(site, "events", "deliveries", "owedDeliveries"),
+    Array(3).fill(won.length),
+  );
   await hook.resume();
   const requests = await hook.received(won.length);
   assert.deepEqual(requests.map(({ json }) => json.delivery_id).sort(), won.sort());
@@ -170,51 +165,58 @@ test("whatever retries win from pruning is delivered", async (t) => {
 test("large payloads are walked in smaller chunks, and none is passed over", async (t) => {
   const site = await withoutDaily(t);
   await oldEvents(site, 40, 40);
-  await site.db.query(`ALTER TABLE postern.events ALTER payload SET STORAGE EXTERNAL;
-                       UPDATE postern.events SET payload = repeat('1', 1 << 20)`);
+  await inflatePayloads(site);
   assert.deepEqual(await prune(site), { events: 40 });
 });
 
 test("usage, deleted endpoints and revoked keys are pruned too", async (t) => {
   const site = await withoutDaily(t);
-  const { api, db } = site;
-  await db.query(`INSERT INTO postern.usage
-                  SELECT (now() AT TIME ZONE 'UTC')::date - age, 'default/' || n, 'x', 1, 1
-                  FROM unnest('{29,32,400}'::int[]) age, generate_series(1, 3) n`);
+  const { api } = site;
+  const dayBefore = (days) => new Date(Date.now() - days * 24 * HOUR).toISOString().slice(0, 10);
+  await recordUsage(site, {
+    days: [29, 32, 400].map(dayBefore),
+    environments: [site.environment],
+    tenants: ["1", "2", "3"],
+    types: ["x"],
+  });
   const [, ...deleted] = [await site.hook(), await site.hook(), await site.hook()];
   deleted.push((await history(site, 1, 29)).hook);
   for (const { id } of deleted) await api.deleteEndpoint({ id });
-  await db.query("UPDATE postern.endpoints SET deleted_at = deleted_at - interval '31 days'");
+  await ageDeletions(site, "31 days");
   await api.deleteEndpoint({ id: (await site.hook()).id });
   for (const days of [29, 31, 31, 31]) {
-    await api.revokeKey(await api.createKey({ key: { name: `${days}`, permissions: ["READ"] } }));
+    const { id } = await api.createKey({ key: { permissions: ["READ"] } });
+    await api.revokeKey({ id });
+    await ageRevocation(site, id, `${days} days`);
   }
-  await db.query(`UPDATE postern.api_keys SET revoked_at = revoked_at - (name || ' days')::interval
-                  WHERE revoked_at IS NOT NULL`);
 
   const old = { usage: 6, endpoints: 2, keys: 3 };
   assert.deepEqual(await prune(site, " --chunk 2 --dry-run"), old);
   assert.deepEqual(await prune(site, " --chunk 2"), old);
-  assert.deepEqual(await rows(site, "usage", "endpoints", "lanes", "api_keys"), [3, 3, 3, 2]);
+  assert.deepEqual(
+    await countStored(site, "usage", "endpoints", "endpointStates", "keys"),
+    [3, 3, 3, 2],
+  );
 });
 
 test("nonces, traffic and expired keys are pruned too", async (t) => {
   const site = await withoutDaily(t, { retain_nonces: "10m" });
-  const { api, db } = site;
+  const { api } = site;
   const accept = async (nonce) => (await api.acceptNonce({ scope: "s", nonce })).accepted;
-  for (const minutes of ["60", "12", "11", "9", "0"]) await accept(minutes);
-  await db.query("UPDATE postern.nonces SET accepted_at = now() - (nonce || ' minutes')::interval");
-  await db.query(`INSERT INTO postern.traffic (minute, environment, band, attempts)
-                  SELECT date_trunc('minute', now()) - age * interval '1 day', 'default', band, 1
-                  FROM unnest('{29,31,400}'::int[]) age, generate_series(-1, 1) band`);
-  for (const tenant of ["-1", "29", "31"]) await api.createPortalLink({ tenant });
-  await db.query(`UPDATE postern.api_keys SET expires_at = now() - (tenant || ' days')::interval
-                  WHERE portal`);
+  for (const minutes of ["60", "12", "11", "9", "0"]) {
+    await accept(minutes);
+    await ageNonce(site, minutes, `${minutes} minutes`);
+  }
+  for (const days of [29, 31, 400]) await oldTraffic(site, days);
+  for (const days of [-1, 29, 31]) {
+    const { key_id } = await api.createPortalLink({ tenant: "acme" });
+    await expireKey(site, key_id, `${days} days`);
+  }
 
   const old = { traffic: 6, nonces: 3, keys: 1 };
   assert.deepEqual(await prune(site, " --chunk 2 --dry-run"), old);
   assert.deepEqual(await prune(site, " --chunk 2"), old);
-  assert.deepEqual(await rows(site, "traffic", "nonces", "api_keys"), [3, 2, 3]);
+  assert.deepEqual(await countStored(site, "traffic", "nonces", "keys"), [3, 2, 3]);
   assert.deepEqual([await accept("11"), await accept("9")], [true, false]);
 });
 
@@ -246,7 +248,7 @@ The audit log is never pruned.
 test("an unknown table is refused before anything is deleted", async (t) => {
   const site = await withoutDaily(t);
   await history(site, 1);
-  for (const table of ["audit_logs", "queue"]) {
+  for (const table of [TABLE_OF.auditEntries, TABLE_OF.owedDeliveries]) {
     const { code, stderr } = await cli(site, `prune --table events --table ${table}`);
     assert.equal(code, 1);
     assert.match(
@@ -261,16 +263,13 @@ test("an unknown table is refused before anything is deleted", async (t) => {
   for (const resume_token of ["events:nonsense", `queue:${zero}:0:0`, `usage:${zero}:-1:0`]) {
     await invalid(site.api.prune({ resume_token }), /^resume_token: /);
   }
-  assert.deepEqual(await rows(site, "events"), [1]);
+  assert.deepEqual(await countStored(site, "events"), [1]);
 });
 
 test("a long run shows its progress, and adds up its calls", async (t) => {
   const site = await withoutDaily(t);
   await history(site, 5);
-  await site.db.query(`
-    CREATE FUNCTION public.dawdle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-      PERFORM pg_sleep(0.7); RETURN OLD; END $$;
-    CREATE TRIGGER dawdle BEFORE DELETE ON postern.events FOR EACH ROW EXECUTE FUNCTION public.dawdle()`);
+  await slowDownPruning(site, 0.7);
   const { stdout, stderr } = await cli(site, "prune --chunk 1");
   assert.match(stderr, /\d rows so far/);
   assert.match(stdout, /^events +30d +deleted 5\ndeliveries +30d +deleted 5$/m);
@@ -280,18 +279,14 @@ test("the daily run is made up if it was missed, and only then", async (t) => {
   const twoHoursAgo = new Date(Date.now() - 2 * HOUR).toISOString().slice(11, 16);
   const site = await alone(t, { settings: { prune_time: twoHoursAgo, sweep_interval: "5ms" } });
   const [sweeper] = site.postern.replicas.sweeper;
-  const lastRan = (ago) =>
-    site.db.query(
-      "UPDATE postern.chores SET succeeded_at = now() - $1::interval WHERE name = 'prune'",
-      [ago],
-    );
+  const lastRan = (ago) => ageChoreRun(site, "prune", ago);
   await until(() => lastPrune(site));
 
   await history(site, 3);
   await lastRan("1 hour");
   await sweeper.restart();
   await site.roundTrip();
-  assert.equal(await site.db.count("postern.events WHERE type = 'old'"), 3);
+  assert.equal((await site.api.listEvents({ type: "old" })).events.length, 3);
 
   await sweeper.stop();
   await lastRan("3 hours");
@@ -303,23 +298,18 @@ test("the daily run is made up if it was missed, and only then", async (t) => {
 test("replicas never prune at once, and one finishes what a killed one began", async (t) => {
   const site = await alone(t, { settings: { prune_chunk: 2 }, replicas: { sweeper: 0 } });
   await history(site, 100);
-  await site.db.query(`
-    CREATE TABLE public.clashes ();
-    CREATE FUNCTION public.watch() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-      IF NOT pg_try_advisory_xact_lock(1) THEN INSERT INTO public.clashes DEFAULT VALUES; END IF;
-      PERFORM pg_sleep(0.03); RETURN OLD; END $$;
-    CREATE TRIGGER watch BEFORE DELETE ON postern.events FOR EACH ROW EXECUTE FUNCTION public.watch()`);
+  const clashes = await slowDownPruning(site, 0.03);
 
   const first = await site.postern.add("sweeper").start();
-  await until(async () => (await rows(site, "events"))[0] < 100);
+  await until(async () => (await countStored(site, "events"))[0] < 100);
   await Promise.all(
     [1, 2].map(() => site.postern.add("sweeper", { sweep_interval: "1ms" }).start()),
   );
   await first.kill();
   await until(() => lastPrune(site));
 
-  assert.deepEqual(await rows(site, "events", "deliveries"), [0, 0]);
-  assert.equal(await site.db.count("public.clashes"), 0);
+  assert.deepEqual(await countStored(site, "events", "deliveries"), [0, 0]);
+  assert.equal(await clashes(), 0);
   const logs = pluck(site.postern.replicas.sweeper, "log").join("");
   assert.equal(logs.match(/prune: starting/g).length, 1);
 });

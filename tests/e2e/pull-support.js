@@ -1,6 +1,7 @@
 // Words for the tests of pull endpoints.
 
 import { duration, until } from "../harness/index.js";
+import { ageLeases } from "../harness/storage/index.js";
 import { Hook, HOUR, pluck } from "./support.js";
 
 export const leasesOf = (deliveries) => ({ leases: pluck(deliveries, "lease") });
@@ -28,11 +29,9 @@ class Inbox extends Hook {
     return (await this.site.api.ack(leasesOf(deliveries))).lost;
   }
 
-  // Moves the end of its leases back. Like every writer, it locks the lane first.
+  // Brings the end of its leases closer.
   age(interval) {
-    const own = `endpoint_id = ${BigInt(`0x${this.id.slice("ep_".length)}`)}`;
-    return this.site.db.query(`SELECT FROM postern.lanes WHERE ${own} FOR UPDATE;
-      UPDATE postern.queue SET lease_ends_at = lease_ends_at - interval '${interval}' WHERE ${own}`);
+    return ageLeases({ db: this.site.db, id: this.id }, interval);
   }
 }
 

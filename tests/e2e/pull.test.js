@@ -12,6 +12,7 @@ import {
   pluck,
   range,
   sharing,
+  statusOf,
   TWO_OF_EACH,
 } from "./support.js";
 
@@ -103,9 +104,9 @@ sharing("a listener's leases", { replicas: TWO_OF_EACH }, (test) => {
     await site.emit();
     await box.written(1);
     const leases = new Set();
-    for (const turn of range(3)) {
+    for (const round of range(3)) {
       const held = await box.claim();
-      assert.deepEqual(pluck(held, "attempt"), [1], `turn ${turn}`);
+      assert.deepEqual(pluck(held, "attempt"), [1], `round ${round}`);
       leases.add(held[0].lease);
       assert.deepEqual((await site.api.release(leasesOf(held))).lost, []);
     }
@@ -155,7 +156,9 @@ sharing("a listener's leases", { replicas: TWO_OF_EACH }, (test) => {
 
   test("a long poll that its caller gave up on claims nothing", async (site) => {
     const box = await inbox(site);
-    await box.claim({ wait: duration(30_000) }, { deadline: Date.now() + 300 }).catch(() => {});
+    const poll = box.claim({ wait: duration(30_000) }, { deadline: Date.now() + 300 });
+    // The dispatcher may end its wait just ahead of the deadline.
+    assert.match(await statusOf(poll), /^(DEADLINE_EXCEEDED|OK)$/);
     await site.roundTrip();
     await site.emit();
     await box.written(1);
@@ -180,6 +183,7 @@ test("a dispatcher that is told to stop ends its long polls, and leases outlive 
   const box = await inbox(site);
   await site.emit();
   const held = await box.take(1);
+  const waitEnds = Date.now() + 30_000;
   const poll = box.claim({ wait: duration(30_000) }).catch(({ status }) => {
     assert.match(status, /^(UNAVAILABLE|CANCELLED)$/);
     return [];
@@ -188,6 +192,7 @@ test("a dispatcher that is told to stop ends its long polls, and leases outlive 
 
   assert.equal((await dispatcher.stop()).code, 0);
   assert.deepEqual(await poll, []);
+  assert.ok(Date.now() < waitEnds, "the poll ended only because its wait ran out");
   await dispatcher.start();
   assert.deepEqual(await box.ack(held), []);
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 
 import { duration, gate, until } from "../harness/index.js";
+import { storedPayloads, TABLE_OF } from "../harness/storage/index.js";
 import {
   HOUR,
   inTurn,
@@ -39,7 +40,7 @@ sharing("redaction", { replicas: TWO_OF_EACH, settings: { log_level: "debug" } }
     const id = await site.emit(event);
     await quick.settled(1);
     await site.roundTrip();
-    assert.deepEqual(await tablesHolding(site.postern, code), ["events"]);
+    assert.deepEqual(await tablesHolding(site.postern, code), [TABLE_OF.events]);
 
     answer.open({ status: 500, body: `bad code ${code}` });
     await vanishes(site, code);
@@ -51,15 +52,15 @@ sharing("redaction", { replicas: TWO_OF_EACH, settings: { log_level: "debug" } }
       [...quick.requests, ...slow.requests].map(payloadOf),
       Array(3).fill(event.payload),
     );
-    const stored = "SELECT payload FROM postern.events WHERE id = $1";
-    assert.equal(await site.db.value(stored, [id.slice("evt_".length)]), blanked);
+    assert.deepEqual(await storedPayloads(site, [id]), [blanked]);
     for (const { log } of site.postern.services) assert.ok(!log.includes(code));
   });
 
   test("a code that no endpoint wants is gone at once", async (site) => {
-    const { code, event } = oneTimeCode();
-    await site.api.emit({ type: "a", ...event });
+    const { code, event, blanked } = oneTimeCode();
+    const { event_id } = await site.api.emit({ type: "a", ...event });
     await vanishes(site, code);
+    assert.deepEqual(await storedPayloads(site, [event_id]), [blanked]);
   });
 
   test("a code is gone however its delivery ends", async (site) => {

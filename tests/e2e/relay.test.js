@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 
 import { connect, test, until } from "../harness/index.js";
-import { poison } from "./history-support.js";
+import { claimEvents, countClaimed, poison } from "../harness/storage/index.js";
 import { alone, ascending, invalid, numbers, pluck, range, refused, Site } from "./support.js";
 
 const BY_HAND = { relay_cadence: "off" };
@@ -70,7 +70,7 @@ test("a failing event holds its ordering key, and a dead letter releases it", as
   const cure = await poison(site);
   const deadOnArrival = [];
   const hook = await site.hook(
-    async () => (deadOnArrival.push(await site.db.count("postern.dead_letters")), 200),
+    async () => (deadOnArrival.push((await site.api.listDeadLetters()).dead_letters.length), 200),
     { ordered: true },
   );
   const [event_id] = await site.emitMany(3, (n) => ({
@@ -109,7 +109,7 @@ test("a dead relay's claim is left alone while it is live, and taken over when i
 
   dispatcher.signal("SIGSTOP");
   const claimed = await site.emit();
-  await until(() => site.db.count("postern.outbox WHERE claim_token IS NOT NULL"));
+  await until(() => countClaimed(site));
   await relay.kill();
   await dispatcher.restart();
   await relay.start();
@@ -123,10 +123,9 @@ test("a dead relay's claim is left alone while it is live, and taken over when i
 test("FanOut acts only with the claim's token, and only once", async (t) => {
   const site = await alone(t, { settings: BY_HAND });
   const hook = await site.hook();
-  const event_ids = (await site.emitMany(3)).map((id) =>
-    Buffer.from(id.slice("evt_".length), "hex"),
-  );
-  await site.db.query("UPDATE postern.outbox SET claim_token = 7, claimed_at = now()");
+  const ids = await site.emitMany(3);
+  const event_ids = ids.map((id) => Buffer.from(id.slice("evt_".length), "hex"));
+  await claimEvents(site, ids, { token: 7 });
   const { fanOut } = connect(
     t,
     site.postern.target("dispatcher"),
@@ -140,7 +139,7 @@ test("FanOut acts only with the claim's token, and only once", async (t) => {
   assert.deepEqual(ascending(racing.map(({ value }) => value?.relayed ?? 0)), [0, 0, 0, 3]);
   assert.equal((await fanOut({ claim_token: 7, event_ids })).relayed, 0);
   assert.deepEqual(pluck(await hook.deliveries(), "sequence"), [1, 2, 3]);
-  assert.equal(await site.db.value("SELECT sum(events)::int FROM postern.usage"), 3);
+  assert.deepEqual(pluck((await site.api.listUsage()).usage, "events"), [3]);
   await invalid(fanOut({ claim_token: 7, event_ids: [Buffer.from("short")] }), /event/);
 });
 
@@ -191,7 +190,7 @@ test("every cadence is accepted, and an unknown one warns and means every_minute
     await relay.restart({ relay_cadence });
   assert.doesNotMatch(relay.log, /warning .*relay_cadence/);
   await relay.restart({ relay_cadence: "evry_minute" });
-  await relay.logged(/warning .*evry_minute.*every_minute/);
+  await relay.logged(/warning .*relay_cadence.*evry_minute.*every_minute/);
 });
 
 test("a backlog of 1,000 is logged as a warning", async (t) => {

@@ -1,16 +1,8 @@
 import assert from "node:assert/strict";
 
 import { duration, gate, timestamp, until } from "../harness/index.js";
-import {
-  asTenant,
-  cli,
-  cliError,
-  finish,
-  ONCE,
-  PATIENT,
-  racing,
-  uuidOf,
-} from "./history-support.js";
+import { markBlanked, pruneEvent } from "../harness/storage/index.js";
+import { asTenant, cli, cliError, finish, ONCE, PATIENT, racing } from "./history-support.js";
 import {
   inTurn,
   invalid,
@@ -85,13 +77,18 @@ sharing("retry and replay", { replicas: TWO_OF_EACH }, (test) => {
     assert.equal(hook.requests.length, 2);
   });
 
-  test("replayed deliveries join the back of their line, in their first order", async (site) => {
-    const hook = await site.hook(200, { ordered: true });
-    await exhaust(hook, 5, { ordering_key: "line" });
-    await site.emit({ payload: '{"n":99}', ordering_key: "line" });
+  test("replayed deliveries join the back of their ordering group, in their first order", async (site) => {
+    const answer = gate();
+    const hook = await site.hook(inTurn(answer), { ordered: true });
+    await exhaust(hook, 5, { ordering_key: "k" });
+    await site.emit({ payload: '{"n":99}', ordering_key: "k" });
     await hook.written(6);
     assert.deepEqual(await finish(site.api.replayDeliveries), { replayed: 5 });
     await hook.resume();
+    await hook.received(1);
+    await site.roundTrip();
+    assert.deepEqual(numbers(hook.requests), [99]);
+    answer.open(200);
     assert.deepEqual(numbers(await hook.received(6)), [99, 0, 1, 2, 3, 4]);
     assert.equal(hook.receiver.peak, 1);
   });
@@ -105,7 +102,7 @@ sharing("retry and replay", { replicas: TWO_OF_EACH }, (test) => {
     await hook.settled(2);
     const pruned = await site.emit();
     const deliveries = await hook.settled(3);
-    await site.db.query("DELETE FROM postern.events WHERE id = $1", [uuidOf(pruned)]);
+    await pruneEvent(site, pruned);
     await until(() => Date.now() > expiry);
 
     for (const [i, cause] of [/blanked/, /expired/, /pruned/].entries()) {
@@ -124,14 +121,14 @@ sharing("retry and replay", { replicas: TWO_OF_EACH }, (test) => {
     const hook = await site.hook();
     await site.emitMany(2);
     const deliveries = await hook.settled(2);
-    const rivals = {
-      blanked: "UPDATE postern.events SET blanked = true WHERE id = $1",
-      pruned: "DELETE FROM postern.events WHERE id = $1",
-    };
-    for (const [cause, sql] of Object.entries(rivals)) {
+    const rivals = { blanked: markBlanked, pruned: pruneEvent };
+    for (const [cause, change] of Object.entries(rivals)) {
       const { id, event_id } = deliveries.pop();
       const retry = () => site.api.retryDelivery({ id });
-      await unfit(racing(site, sql, [uuidOf(event_id)], retry), new RegExp(cause));
+      await unfit(
+        racing(site, (rival) => change(rival, event_id), retry),
+        new RegExp(cause),
+      );
     }
     assert.deepEqual(pluck(await hook.deliveries(), "state"), ["DELIVERED", "DELIVERED"]);
   });
@@ -174,6 +171,7 @@ sharing("retry and replay", { replicas: TWO_OF_EACH }, (test) => {
     const { stdout } = await cli(site, `deliveries replay --endpoint ${failing.id} --state failed`);
     assert.match(stdout, /^replayed +3\n/);
     await failing.settled(3);
+    await site.roundTrip();
     assert.equal(everyone.requests.length, 6);
   });
 

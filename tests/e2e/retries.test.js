@@ -10,6 +10,7 @@ import {
   test,
   until,
 } from "../harness/index.js";
+import { expireDeliveries } from "../harness/storage/index.js";
 import { alone, assertBetween, HOUR, inTurn, MINUTE, pluck, range, sharing } from "./support.js";
 
 const DEFAULT_SCHEDULE = { retry_first_delay: undefined, retry_max_delay: undefined };
@@ -254,4 +255,21 @@ test("the sweeper takes batch after batch until no retry is due", async (t) => {
   hook.receiver.answer = 200;
   await site.postern.add("sweeper").start();
   assert.deepEqual(pluck(await hook.settled(20), "state"), Array(20).fill("DELIVERED"));
+});
+
+test("a delivery that expires while it is ready is not sent, though no sweeper has exhausted it", async (t) => {
+  const site = await alone(t, { replicas: { sweeper: 0 } });
+  const hook = await site.hook();
+  await hook.pause();
+  await site.emit({ expires_at: new Date(Date.now() + HOUR) });
+  const fresh = await site.emit();
+  await hook.written(2);
+  await expireDeliveries(site);
+  await hook.resume();
+
+  assert.equal((await hook.settled(2))[0].exhausted_reason, "EVENT_EXPIRED");
+  assert.deepEqual(
+    hook.requests.map(({ json }) => json.event_id),
+    [fresh],
+  );
 });

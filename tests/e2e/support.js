@@ -41,18 +41,7 @@ export function assertBetween(value, low, high) {
   assert.ok(low <= value && value <= high, `${value} is not from ${low} to ${high}`);
 }
 
-// The tables of an installation in which `text` can be read, as text or as bytes.
-export async function tablesHolding({ db, schema }, text) {
-  const { rows } = await db.query("SELECT tablename FROM pg_tables WHERE schemaname = $1", [
-    schema,
-  ]);
-  const holding = [];
-  for (const table of pluck(rows, "tablename")) {
-    const matches = `${schema}.${table} t WHERE strpos(t::text, $1) + strpos(t::text, $2) > 0`;
-    if (await db.count(matches, [text, Buffer.from(text).toString("hex")])) holding.push(table);
-  }
-  return holding;
-}
+export { tablesHolding } from "../harness/storage/index.js";
 
 // An endpoint together with its receiver.
 export class Hook {
@@ -167,7 +156,7 @@ export class Site {
   }
 
   // Takes an event of another environment through a failure and a retry. Every service has then
-  // had its turn, so what has not happened by now is being held.
+  // had its chance, so what has not happened by now is being held.
   async roundTrip() {
     this.#witness ??= Site.create(this.t, this.postern).then((site) =>
       site.hook(({ number }) => (number % 2 ? 500 : 200), {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 
 import { duration, millis, until } from "../harness/index.js";
+import { ageDeliveries } from "../harness/storage/index.js";
 import { inbox, leasesOf } from "./pull-support.js";
 import { assertBetween, HOUR, invalid, MINUTE, pluck, sharing, Site } from "./support.js";
-import { backdate } from "./upkeep-support.js";
 
 const sum = (points, field) => pluck(points, field).reduce((a, b) => a + b);
 
@@ -37,7 +37,7 @@ sharing("traffic", { replicas: { dispatcher: 2, sender: 2 } }, (test) => {
     const box = await inbox(site);
     await site.emit();
     await box.written(1);
-    await backdate(site, "100 minutes");
+    await ageDeliveries(site, "100 minutes");
     await box.ack(await box.take(1));
 
     const points = await counted(site, 1);

@@ -6,6 +6,7 @@ import Stripe from "stripe";
 import { Webhook as Svix } from "svix";
 
 import { duration, gate, test, until } from "../harness/index.js";
+import { TABLE_OF } from "../harness/storage/index.js";
 import { alone, HOUR, inTurn, invalid, sharing, tablesHolding, verify } from "./support.js";
 
 const PAYLOAD = '{"id": "in_1", "note":"žluťoučký 🐎", "total":1.10}';
@@ -178,7 +179,7 @@ sharing("on the wire", { settings: { log_level: "debug" } }, (test) => {
     });
     assert.equal((await next(site, hook)).headers.authorization, `Bearer ${token}`);
     await hook.settled(1);
-    assert.deepEqual(await tablesHolding(site.postern, description), ["endpoints"]);
+    assert.deepEqual(await tablesHolding(site.postern, description), [TABLE_OF.endpoints]);
     for (const hidden of [token, base64Of(hook.secret)]) {
       assert.deepEqual(await tablesHolding(site.postern, hidden), []);
       for (const { log } of site.postern.services) assert.ok(!log.includes(hidden));

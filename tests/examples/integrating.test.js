@@ -3,11 +3,12 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 import { binary, Process, run, test } from "../harness/index.js";
+import { ALL_RELAYED_SQL } from "../harness/storage/index.js";
 import { source } from "./support.js";
 
 // A reader takes long enough over a paragraph for the relay to catch up. Then a mark ends the step.
 const PAUSE = `
-until [[ $(psql "$POSTERN_DATABASE_URL" -Atc 'SELECT count(*) FROM postern.outbox') == 0 ]]; do
+until [[ $(psql "$POSTERN_DATABASE_URL" -Atc '${ALL_RELAYED_SQL}') == t ]]; do
   sleep 0.05
 done
 printf '\\0'

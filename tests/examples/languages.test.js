@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 
 import { startReceiver, test, until } from "../harness/index.js";
+import { countEvents } from "../harness/storage/index.js";
 import { LANGUAGES, startHost } from "./support.js";
 
 const ITEM = `a 12" Zoë's lamp'); --`;
@@ -26,7 +27,7 @@ for (const [language, { sql, rpc, receiver }] of Object.entries(LANGUAGES)) {
     // Nor is an order kept whose event is refused.
     await assert.rejects(run([...sql, "t".repeat(256), "a desk"]), /tenant: /);
     assert.equal(await postern.db.count("orders"), 1);
-    assert.equal(await postern.db.count("postern.events"), 1);
+    assert.equal(await countEvents(postern), 1);
   });
 
   test(`${language}: Emit through the stubs makes one event, however often it runs`, async (t) => {
@@ -42,7 +43,7 @@ for (const [language, { sql, rpc, receiver }] of Object.entries(LANGUAGES)) {
 
     const env = { POSTERN_API_KEY: "mistyped" };
     await assert.rejects(run([...rpc, "acme", "8"], { env }), /unauthenticated/i);
-    assert.equal(await postern.db.count("postern.events"), 1);
+    assert.equal(await countEvents(postern), 1);
   });
 
   test(`${language}: the receiver stores a webhook once, and refuses a forged one`, async (t) => {

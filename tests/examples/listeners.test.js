@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 
 import { test, until } from "../harness/index.js";
+import { countEvents, storedPayloads } from "../harness/storage/index.js";
 import { go, python, startHost } from "./support.js";
 
 const STORY = ["access.requested", "signin.code"];
@@ -55,10 +56,9 @@ test("two notifiers send each mail once, and the codes are blanked afterwards", 
   const endpoint = await pull(STORY);
   const emails = ["a", "b", "c"].map((name) => `${name}@example.com`);
   for (const email of emails) await run([...python("request_access"), "acme", email]);
-  const storedCodes = async () => {
-    const sql = "SELECT payload::json->>'code' AS code FROM postern.events WHERE type = $1";
-    return (await db.query(sql, ["signin.code"])).rows.map(({ code }) => code).sort();
-  };
+  const ids = (await api.listEvents({ type: "signin.code" })).events.map(({ id }) => id);
+  const storedCodes = async () =>
+    (await storedPayloads(postern, ids)).map((payload) => JSON.parse(payload).code).sort();
   const waiting = await storedCodes();
 
   const notifiers = [1, 2].map(() => start([...python("notifier"), endpoint.id]));
@@ -94,5 +94,5 @@ test("a request whose code cannot be emitted leaves no row and no event", async 
 
   await assert.rejects(run([...python("request_access"), "acme", "a@example.com"]), /type: /);
   assert.equal(await postern.db.count("access_requests"), 0);
-  assert.equal(await postern.db.count("postern.events"), 0);
+  assert.equal(await countEvents(postern), 0);
 });

@@ -31,7 +31,7 @@ export async function oldDeliveries({ db }, endpoint, events, days) {
 }
 
 /**
- * Deletes an event's delivery to one endpoint. It must have succeeded at its first attempt.
+ * Deletes an event's delivery to one endpoint.
  *
  * @param {Target} target
  * @param {{id: string}} endpoint

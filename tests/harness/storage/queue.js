@@ -1,6 +1,6 @@
 // Deliveries that are still owed.
 
-import { mustFind, storedEndpointId } from "./rows.js";
+import { firstColumn, mustFind, storedEndpointId, storedEventId } from "./rows.js";
 
 /** @typedef {import("./rows.js").Target} Target */
 /** @typedef {Target & {id?: string}} Owner An endpoint's `id` confines it further. */
@@ -88,14 +88,27 @@ export const nothingOwed = ({ db, schema }) =>
 
 /**
  * @param {Target} target
- * @param {string[]} arrived The ids of events, without their prefix.
+ * @param {string[]} arrived The ids of events.
  * @returns {Promise<number>} How many events are among those or are still owed.
  */
 export const countArrivedOrOwed = ({ db }, arrived) =>
   db.count(
     `(SELECT unnest($1::uuid[]) UNION SELECT event_id FROM postern.outbox
       UNION SELECT event_id FROM postern.queue) found`,
-    [`{${arrived}}`],
+    [`{${arrived.map(storedEventId)}}`],
+  );
+
+/**
+ * @param {Required<Target>} target
+ * @returns {Promise<string[]>} When each open lease of its environment ends, to the microsecond.
+ */
+export const leaseEnds = ({ db, environment }) =>
+  firstColumn(
+    db.query(
+      `SELECT lease_ends_at::text FROM postern.queue JOIN postern.lanes USING (endpoint_id)
+       WHERE stage = 'leased' AND split_part(tenant_key, '/', 1) = $1 ORDER BY endpoint_id, sequence`,
+      [environment],
+    ),
   );
 
 const LEFTOVERS = {
