@@ -22,6 +22,13 @@ import {
 
 const card = (page, name) => page.getByRole("region", { name });
 
+const ACTIONS = ["Send a test", "Edit", "Rotate secret", "Replay failures", "Send again"];
+
+async function offered(page) {
+  const names = await page.getByRole("button").allInnerTexts();
+  return ACTIONS.filter((action) => names.includes(action));
+}
+
 test("a stopped sender raises a warning on every page, until it is back", async (t) => {
   const postern = await deploy(t, { settings: QUICK });
   const site = new BrowsedSite(t, { postern, browser: await startBrowser(t) });
@@ -143,6 +150,60 @@ browsing("the console", prepare, (test) => {
     await button(page, "Reset health").click();
     await shows(card(page, "Attempts"), "HTTP 200");
     assert.equal(receiver.requests.length, 2);
+  });
+
+  test("the form and the page offer what each kind of endpoint has", async (site) => {
+    const page = await site.console("/endpoints");
+    await button(page, "Add endpoint").click();
+    await field(dialog(page), "Kind").selectOption({ label: "Pull: claimed by your listeners" });
+    await field(dialog(page), "URL").waitFor({ state: "detached" });
+    await field(dialog(page), "Tenant").fill("acme");
+    await field(page, "Other types").fill("test.*");
+    await button(page, "Add").click();
+    await shows(page, "Pull: ep_");
+    assert.deepEqual(await offered(page), ["Send a test", "Edit", "Replay failures"]);
+
+    const stream = await site.hook(200, { tenant: "acme", kind: "AUDIT_STREAM", types: [] });
+    await link(page.getByRole("navigation"), "Endpoints").click();
+    await rows(page).filter({ hasText: "The audit log" }).click();
+    await shows(card(page, "Settings"), "Audit stream");
+    assert.deepEqual(await offered(page), ["Edit", "Rotate secret", "Replay failures"]);
+    await button(page, "Edit").click();
+    assert.equal(await field(dialog(page), "URL").inputValue(), stream.endpoint.url);
+    assert.equal(await field(dialog(page), "Other types").count(), 0);
+  });
+
+  test("an endpoint of a later release's kind is shown, and cannot be edited", async (site) => {
+    const { id } = await site.hook();
+    const page = await site.tab();
+    await page.route("**/GetEndpoint", (route) => route.fulfill({ json: { id, kind: 99 } }));
+    await page.goto(`${site.origin}/endpoints/${id}#key=${site.key}`);
+    await shows(page, `Unknown kind: ${id}`);
+    assert.deepEqual(await offered(page), ["Replay failures"]);
+  });
+
+  test("a tenant's key is offered nothing that sends to the host's endpoints", async (site) => {
+    const tenant = "acme";
+    const own = await site.hook(200, { tenant });
+    const internal = await site.hook(200, { tenant, internal: true, external_id: "ledger" });
+    const pull = await site.api.createEndpoint({
+      endpoint: { tenant, kind: "PULL", types: ["*"] },
+    });
+    await site.emit({ tenant });
+    const [[ours], [theirs]] = [await own.settled(1), await internal.settled(1)];
+    const permissions = ["READ", "MANAGE_ENDPOINTS"];
+    const { secret } = await site.api.createKey({ key: { permissions, tenant } });
+
+    const offers = async (path, text) => {
+      const page = await site.console(path, { key: secret });
+      await shows(page, text);
+      return offered(page);
+    };
+    assert.deepEqual(await offers(`/endpoints/${own.id}`, own.endpoint.url), ACTIONS.slice(0, 4));
+    assert.deepEqual(await offers(`/deliveries/${ours.id}`, "Send again"), ["Send again"]);
+    assert.deepEqual(await offers(`/endpoints/${internal.id}`, "Internal: ledger"), []);
+    assert.deepEqual(await offers(`/endpoints/${pull.id}`, `Pull: ${pull.id}`), []);
+    assert.deepEqual(await offers(`/deliveries/${theirs.id}`, "Only the host may read it."), []);
   });
 
   test("a replay of several steps counts them all, and keeps to the filters", async (site) => {

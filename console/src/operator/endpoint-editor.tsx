@@ -1,8 +1,9 @@
-import { type Endpoint, Endpoint_Kind } from "@api/endpoint";
+import type { Endpoint } from "@api/endpoint";
 import { Key_Permission } from "@api/key";
 import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 
+import { DEFAULT_KIND, type Kind, kindOf, KINDS } from "../kinds";
 import { pairs, text } from "../lib/form";
 import { can, ownKey } from "../lib/session";
 import {
@@ -20,7 +21,9 @@ import { TypePicker } from "../views/type-picker";
 import { FormDialog } from "../ui/dialog";
 import { Check, Choice, Field, Pairs } from "../ui/fields";
 
-const { HTTP, PULL, AUDIT_STREAM } = Endpoint_Kind;
+const OFFERS = KINDS.filter(({ offer }) => offer).map(
+  ({ number, label, offer }): [string, string] => [String(number), `${label}: ${offer}`],
+);
 
 function OwnerFields() {
   const [all, setAll] = useState(false);
@@ -37,12 +40,12 @@ function OwnerFields() {
   );
 }
 
-function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Endpoint_Kind }) {
+function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Kind }) {
   return (
     <details>
       <summary>More options</summary>
       <fieldset>
-        {kind !== AUDIT_STREAM && (
+        {kind.has.types && (
           <>
             <Check
               label="Ordered"
@@ -58,7 +61,7 @@ function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Endpoint_Kind 
             />
           </>
         )}
-        {kind !== PULL && can(Key_Permission.OPERATE) && (
+        {kind.has.url && can(Key_Permission.OPERATE) && (
           <Check
             label="Internal"
             hint="It may use plain HTTP and the networks in internal_cidrs."
@@ -67,8 +70,8 @@ function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Endpoint_Kind 
           />
         )}
       </fieldset>
-      {kind !== PULL && <HeaderFields endpoint={endpoint} />}
-      {kind !== AUDIT_STREAM && <FilterFields endpoint={endpoint} />}
+      {kind.has.headers && <HeaderFields endpoint={endpoint} />}
+      {kind.has.filters && <FilterFields endpoint={endpoint} />}
       <Field label="External id" name="externalId" defaultValue={endpoint?.externalId} />
       <fieldset>
         <legend>Labels</legend>
@@ -85,7 +88,7 @@ function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Endpoint_Kind 
 
 export function EndpointEditor({ endpoint }: { endpoint?: Endpoint }) {
   const [, navigate] = useLocation();
-  const [kind, setKind] = useState(endpoint?.kind ?? HTTP);
+  const [kind, setKind] = useState(endpoint ? kindOf(endpoint) : DEFAULT_KIND);
   const ownTenant = ownKey().tenant;
 
   const save = (form: FormData) => {
@@ -94,7 +97,7 @@ export function EndpointEditor({ endpoint }: { endpoint?: Endpoint }) {
       externalId: text(form, "externalId"),
       labels: Object.fromEntries(pairs(form, "labels")),
       ...(can(Key_Permission.OPERATE) && { internal: form.has("internal") }),
-      ...(kind !== AUDIT_STREAM && {
+      ...(kind.has.types && {
         types: readTypes(form),
         ordered: form.has("ordered"),
         customerTypesOnly: form.has("customerTypesOnly"),
@@ -102,7 +105,7 @@ export function EndpointEditor({ endpoint }: { endpoint?: Endpoint }) {
     };
     if (endpoint) return updateEndpoint(endpoint, draft);
     const owner = { tenant: ownTenant || text(form, "tenant"), allTenants: form.has("allTenants") };
-    return addEndpoint({ ...draft, ...owner, kind }, navigate);
+    return addEndpoint({ ...draft, ...owner, kind: kind.number }, navigate);
   };
 
   return (
@@ -115,17 +118,14 @@ export function EndpointEditor({ endpoint }: { endpoint?: Endpoint }) {
         <Choice
           label="Kind"
           name="kind"
-          options={[
-            ["http", "HTTP: posted to a URL"],
-            ["pull", "Pull: claimed by your listeners"],
-          ]}
-          onChange={(value) => setKind(value === "pull" ? PULL : HTTP)}
+          options={OFFERS}
+          onChange={(value) => setKind(kindOf({ kind: Number(value) }))}
         />
       )}
-      {kind !== PULL && <UrlField endpoint={endpoint} />}
+      {kind.has.url && <UrlField endpoint={endpoint} />}
       {!endpoint && !ownTenant && <OwnerFields />}
       <DescriptionField endpoint={endpoint} />
-      {kind !== AUDIT_STREAM && (
+      {kind.has.types && (
         <>
           <TypePicker initial={endpoint?.types ?? []} />
           <Field label="Other types" name="patterns" placeholder="invoice.*, user.created" />

@@ -1,10 +1,11 @@
-import { type DeliveryPolicy, type Endpoint, Endpoint_Kind, Endpoint_Status } from "@api/endpoint";
+import { type DeliveryPolicy, type Endpoint, Endpoint_Status } from "@api/endpoint";
 import { Key_Permission } from "@api/key";
 import type { Duration } from "@bufbuild/protobuf/wkt";
 import { Link } from "wouter-preact";
 
+import { kindOf } from "../kinds";
 import { endpoints } from "../lib/api";
-import { count, precisely, seconds, sentence } from "../lib/format";
+import { count, precisely, seconds } from "../lib/format";
 import { page } from "../lib/paging";
 import { useParams, withParams } from "../lib/params";
 import { useQuery } from "../lib/query";
@@ -49,11 +50,11 @@ function overrides(policy?: DeliveryPolicy): string[] {
 }
 
 function Settings({ endpoint }: { endpoint: Endpoint }) {
-  const { tenant, kind } = endpoint;
+  const { tenant } = endpoint;
   const labels = Object.entries(endpoint.labels).map(([name, value]) => `${name}=${value}`);
   const policy = overrides(endpoint.policy);
   const traits = [
-    kind === Endpoint_Kind.HTTP ? "HTTP" : sentence(Endpoint_Kind[kind]),
+    kindOf(endpoint).label,
     endpoint.ordered && "ordered",
     endpoint.internal && "internal",
     endpoint.customerTypesOnly && "customers' types only",

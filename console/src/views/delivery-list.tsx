@@ -11,6 +11,7 @@ import { openDialog } from "../ui/dialog";
 import { Filters, PeriodFilter, StateFilter, TextFilter } from "../ui/filters";
 import { List } from "../ui/list";
 import { Badge, Empty, Heading, Time } from "../ui/parts";
+import { canManage } from "./endpoint-access";
 import { EndpointName } from "./endpoint-name";
 import { attemptLook, DELIVERY_STATES, UNKNOWN } from "./looks";
 import { ReplayDialog } from "./replay";
@@ -41,7 +42,8 @@ function Outcome({ delivery }: { delivery: Delivery }) {
 /** Replays what the page's filters select. */
 export function ReplayButton({ endpoint }: { endpoint?: Endpoint }) {
   const params = useParams();
-  if (!can(Key_Permission.MANAGE_ENDPOINTS)) return null;
+  const offered = endpoint ? canManage(endpoint) : can(Key_Permission.MANAGE_ENDPOINTS);
+  if (!offered) return null;
   return (
     <button onClick={() => openDialog(<ReplayDialog filters={params} endpoint={endpoint} />)}>
       Replay failures

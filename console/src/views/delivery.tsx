@@ -11,12 +11,13 @@ import { Link } from "wouter-preact";
 import { deliveries, endpoints, recovery } from "../lib/api";
 import { count, precisely, seconds } from "../lib/format";
 import { useQuery } from "../lib/query";
-import { can } from "../lib/session";
+import { can, ownKey } from "../lib/session";
 import { Action } from "../ui/action";
 import { Body, Copyable } from "../ui/code";
 import { Loaded } from "../ui/loaded";
 import { Badge, Card, Empty, Fact, Facts, Heading, Notice, Time } from "../ui/parts";
 import { DeliveryBadge } from "./delivery-list";
+import { canManage, canReadResponses } from "./endpoint-access";
 import { EndpointName } from "./endpoint-name";
 import { EndpointNotices } from "./endpoint-notices";
 import { attemptLook } from "./looks";
@@ -31,7 +32,14 @@ const WHY_EXHAUSTED = new Map([
   [Reason.TYPE_HIDDEN, "Its type is not one for customers."],
 ]);
 
-function AttemptRow({ attempt, latest }: { attempt: Attempt; latest: boolean }) {
+interface AttemptProps {
+  attempt: Attempt;
+  latest: boolean;
+  /** The server keeps the response from this key. */
+  withheld: boolean;
+}
+
+function AttemptRow({ attempt, latest, withheld }: AttemptProps) {
   const response = new TextDecoder().decode(attempt.response);
   const look = attemptLook(attempt);
   const cut = attempt.response.length >= 4096;
@@ -48,29 +56,26 @@ function AttemptRow({ attempt, latest }: { attempt: Attempt; latest: boolean }) 
           <Time at={attempt.startedAt} exact />
         </Fact>
         <Fact name="Error">{attempt.error !== look.label && attempt.error}</Fact>
-        <Fact name="Response">{!response && "No body was recorded."}</Fact>
+        <Fact name="Response">
+          {withheld ? "Only the host may read it." : !response && "No body was recorded."}
+        </Fact>
       </Facts>
       {response && <Body text={response} what={cut ? "Response, first 4 KiB" : "Response"} />}
     </details>
   );
 }
 
-function Attempts({ delivery: { attempts, attemptCount } }: { delivery: Delivery }) {
+function Attempts({ delivery, withheld }: { delivery: Delivery; withheld: boolean }) {
+  const { attempts, attemptCount } = delivery;
   const some = attemptCount > attempts.length && `The latest ${attempts.length} of `;
   return (
     <Card title="Attempts" aside={some && <span class="muted">{some + count(attemptCount)}</span>}>
       {attempts.length === 0 && <Empty title="No attempt has finished" />}
       {attempts.toReversed().map((attempt, i) => (
-        <AttemptRow key={attempt.number} attempt={attempt} latest={i === 0} />
+        <AttemptRow key={attempt.number} attempt={attempt} latest={i === 0} withheld={withheld} />
       ))}
     </Card>
   );
-}
-
-/** Says so if the endpoint is what keeps an unsettled delivery waiting. */
-function Obstacles({ id }: { id: string }) {
-  const { data } = useQuery(id, (call) => endpoints.getEndpoint({ id }, call));
-  return data ? <EndpointNotices endpoint={data} /> : null;
 }
 
 interface Props {
@@ -81,6 +86,13 @@ interface Props {
 
 function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "event">) {
   const { id, state, endpointId, eventId, url, requestBody } = delivery;
+  // It is undefined while it loads, and if it has been deleted.
+  const { data: endpoint } = useQuery(endpointId, (call) =>
+    endpoints.getEndpoint({ id: endpointId }, call),
+  );
+  const canRetry = endpoint
+    ? canManage(endpoint)
+    : can(Key_Permission.MANAGE_ENDPOINTS) && !ownKey().tenant;
   return (
     <>
       <Heading
@@ -88,7 +100,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
         back={{ href: "/deliveries", label: "Deliveries" }}
         badge={<DeliveryBadge delivery={delivery} />}
       >
-        {can(Key_Permission.MANAGE_ENDPOINTS) && state !== Delivery_State.PENDING && (
+        {canRetry && state !== Delivery_State.PENDING && (
           <Action
             class={state === Delivery_State.DELIVERED ? "" : "primary"}
             run={() => recovery.retryDelivery({ id })}
@@ -103,7 +115,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
           {WHY_EXHAUSTED.get(delivery.exhaustedReason)}
         </Notice>
       )}
-      {!delivery.settledAt && <Obstacles id={endpointId} />}
+      {!delivery.settledAt && endpoint && <EndpointNotices endpoint={endpoint} />}
       <div class="card">
         <Facts>
           <Fact name="Delivery">
@@ -127,7 +139,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
         </Facts>
       </div>
       <div class="columns">
-        <Attempts delivery={delivery} />
+        <Attempts delivery={delivery} withheld={!!endpoint && !canReadResponses(endpoint)} />
         <Card title="Request">
           {url && (
             <p class="inset">

@@ -1,8 +1,9 @@
-import { type Endpoint, Endpoint_Kind } from "@api/endpoint";
+import type { Endpoint } from "@api/endpoint";
 
+import { endpointName, kindOf } from "../kinds";
 import { Badge, Time } from "../ui/parts";
 import type { TableProps } from "../ui/table";
-import { endpointName, healthLook, statusLook } from "./looks";
+import { healthLook, statusLook } from "./looks";
 
 export function EndpointBadges({ endpoint }: { endpoint: Endpoint }) {
   const status = statusLook(endpoint);
@@ -18,9 +19,10 @@ export function typeName(pattern: string): string {
   return pattern === "*" ? "All types" : pattern;
 }
 
-function summary({ kind, types }: Endpoint): string {
-  if (kind === Endpoint_Kind.AUDIT_STREAM) return "The audit log";
-  const [first = "", ...rest] = types.map(typeName);
+function summary(endpoint: Endpoint): string {
+  const { gets } = kindOf(endpoint);
+  if (gets) return gets;
+  const [first = "", ...rest] = endpoint.types.map(typeName);
   return rest.length > 0 ? `${first} +${rest.length}` : first;
 }
 

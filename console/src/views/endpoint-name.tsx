@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 
+import { endpointName } from "../kinds";
 import { endpoints } from "../lib/api";
 import { session } from "../lib/session";
-import { endpointName } from "./looks";
 
 const KEPT_FOR = 60_000;
 

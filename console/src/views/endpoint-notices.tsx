@@ -1,14 +1,15 @@
 import { type Endpoint, Endpoint_Status } from "@api/endpoint";
-import { Key_Permission } from "@api/key";
 
 import { endpoints } from "../lib/api";
 import { plural } from "../lib/format";
-import { can, ownKey } from "../lib/session";
+import { ownKey } from "../lib/session";
 import { Action } from "../ui/action";
 import { Notice, Time } from "../ui/parts";
+import { canManage } from "./endpoint-access";
 
-function HealthNotice({ endpoint: { id, health } }: { endpoint: Endpoint }) {
-  const reset = can(Key_Permission.MANAGE_ENDPOINTS) && (
+function HealthNotice({ endpoint }: { endpoint: Endpoint }) {
+  const { id, health } = endpoint;
+  const reset = canManage(endpoint) && (
     <Action run={() => endpoints.resetEndpointHealth({ id })} done="Sending again.">
       Reset health
     </Action>
@@ -35,7 +36,7 @@ function HealthNotice({ endpoint: { id, health } }: { endpoint: Endpoint }) {
 /** What keeps an endpoint's deliveries from going out, with the way to end it. */
 export function EndpointNotices({ endpoint }: { endpoint: Endpoint }) {
   const { id, status } = endpoint;
-  const resume = can(Key_Permission.MANAGE_ENDPOINTS) && (
+  const resume = canManage(endpoint) && (
     <Action run={() => endpoints.resumeEndpoint({ id })} done="Resumed.">
       Resume
     </Action>

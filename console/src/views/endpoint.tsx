@@ -1,13 +1,12 @@
-import { type Endpoint, Endpoint_Kind, Endpoint_Status } from "@api/endpoint";
-import { Key_Permission } from "@api/key";
+import { type Endpoint, Endpoint_Status } from "@api/endpoint";
 import type { ComponentChildren, VNode } from "preact";
 import { useLocation } from "wouter-preact";
 
+import { endpointName, kindOf } from "../kinds";
 import { endpoints, recovery } from "../lib/api";
 import { text } from "../lib/form";
 import { count } from "../lib/format";
 import { useQuery } from "../lib/query";
-import { can } from "../lib/session";
 import { Action, toast } from "../ui/action";
 import { Copyable } from "../ui/code";
 import { FormDialog, openDialog, SecretDialog } from "../ui/dialog";
@@ -15,9 +14,9 @@ import { Choice } from "../ui/fields";
 import { Loaded } from "../ui/loaded";
 import { Card, Chips, Fact, Facts, Heading, Time } from "../ui/parts";
 import { DeliveryList, ReplayButton } from "./delivery-list";
+import { canManage } from "./endpoint-access";
 import { EndpointBadges, typeName } from "./endpoint-list";
 import { EndpointNotices } from "./endpoint-notices";
-import { endpointName } from "./looks";
 import { filterText } from "./payload-filters";
 
 function RotateDialog({ id }: { id: string }) {
@@ -76,10 +75,11 @@ interface Props {
 }
 
 function Actions({ endpoint, parts }: Props) {
-  const { id, kind, status } = endpoint;
+  const { id, status } = endpoint;
+  const { has } = kindOf(endpoint);
   return (
     <>
-      {status !== Endpoint_Status.DISABLED && kind !== Endpoint_Kind.AUDIT_STREAM && (
+      {status !== Endpoint_Status.DISABLED && has.tests && (
         <Action
           class="primary"
           run={() => recovery.sendTestEvent({ endpointId: id })}
@@ -88,8 +88,8 @@ function Actions({ endpoint, parts }: Props) {
           Send a test
         </Action>
       )}
-      <button onClick={() => openDialog(parts.editor(endpoint))}>Edit</button>
-      {kind !== Endpoint_Kind.PULL && (
+      {has.editor && <button onClick={() => openDialog(parts.editor(endpoint))}>Edit</button>}
+      {has.secret && (
         <button onClick={() => openDialog(<RotateDialog id={id} />)}>Rotate secret</button>
       )}
       {status === Endpoint_Status.ACTIVE && (
@@ -131,7 +131,7 @@ function Settings({ endpoint, parts }: Props) {
 }
 
 function Health({ endpoint, parts }: Props) {
-  const { health, kind } = endpoint;
+  const { health } = endpoint;
   return (
     <Card title="Health">
       <Facts>
@@ -144,7 +144,7 @@ function Health({ endpoint, parts }: Props) {
         </Fact>
         <Fact name="Last error">{health?.lastError}</Fact>
         <Fact name="Breaker">
-          {kind !== Endpoint_Kind.PULL && (health?.circuitOpenedAt ? "Open" : "Closed")}
+          {kindOf(endpoint).has.breaker && (health?.circuitOpenedAt ? "Open" : "Closed")}
         </Fact>
         {parts.health?.(endpoint)}
       </Facts>
@@ -164,7 +164,7 @@ export function EndpointPage({ id, parts }: { id: string; parts: EndpointParts }
             back={{ href: "/endpoints", label: "Endpoints" }}
             badge={<EndpointBadges endpoint={endpoint} />}
           >
-            {can(Key_Permission.MANAGE_ENDPOINTS) && <Actions endpoint={endpoint} parts={parts} />}
+            {canManage(endpoint) && <Actions endpoint={endpoint} parts={parts} />}
           </Heading>
           <EndpointNotices endpoint={endpoint} />
           <div class="columns even">

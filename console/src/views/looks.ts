@@ -1,7 +1,7 @@
 // The words and colours for states.
 
 import { type Attempt, Delivery_State } from "@api/delivery";
-import { type Endpoint, Endpoint_Kind, Endpoint_Status } from "@api/endpoint";
+import { type Endpoint, Endpoint_Status } from "@api/endpoint";
 
 import type { Look } from "../ui/parts";
 
@@ -34,10 +34,6 @@ export function attemptLook({ statusCode, error, refused }: Attempt): Look {
   if (statusCode) return { label: `HTTP ${statusCode}`, tone };
   if (refused) return { label: "Address refused", tone };
   return { label: error ? "No response" : "Acknowledged", tone };
-}
-
-export function endpointName({ kind, url, externalId, id }: Endpoint): string {
-  return kind === Endpoint_Kind.PULL ? `Pull: ${externalId || id}` : url;
 }
 
 /** Whether its health keeps deliveries from going out. */

@@ -2,6 +2,7 @@ import { Delivery_State } from "@api/delivery";
 import type { Endpoint } from "@api/endpoint";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
+import { endpointName } from "../kinds";
 import { endpoints } from "../lib/api";
 import { describe } from "../lib/errors";
 import { count, plural } from "../lib/format";
@@ -10,7 +11,7 @@ import { refreshAll } from "../lib/query";
 import { closeDialog, Dialog, openDialog } from "../ui/dialog";
 import { Check } from "../ui/fields";
 import { Fact, Facts, Notice } from "../ui/parts";
-import { DELIVERY_STATES, endpointName, isBlocked } from "./looks";
+import { DELIVERY_STATES, isBlocked } from "./looks";
 import { replay, type ReplayRequest, UNSTARTED } from "./replay-job";
 
 const { EXHAUSTED, FAILED, DELIVERED } = Delivery_State;

@@ -1,0 +1,28 @@
+// A kind of endpoint is one file in this folder and one line in the table below.
+
+import type { Endpoint } from "@api/endpoint";
+
+import { auditStream } from "./audit-stream";
+import { http } from "./http";
+import type { Kind } from "./kind";
+import { pull } from "./pull";
+import { unknown } from "./unknown";
+
+export type { Kind };
+
+// prettier-ignore
+export const KINDS: readonly Kind[] = [
+  http,
+  pull,
+  auditStream,
+];
+
+export const DEFAULT_KIND: Kind = http;
+
+export function kindOf({ kind }: Pick<Endpoint, "kind">): Kind {
+  return KINDS.find(({ number }) => number === kind) ?? unknown;
+}
+
+export function endpointName(endpoint: Endpoint): string {
+  return kindOf(endpoint).name(endpoint);
+}
