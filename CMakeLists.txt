@@ -8,16 +8,11 @@ include(cmake/Targets.cmake)
 enable_testing()
 
 add_subdirectory(proto)
-file(GLOB parts CONFIGURE_DEPENDS
-  libs/common/*/CMakeLists.txt
-  services/*/CMakeLists.txt
-  services/dispatcher/sender/CMakeLists.txt
-  cli/CMakeLists.txt
-  console/CMakeLists.txt
-  bench/CMakeLists.txt)
-foreach(part IN LISTS parts)
-  cmake_path(GET part PARENT_PATH folder)
-  add_subdirectory(${folder})
+foreach(part IN ITEMS
+    libs/common/platform libs/common/domain libs/common/store
+    services/relay services/dispatcher services/sender services/sweeper services/admin
+    cli console bench)
+  add_subdirectory(${part})
 endforeach()
 add_subdirectory(tests)
 include(cmake/Package.cmake)

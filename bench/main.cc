@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "libs/common/rpc/rpc.h"
+#include "libs/common/platform/rpc/rpc.h"
 #include "postern/v1/event.grpc.pb.h"
 
 namespace postern {
@@ -36,7 +36,7 @@ struct Caller {
 
 // Starts no more calls after one fails, and returns that failure.
 grpc::Status Run(const Load& load) {
-  const auto stub = v1::EventService::NewStub(Dial(load.address));
+  const auto stub = v1::EventService::NewStub(rpc::Dial(load.address));
   grpc::CompletionQueue queue;
   v1::EmitRequest request;
   request.set_type("invoice.paid");
@@ -47,7 +47,7 @@ grpc::Status Run(const Load& load) {
   const auto start = [&](Caller& caller) {
     if (started == load.calls || !verdict.ok()) return;
     request.set_tenant("t" + std::to_string(started++ % load.tenants));
-    PrepareCall(caller.context.emplace(), load.key, absl::Seconds(30));
+    rpc::PrepareCall(caller.context.emplace(), load.key, absl::Seconds(30));
     stub->AsyncEmit(&*caller.context, request, &queue)
         ->Finish(&caller.response, &caller.status, &caller);
   };

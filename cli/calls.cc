@@ -6,10 +6,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/terminal.h"
-#include "libs/common/base/status.h"
 
 namespace postern::cli {
 namespace {

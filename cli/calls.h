@@ -2,10 +2,11 @@
 
 #include <absl/status/status.h>
 #include <absl/time/clock.h>
+#include <absl/time/time.h>
 
 #include "cli/client.h"
 #include "cli/stop_signal.h"
-#include "libs/common/base/status.h"
+#include "libs/common/platform/status.h"
 
 // Calls that take more than one request. Progress goes to standard error.
 

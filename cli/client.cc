@@ -4,29 +4,17 @@
 #include <google/protobuf/message.h>
 #include <grpcpp/grpcpp.h>
 
+#include <string_view>
 #include <utility>
 
-#include "libs/common/base/status.h"
-#include "libs/common/rpc/rpc.h"
+#include "libs/common/domain/access/call.h"
+#include "libs/common/platform/rpc/rpc.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 namespace {
 
 namespace pb = google::protobuf;
-
-// Every RPC has a request type of its own, declared in the same file.
-absl::StatusOr<std::string> MethodTaking(const pb::Descriptor& request) {
-  const pb::FileDescriptor& file = *request.file();
-  for (int s = 0; s < file.service_count(); ++s) {
-    const pb::ServiceDescriptor& service = *file.service(s);
-    for (int m = 0; m < service.method_count(); ++m) {
-      if (service.method(m)->input_type() != &request) continue;
-      return fmt::format("/{}/{}", service.full_name(),
-                         service.method(m)->name());
-    }
-  }
-  return absl::InternalError("no RPC takes " + request.full_name());
-}
 
 std::string Explain(const absl::Status& status, std::string_view address,
                     std::string_view method) {
@@ -59,19 +47,22 @@ std::string Explain(const absl::Status& status, std::string_view address,
 
 }  // namespace
 
-Client::Client(std::string address, std::string key, const Tls& tls)
+Client::Client(std::string address, std::string key, const rpc::Tls& tls,
+               std::optional<std::string> tenant)
     : address_(std::move(address)),
       key_(std::move(key)),
-      channel_(Dial(address_, tls)) {}
+      tenant_(std::move(tenant)),
+      channel_(rpc::Dial(address_, tls)) {}
 
 absl::Status Client::Call(const pb::Message& request, pb::Message& response,
                           absl::Duration timeout) const {
-  ASSIGN_OR_RETURN(const std::string method,
-                   MethodTaking(*request.GetDescriptor()));
+  const std::string method =
+      rpc::PathOf(rpc::MethodTaking(*request.GetDescriptor()));
   grpc::ClientContext context;
-  PrepareCall(context, key_, timeout);
+  rpc::PrepareCall(context, key_, timeout);
+  if (tenant_) context.AddMetadata(access::kBinaryTenantMetadata, *tenant_);
   const absl::Status status =
-      CallUnary(channel_, method, context, request, response);
+      rpc::CallUnary(channel_, method, context, request, response);
   return {status.code(), Explain(status, address_, method)};
 }
 

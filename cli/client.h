@@ -4,9 +4,10 @@
 #include <absl/time/time.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "libs/common/rpc/tls.h"
+#include "libs/common/platform/rpc/tls.h"
 
 namespace google::protobuf {
 class Message;
@@ -20,7 +21,9 @@ namespace postern::cli {
 // Calls one service with one API key. Thread-safe.
 class Client {
  public:
-  Client(std::string address, std::string key, const Tls& tls = {});
+  // With a `tenant`, each call is narrowed to that one.
+  Client(std::string address, std::string key, const rpc::Tls& tls = {},
+         std::optional<std::string> tenant = {});
 
   // Calls the RPC that takes `request`'s type. An error that the service did
   // not explain gains the next step to try.
@@ -31,6 +34,7 @@ class Client {
  private:
   std::string address_;
   std::string key_;
+  std::optional<std::string> tenant_;
   std::shared_ptr<grpc::Channel> channel_;
 };
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <absl/status/statusor.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
@@ -7,12 +8,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <utility>
 
 #include "cli/input.h"
 #include "cli/terminal.h"
-#include "libs/common/base/status.h"
-#include "libs/common/base/text.h"
-#include "libs/common/settings/settings.h"
+#include "libs/common/platform/settings/settings.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::cli {
 namespace {
@@ -146,7 +148,7 @@ absl::Status FoundFault(std::string_view message) {
 
 int RunCommandLine(const Command& root, int argc, const char* const* argv) {
   CLI::App app{std::string(root.summary), std::string(root.name)};
-  app.set_version_flag("--version", std::string(Version()));
+  app.set_version_flag("--version", std::string(settings::Version()));
   bool json = false;
   Declare(root, app.get_name(), "", app, json);
 

@@ -7,10 +7,11 @@
 #include <cstdlib>
 
 #include "cli/env_file.h"
-#include "libs/common/base/status.h"
-#include "libs/common/base/text.h"
-#include "libs/common/db/database.h"
-#include "libs/common/settings/settings.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/rpc/tls.h"
+#include "libs/common/platform/settings/settings.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::cli {
 namespace {
@@ -49,12 +50,24 @@ absl::StatusOr<Target> FindTarget(const Arguments& arguments,
                 companion.value_or(dev[VariableOf(companion_flag)])};
 }
 
-absl::StatusOr<Tls> FindTls(const Arguments& arguments) {
+// An empty value is refused, where other variables take it for unset, because
+// here that would mean every tenant.
+absl::StatusOr<std::optional<std::string>> FindTenant(
+    const Arguments& arguments) {
+  std::optional<std::string> tenant = FlagOrVariable(arguments, "--as-tenant");
+  if (tenant ? tenant->empty() : std::getenv("POSTERN_AS_TENANT") != nullptr)
+    return Invalid(
+        "--as-tenant (POSTERN_AS_TENANT): is empty; name a tenant, or leave it "
+        "out");
+  return tenant;
+}
+
+absl::StatusOr<rpc::Tls> FindTls(const Arguments& arguments) {
   const auto file = [&](std::string_view flag) {
-    return PemFile{flag, FlagOrVariable(arguments, flag).value_or("")};
+    return rpc::PemFile{flag, FlagOrVariable(arguments, flag).value_or("")};
   };
-  Tls tls{file("--tls-cert"), file("--tls-key"), file("--tls-ca"),
-          FlagOrVariable(arguments, "--tls-name").value_or("")};
+  rpc::Tls tls{file("--tls-cert"), file("--tls-key"), file("--tls-ca"),
+               FlagOrVariable(arguments, "--tls-name").value_or("")};
   if (tls.cert.path.empty() != tls.key.path.empty())
     return Invalid("--tls-cert and --tls-key must be given together");
   // Going on would send the key in the clear, for someone who meant not to.
@@ -62,7 +75,7 @@ absl::StatusOr<Tls> FindTls(const Arguments& arguments) {
       !(tls.cert.path.empty() && tls.server_name.empty()))
     return Invalid(
         "--tls-cert and --tls-name need --tls-ca, which turns TLS on");
-  RETURN_IF_ERROR(CheckTls(tls));
+  RETURN_IF_ERROR(rpc::CheckTls(tls));
   return tls;
 }
 
@@ -92,6 +105,8 @@ Parameters ConnectionParameters(const Parameter& address) {
       address,
       {"--api-key", "KEY", "", "The key, @FILE or -. Default: POSTERN_API_KEY.",
        Form::kSecret},
+      {"--as-tenant", "TENANT", "",
+       "Act as a key of this tenant would. Default: POSTERN_AS_TENANT."},
       {"--tls-ca", "FILE", "",
        "Use TLS, and trust these authorities. Default: POSTERN_TLS_CA."},
       {"--tls-cert", "FILE", "",
@@ -123,8 +138,9 @@ absl::StatusOr<Client> Connect(const Arguments& arguments,
         "the API key holds a space or a character that no key has; copy it "
         "again");
   }
-  ASSIGN_OR_RETURN(const Tls tls, FindTls(arguments));
-  return Client(target.place, key, tls);
+  ASSIGN_OR_RETURN(const rpc::Tls tls, FindTls(arguments));
+  ASSIGN_OR_RETURN(const auto tenant, FindTenant(arguments));
+  return Client(target.place, key, tls, tenant);
 }
 
 Parameters DatabaseParameters() {
@@ -135,22 +151,24 @@ Parameters DatabaseParameters() {
           kDataDir};
 }
 
-absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(
+absl::StatusOr<std::unique_ptr<db::Database>> OpenDatabase(
     const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Target target,
                    FindTarget(arguments, "--database-url", "--schema"));
   return OpenDatabase(target.place, target.companion);
 }
 
-absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(
+absl::StatusOr<std::unique_ptr<db::Database>> OpenDatabase(
     std::string_view url, std::string_view schema) {
-  Settings settings = DefaultSettings();
-  RETURN_IF_ERROR(SetSetting(settings, "database_url", url));
-  if (!schema.empty()) RETURN_IF_ERROR(SetSetting(settings, "schema", schema));
+  settings::Settings settings = settings::DefaultSettings();
+  RETURN_IF_ERROR(settings::SetSetting(settings, "database_url", url));
+  if (!schema.empty())
+    RETURN_IF_ERROR(settings::SetSetting(settings, "schema", schema));
   if (const auto timeout = FlagOrVariable({}, "--database-timeout")) {
-    RETURN_IF_ERROR(SetSetting(settings, "database_timeout", *timeout));
+    RETURN_IF_ERROR(
+        settings::SetSetting(settings, "database_timeout", *timeout));
   }
-  return Database::Open(settings);
+  return db::Database::Open(settings);
 }
 
 }  // namespace postern::cli

@@ -14,7 +14,7 @@
 // Finds the installation that a command is meant for: by a flag, else by its
 // variable, else by the file that a running `postern dev` has written.
 
-namespace postern {
+namespace postern::db {
 class Database;
 }
 
@@ -43,11 +43,11 @@ absl::StatusOr<Client> Connect(const Arguments& arguments,
 
 // What OpenDatabase reads.
 Parameters DatabaseParameters();
-absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(
+absl::StatusOr<std::unique_ptr<db::Database>> OpenDatabase(
     const Arguments& arguments);
 
 // An empty `schema` means the default.
-absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(std::string_view url,
-                                                       std::string_view schema);
+absl::StatusOr<std::unique_ptr<db::Database>> OpenDatabase(
+    std::string_view url, std::string_view schema);
 
 }  // namespace postern::cli

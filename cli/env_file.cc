@@ -1,13 +1,14 @@
 #include "cli/env_file.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include "cli/input.h"
 #include "cli/new_file.h"
-#include "libs/common/base/status.h"
-#include "libs/common/base/text.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::cli {
 namespace {

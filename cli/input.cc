@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "libs/common/base/status.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 namespace {

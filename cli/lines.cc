@@ -6,9 +6,9 @@
 
 #include "cli/input.h"
 #include "cli/terminal.h"
-#include "libs/common/base/status.h"
-#include "libs/common/base/text.h"
-#include "libs/common/json/json.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::cli {
 namespace {
@@ -17,7 +17,7 @@ constexpr size_t kLongestLine = 4 << 20;
 
 absl::Status CheckObject(std::string_view line) {
   if (!IsUtf8(line)) return Invalid("is not UTF-8");
-  if (const absl::Status status = CheckJson(line); !status.ok())
+  if (const absl::Status status = json::Check(line); !status.ok())
     return Invalid("{}; each line must be one JSON object", Message(status));
   return line.starts_with('{') ? absl::OkStatus()
                                : Invalid("is not a JSON object");

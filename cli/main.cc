@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/master_key.h"
 #include "cli/commands/upkeep.h"
-#include "libs/common/base/process.h"
+#include "libs/common/platform/process.h"
 
 namespace postern::cli {
 namespace {

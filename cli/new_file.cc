@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "libs/common/base/status.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 

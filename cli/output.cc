@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <google/protobuf/message.h>
 #include <google/protobuf/text_format.h>
 #include <google/protobuf/util/time_util.h>
@@ -11,8 +12,8 @@
 #include <utility>
 
 #include "cli/terminal.h"
-#include "libs/common/base/duration.h"
-#include "libs/common/base/proto_json.h"
+#include "libs/common/platform/duration.h"
+#include "libs/common/platform/proto_json.h"
 
 namespace postern::cli {
 namespace {

@@ -3,16 +3,18 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <absl/time/clock.h>
+#include <absl/time/time.h>
 #include <httplib.h>
 
+#include <cstdint>
 #include <utility>
 
 #include "cli/terminal.h"
-#include "libs/common/base/status.h"
-#include "libs/common/base/text.h"
-#include "libs/common/crypto/base64.h"
-#include "libs/common/crypto/hash.h"
-#include "libs/common/crypto/signers.h"
+#include "libs/common/platform/crypto/base64.h"
+#include "libs/common/platform/crypto/hash.h"
+#include "libs/common/platform/crypto/signers.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::cli {
 namespace {
@@ -31,11 +33,12 @@ absl::StatusOr<Webhook> Verify(const httplib::Request& request,
           kClockTolerance) {
     return Invalid("webhook-timestamp is not within five minutes of now");
   }
-  const HmacSha256::Digest mac =
-      HmacSha256(key).Sign({id, ".", timestamp, ".", request.body});
-  const std::string expected = "v1," + EncodeBase64({mac.data(), mac.size()});
+  const crypto::HmacSha256::Digest mac =
+      crypto::HmacSha256(key).Sign({id, ".", timestamp, ".", request.body});
+  const std::string expected =
+      "v1," + crypto::EncodeBase64({mac.data(), mac.size()});
   for (const absl::string_view signature : absl::StrSplit(signatures, ' ')) {
-    if (SecretsEqual(FromAbsl(signature), expected)) {
+    if (crypto::SecretsEqual(FromAbsl(signature), expected)) {
       return Webhook{id, request.body};
     }
   }
@@ -45,7 +48,8 @@ absl::StatusOr<Webhook> Verify(const httplib::Request& request,
 }  // namespace
 
 Receiver::Receiver(Handler handler)
-    : key_(RandomBytes(32)), server_(std::make_unique<httplib::Server>()) {
+    : key_(crypto::RandomBytes(32)),
+      server_(std::make_unique<httplib::Server>()) {
   server_->set_payload_max_length(kMaxBodyBytes);
   // An idle connection would hold a thread, and delay the exit.
   server_->set_keep_alive_max_count(1);
@@ -78,6 +82,8 @@ absl::StatusOr<std::unique_ptr<Receiver>> Receiver::Start(Handler handler) {
 
 Receiver::~Receiver() { server_->stop(); }
 
-std::string Receiver::secret() const { return "whsec_" + EncodeBase64(key_); }
+std::string Receiver::secret() const {
+  return "whsec_" + crypto::EncodeBase64(key_);
+}
 
 }  // namespace postern::cli

@@ -1,23 +1,30 @@
 #include "cli/request.h"
 
+#include <absl/status/statusor.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
+#include <absl/time/time.h>
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/message.h>
 #include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "cli/terminal.h"
-#include "libs/common/base/duration.h"
-#include "libs/common/base/status.h"
-#include "libs/common/base/text.h"
-#include "libs/common/json/json.h"
+#include "libs/common/platform/duration.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 #include "postern/v1/endpoint.pb.h"
 
 namespace postern::cli {
@@ -87,15 +94,15 @@ absl::Status SetFilter(v1::PayloadFilter& filter, std::string_view text) {
   if (!IsUtf8(text)) return Invalid("is not UTF-8");
   filter.set_pointer(std::string(Trim(text.substr(0, equals))));
   const std::string value(Trim(text.substr(equals + 1)));
-  if (const absl::Status status = CheckJson(value); !status.ok()) {
+  if (const absl::Status status = json::Check(value); !status.ok()) {
     if (value.empty() || value.find_first_of("[{\"") == 0) return status;
-    filter.set_equals(QuoteJson(value));
+    filter.set_equals(json::Quote(value));
   } else if (!value.starts_with('[')) {
     filter.set_equals(value);
   } else {
     for (int i = 0;; ++i) {
       const std::string_view item =
-          FindInJson(value, std::array{fmt::format("/{}", i)}).front();
+          json::Find(value, std::array{fmt::format("/{}", i)}).front();
       if (item.empty()) break;
       filter.add_one_of(std::string(item));
     }

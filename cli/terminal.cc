@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -57,13 +58,6 @@ size_t Width(std::string_view escaped) {
   size_t width = 0;
   while (!escaped.empty()) width += wcwidth(*Take(escaped).code);
   return width;
-}
-
-bool IsUtf8(std::string_view text) {
-  while (!text.empty()) {
-    if (!Take(text).code) return false;
-  }
-  return true;
 }
 
 absl::Status Write(std::string_view text) {

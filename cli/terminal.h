@@ -15,8 +15,6 @@ std::string Escape(std::string_view text);
 // The terminal columns that escaped text takes.
 size_t Width(std::string_view escaped);
 
-bool IsUtf8(std::string_view text);
-
 // Writes a result, as it is, to standard output. Thread-safe.
 absl::Status Write(std::string_view text);
 

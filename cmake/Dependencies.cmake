@@ -3,6 +3,7 @@ find_package(Protobuf REQUIRED)
 find_package(CURL 7.88 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PostgreSQL REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 find_package(absl CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)

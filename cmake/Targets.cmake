@@ -1,35 +1,33 @@
-# Compiles each .sql file in the current folder into `target`. A file named
-# queue_lease.sql becomes postern::sql::kQueueLease, declared in "<folder>/sql.h".
-function(postern_embed_sql target)
-  file(GLOB files CONFIGURE_DEPENDS *.sql)
-  if(NOT files)
-    return()
-  endif()
-  set(header ${CMAKE_CURRENT_BINARY_DIR}/sql.h)
-  add_custom_command(OUTPUT ${header}
-    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=${header}
-            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedSql.cmake
-    DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/EmbedSql.cmake
-    VERBATIM)
-  add_custom_target(${target}_sql DEPENDS ${header})
-  add_dependencies(${target} ${target}_sql)
-  add_dependencies(generated ${target}_sql)
-endfunction()
-
 # Everything that must exist before a source file can be parsed.
 add_custom_target(generated)
 
-# Declares the library postern_<name> from the current folder's sources, less
-# main.cc. GRPC gives it the precompiled gRPC header.
+# Declares the library postern_<name> from the sources in FOLDER and below it, less main.cc.
+# FLAT leaves out those below it, and GRPC gives it the precompiled gRPC header.
 function(postern_library name)
-  cmake_parse_arguments(arg "GRPC" "" "DEPS" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  cmake_parse_arguments(arg "GRPC;FLAT" "FOLDER" "DEPS" ${ARGN})
+  set(glob GLOB_RECURSE)
+  if(arg_FLAT)
+    set(glob GLOB)
+  endif()
+  file(${glob} sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${arg_FOLDER}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(postern_${name} STATIC ${sources})
   target_include_directories(postern_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(postern_${name} SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
   target_link_libraries(postern_${name} PUBLIC ${arg_DEPS})
-  postern_embed_sql(postern_${name})
+
+  # Most of a file's build time goes to its headers, so each folder is compiled as one.
+  set_target_properties(postern_${name} PROPERTIES UNITY_BUILD ${POSTERN_UNITY} UNITY_BUILD_MODE GROUP)
+  if(POSTERN_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC would take each included source for a header.
+    target_compile_options(postern_${name} PRIVATE -Wno-subobject-linkage)
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+
   if(arg_GRPC)
     target_link_libraries(postern_${name} PUBLIC postern_stubs)
     target_precompile_headers(postern_${name} REUSE_FROM postern_stubs)

@@ -1,4 +1,5 @@
 option(POSTERN_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(POSTERN_UNITY "Compile the sources of each folder together" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

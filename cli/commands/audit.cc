@@ -4,6 +4,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/rpc.h"
 #include "cli/terminal.h"
+#include "libs/common/platform/status.h"
 #include "postern/v1/audit.pb.h"
 
 namespace postern::cli {
@@ -33,7 +34,7 @@ Command Append() {
         Form::kPastTime}}};
 }
 
-Command List() {
+Command ListEntries() {
   const Parameters filter{
       {"--scope", "SCOPE", "scope", "Only this chain's entries."},
       {"--actor", "SUBJECT", "actor", "Only this actor's."},
@@ -61,8 +62,8 @@ std::string Erasure(const google::protobuf::Message& response) {
 }
 
 absl::Status Keygen(const Arguments& arguments) {
-  const std::string signing_key = AuditKeys::Generate();
-  ASSIGN_OR_RETURN(const AuditKeys keys, AuditKeys::Parse(signing_key, ""));
+  const std::string signing_key = audit::Keys::Generate();
+  ASSIGN_OR_RETURN(const audit::Keys keys, audit::Keys::Parse(signing_key, ""));
   const std::string public_key = keys.PublicKeys().front();
   return Write(
       arguments.json
@@ -79,7 +80,7 @@ Command AuditCommands() {
       .summary = "Write, read and verify the audit log.",
       .subcommands =
           {Append(),
-           List(),
+           ListEntries(),
            AuditChainsCommand(),
            AuditCheckpointCommand(),
            AuditVerifyCommand(),

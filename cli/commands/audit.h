@@ -1,11 +1,16 @@
 #pragma once
 
+#include <absl/status/statusor.h>
+
+#include <cstdint>
 #include <functional>
 #include <set>
+#include <string>
 
 #include "cli/client.h"
 #include "cli/command.h"
-#include "libs/common/audit/format.h"
+#include "libs/common/domain/audit/format.h"
+#include "postern/v1/audit_chain.pb.h"
 
 // What the `audit` commands have in common.
 
@@ -24,7 +29,7 @@ inline Parameters ChainFlags() {
 }
 
 // Gives `handle` a chain's stretches from `from` on, until it returns false.
-absl::Status ForEachStretch(const Client& client, const ChainId& chain,
+absl::Status ForEachStretch(const Client& client, const audit::ChainId& chain,
                             int64_t from,
                             const std::function<absl::StatusOr<bool>(
                                 const v1::ReadAuditChainResponse&)>& handle);

@@ -1,15 +1,25 @@
+#include <absl/status/statusor.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <future>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "cli/calls.h"
 #include "cli/commands/audit.h"
 #include "cli/commands/rpc.h"
 #include "cli/new_file.h"
 #include "cli/terminal.h"
-#include "libs/common/base/proto_json.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/status.h"
+#include "postern/v1/audit_chain.pb.h"
 
 namespace postern::cli {
 namespace {
@@ -122,7 +132,8 @@ absl::Status Export(const Arguments& arguments) {
   RETURN_IF_ERROR(ForEachPage<v1::ListAuditChainsResponse>(
       client, request, [&](const auto& page) {
         for (const v1::AuditChain& chain : page.chains()) {
-          RETURN_IF_ERROR(ForEachStretch(client, ChainId::Of(chain), 1, write));
+          RETURN_IF_ERROR(
+              ForEachStretch(client, audit::ChainId::Of(chain), 1, write));
           scopes.insert(chain.scope());
         }
         chain_count += page.chains_size();
@@ -142,7 +153,7 @@ absl::Status Export(const Arguments& arguments) {
 }  // namespace
 
 absl::Status ForEachStretch(
-    const Client& client, const ChainId& chain, int64_t from,
+    const Client& client, const audit::ChainId& chain, int64_t from,
     const std::function<absl::StatusOr<bool>(const Stretch&)>& handle) {
   const auto read = [&](int64_t first) -> absl::StatusOr<Stretch> {
     v1::ReadAuditChainRequest request;

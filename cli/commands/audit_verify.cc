@@ -1,7 +1,15 @@
+#include <absl/status/statusor.h>
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "cli/calls.h"
 #include "cli/commands/audit.h"
@@ -10,9 +18,13 @@
 #include "cli/lines.h"
 #include "cli/request.h"
 #include "cli/terminal.h"
-#include "libs/common/audit/verifier.h"
-#include "libs/common/base/proto_json.h"
-#include "libs/common/json/json.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/audit/verifier.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "postern/v1/audit_chain.pb.h"
 
 namespace postern::cli {
 namespace {
@@ -30,9 +42,9 @@ absl::Status CheckFieldsAreExact(std::string_view json) {
       pointers.push_back("/" + Item::descriptor()->field(i)->name());
     return pointers;
   }();
-  if (std::ranges::none_of(FindInJson(json, kPointers),
+  if (std::ranges::none_of(json::Find(json, kPointers),
                            &std::string_view::empty) &&
-      std::ranges::count(RedactJson(json, kPointers), ':') ==
+      std::ranges::count(json::Redact(json, kPointers), ':') ==
           std::ssize(kPointers))
     return absl::OkStatus();
   return Invalid("must have each of its fields once, as an export names them");
@@ -63,23 +75,24 @@ absl::StatusOr<int64_t> ReadItems(const std::string& path, auto handle) {
 // The chains that one run checks.
 class Audit {
  public:
-  Audit(AuditKeys keys, v1::ListAuditChainsRequest selection, int64_t from)
+  Audit(audit::Keys keys, v1::ListAuditChainsRequest selection, int64_t from)
       : keys_(std::move(keys)), selection_(std::move(selection)), from_(from) {}
 
   // Null if the chain is not selected.
-  ChainVerifier* VerifierOf(const auto& item) {
+  audit::ChainVerifier* VerifierOf(const auto& item) {
     if (!selection_.environment().empty() &&
         selection_.environment() != item.environment())
       return nullptr;
     if (!selection_.scopes().empty() &&
         std::ranges::count(selection_.scopes(), item.scope()) == 0)
       return nullptr;
-    return &chains_.try_emplace(ChainId::Of(item), keys_, from_).first->second;
+    return &chains_.try_emplace(audit::ChainId::Of(item), keys_, from_)
+                .first->second;
   }
 
   absl::StatusOr<int64_t> Expect(const std::string& path) {
     return ReadItems<v1::AuditCheckpoint>(path, [&](const auto& checkpoint) {
-      if (ChainVerifier* verifier = VerifierOf(checkpoint))
+      if (audit::ChainVerifier* verifier = VerifierOf(checkpoint))
         verifier->Expect(checkpoint);
     });
   }
@@ -89,7 +102,7 @@ class Audit {
     RETURN_IF_ERROR(
         ReadItems<v1::AuditRecord>(directory + kEntriesFile, [&](const auto&
                                                                      record) {
-          ChainVerifier* verifier = VerifierOf(record);
+          audit::ChainVerifier* verifier = VerifierOf(record);
           if (verifier != nullptr && (from_ == 1 || record.sequence() >= from_))
             verifier->Add(record);
         }).status());
@@ -137,19 +150,19 @@ class Audit {
   }
 
  private:
-  static std::string JsonLine(const ChainId& chain,
+  static std::string JsonLine(const audit::ChainId& chain,
                               const v1::VerifyAuditChainResponse& verdict) {
     return fmt::format(
         R"({{"environment":{},"scope":{},"verified_through":"{}","signed_through":"{}"{}}})"
         "\n",
-        QuoteJson(chain.environment), QuoteJson(chain.scope),
+        json::Quote(chain.environment), json::Quote(chain.scope),
         verdict.verified_through(), verdict.signed_through(),
         verdict.has_fault()
             ? R"(,"fault":)" + ToJson(verdict.fault(), Defaults::kShow)
             : "");
   }
 
-  std::string TextLine(const ChainId& chain,
+  std::string TextLine(const audit::ChainId& chain,
                        const v1::VerifyAuditChainResponse& verdict) const {
     const std::string name = Escape(chain.environment + " " + chain.scope);
     if (verdict.has_fault())
@@ -164,15 +177,15 @@ class Audit {
             : fmt::format("signed through {}", verdict.signed_through()));
   }
 
-  const AuditKeys keys_;
+  const audit::Keys keys_;
   const v1::ListAuditChainsRequest selection_;
   const int64_t from_;
-  std::map<ChainId, ChainVerifier> chains_;
+  std::map<audit::ChainId, audit::ChainVerifier> chains_;
 };
 
 // The keys that were given or else, from a live service, its own.
-absl::StatusOr<AuditKeys> TrustedKeys(const Arguments& arguments,
-                                      const std::optional<Client>& client) {
+absl::StatusOr<audit::Keys> TrustedKeys(const Arguments& arguments,
+                                        const std::optional<Client>& client) {
   std::string keys;
   for (const std::string& argument : arguments.All("--public-key")) {
     ASSIGN_OR_RETURN(
@@ -192,7 +205,7 @@ absl::StatusOr<AuditKeys> TrustedKeys(const Arguments& arguments,
     RETURN_IF_ERROR(client->Call(request, page));
     for (const std::string& key : page.public_keys()) keys += key + ",";
   }
-  absl::StatusOr<AuditKeys> trusted = AuditKeys::Parse("", keys);
+  absl::StatusOr<audit::Keys> trusted = audit::Keys::Parse("", keys);
   if (trusted.ok()) return trusted;
   return Invalid(
       "--public-key: a key is 32 bytes in base64, as `postern audit keygen` "
@@ -211,7 +224,7 @@ absl::Status Verify(const Arguments& arguments) {
   if (!directory) {
     ASSIGN_OR_RETURN(client, Connect(arguments, kAdminAddress));
   }
-  ASSIGN_OR_RETURN(AuditKeys keys, TrustedKeys(arguments, client));
+  ASSIGN_OR_RETURN(audit::Keys keys, TrustedKeys(arguments, client));
 
   Audit audit(std::move(keys), selection, from);
   for (const std::string& path : arguments.All("--checkpoints")) {

@@ -1,14 +1,22 @@
+#include <absl/status/statusor.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
+#include <absl/time/time.h>
 #include <google/protobuf/util/time_util.h>
 
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "cli/commands/rpc.h"
 #include "cli/commands/upkeep.h"
 #include "cli/terminal.h"
-#include "libs/common/base/duration.h"
-#include "libs/common/base/text.h"
+#include "libs/common/platform/duration.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 #include "postern/v1/backlog.pb.h"
 
 namespace postern::cli {
@@ -96,7 +104,7 @@ absl::Status Check(const Arguments& arguments) {
   return absl::OkStatus();
 }
 
-absl::Status Run(const Arguments& arguments) {
+absl::Status RunBacklog(const Arguments& arguments) {
   if (arguments.IsOn("--deliveries") || arguments.Get("--endpoint"))
     return Check<v1::GetDeliveryBacklogRequest, v1::DeliveryBacklog>(arguments);
   return Check<v1::GetBacklogRequest, v1::Backlog>(arguments);
@@ -122,7 +130,7 @@ Command BacklogCommand() {
   return {.name = "backlog",
           .summary = "Count the work that is waiting, and check it.",
           .parameters = parameters + ConnectionParameters(kAdminAddress),
-          .run = Run,
+          .run = RunBacklog,
           .examples =
               "postern backlog --fail-over 1000 --fail-age 5m\n"
               "postern backlog --deliveries --all-environments --json",

@@ -1,5 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/history.h"
+#include "libs/common/platform/status.h"
 #include "postern/v1/control.pb.h"
 
 namespace postern::cli {

@@ -6,11 +6,11 @@
 namespace postern::cli {
 namespace {
 
-constexpr Parameter kId{"ID", "", "id", "The delivery's id."};
+constexpr Parameter kDeliveryId{"ID", "", "id", "The delivery's id."};
 constexpr Parameter kEndpoint{"--endpoint", "ID", "endpoint_id",
                               "Only this endpoint's deliveries."};
 
-Command List() {
+Command ListDeliveries() {
   const Parameters own{
       kEndpoint,
       {"--event", "ID", "event_id", "Only this event's deliveries."},
@@ -46,23 +46,24 @@ Command Replay() {
 }  // namespace
 
 Command DeliveryCommands() {
-  return {.name = "deliveries",
-          .summary = "See what was sent and what came back, and send it again.",
-          .subcommands =
-              {
-                  List(),
-                  Rpc<v1::GetDeliveryRequest, v1::Delivery>{
-                      "get", "Show a delivery and its attempts.", {kId}},
-                  Rpc<v1::RetryDeliveryRequest, v1::Delivery>{
-                      "retry",
-                      "Send a delivery again now, with the same id and body.",
-                      {kId}},
-                  Replay(),
-              },
-          .examples =
-              "postern deliveries list --state exhausted\n"
-              "postern deliveries get ID\n"
-              "postern deliveries retry ID"};
+  return {
+      .name = "deliveries",
+      .summary = "See what was sent and what came back, and send it again.",
+      .subcommands =
+          {
+              ListDeliveries(),
+              Rpc<v1::GetDeliveryRequest, v1::Delivery>{
+                  "get", "Show a delivery and its attempts.", {kDeliveryId}},
+              Rpc<v1::RetryDeliveryRequest, v1::Delivery>{
+                  "retry",
+                  "Send a delivery again now, with the same id and body.",
+                  {kDeliveryId}},
+              Replay(),
+          },
+      .examples =
+          "postern deliveries list --state exhausted\n"
+          "postern deliveries get ID\n"
+          "postern deliveries retry ID"};
 }
 
 }  // namespace postern::cli

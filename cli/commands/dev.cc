@@ -1,15 +1,19 @@
+#include <absl/status/statusor.h>
 #include <absl/strings/str_split.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <memory>
+#include <string>
+#include <string_view>
 
 #include "cli/commands/commands.h"
 #include "cli/config.h"
 #include "cli/dev/stack.h"
 #include "cli/terminal.h"
-#include "libs/common/base/status.h"
-#include "libs/common/json/json.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 namespace {
@@ -81,8 +85,8 @@ absl::Status Dev(const Arguments& arguments) {
   RETURN_IF_ERROR(data->Publish(*variables));
   RETURN_IF_ERROR(
       Write(arguments.json ? fmt::format("{{\"env_file\":{},\"console\":{}}}\n",
-                                         QuoteJson((path / "env").string()),
-                                         QuoteJson(stack.console_link()))
+                                         json::Quote((path / "env").string()),
+                                         json::Quote(stack.console_link()))
                            : Welcome(*data, *variables, stack.console_link())));
   stack.Run();
   return absl::OkStatus();

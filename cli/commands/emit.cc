@@ -1,10 +1,15 @@
+#include <absl/status/status.h>
+
+#include <string>
+
 #include "cli/commands/commands.h"
 #include "cli/commands/emit_file.h"
 #include "cli/commands/rpc.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
-#include "libs/common/base/text.h"
-#include "libs/common/json/json.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 #include "postern/v1/event.pb.h"
 
 namespace postern::cli {
@@ -21,7 +26,7 @@ absl::Status ReadPayload(const Arguments& arguments, v1::EmitRequest& request) {
   const std::string argument = *arguments.Get("PAYLOAD");
   ASSIGN_OR_RETURN(const std::string text,
                    Annotate("payload", ReadInput(argument, kMaxFileBytes)));
-  if (const absl::Status status = CheckJson(text); !status.ok()) {
+  if (const absl::Status status = json::Check(text); !status.ok()) {
     return Invalid("payload: {}{}", Message(status),
                    text == argument
                        ? "; put JSON in single quotes, or name a file as @FILE"

@@ -1,17 +1,26 @@
 #include "cli/commands/emit_file.h"
 
+#include <absl/status/statusor.h>
 #include <absl/strings/strip.h>
 
 #include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "cli/calls.h"
 #include "cli/config.h"
 #include "cli/lines.h"
 #include "cli/terminal.h"
-#include "libs/common/base/proto_json.h"
-#include "libs/common/crypto/hash.h"
-#include "libs/common/json/json.h"
+#include "libs/common/platform/crypto/hash.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 #include "postern/v1/event.pb.h"
 
 namespace postern::cli {
@@ -24,14 +33,14 @@ constexpr size_t kDigestBytes = 15;
 // As EmitRequest's own JSON has a payload.
 bool IsQuotedDocument(std::string_view value) {
   if (!value.starts_with('"')) return false;
-  const std::string text = UnquoteJson(value);
-  return Trim(text).find_first_of("{[") == 0 && CheckJson(text).ok();
+  const std::string text = json::Unquote(value);
+  return Trim(text).find_first_of("{[") == 0 && json::Check(text).ok();
 }
 
 // The payload is cut out first, so that it keeps its bytes.
 absl::StatusOr<v1::EmitRequest> ParseEvent(std::string_view line) {
   const std::string_view payload =
-      FindInJson(line, std::array<std::string, 1>{"/payload"}).front();
+      json::Find(line, std::array<std::string, 1>{"/payload"}).front();
   if (payload.empty()) return Invalid("payload: is required");
   if (IsQuotedDocument(payload))
     return Invalid(
@@ -88,7 +97,8 @@ class Loader {
   // line's key. Stored events hold these keys: the recipe must not change.
   std::string KeyFor(const std::string& tenant, std::string_view line) {
     const std::string digest =
-        Sha256(QuoteJson(batch_) + QuoteJson(tenant) + std::string(line))
+        crypto::Sha256(json::Quote(batch_) + json::Quote(tenant) +
+                       std::string(line))
             .substr(0, kDigestBytes);
     return fmt::format("file:{}:{}", ToHex(digest), ++seen_[digest]);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/status/status.h>
+
 #include "cli/command.h"
 
 namespace postern::cli {

@@ -1,18 +1,22 @@
 #include "cli/commands/endpoint_recovery.h"
 
+#include <absl/status/statusor.h>
 #include <absl/time/clock.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
 
 #include "cli/commands/history.h"
-#include "libs/common/base/duration.h"
+#include "libs/common/platform/duration.h"
+#include "libs/common/platform/status.h"
+#include "postern/v1/delivery.pb.h"
 #include "postern/v1/history.pb.h"
 #include "postern/v1/recovery.pb.h"
 
 namespace postern::cli {
 namespace {
 
-constexpr Parameter kId{"ID", "", "endpoint_id", "The endpoint's id."};
+constexpr Parameter kEndpointId{"ID", "", "endpoint_id", "The endpoint's id."};
 constexpr absl::Duration kPollInterval = absl::Milliseconds(100);
 
 // Follows a new delivery for as long as its first attempt is on its way, and
@@ -63,7 +67,7 @@ absl::Status Test(const Arguments& arguments) {
 
 Command TestEndpointCommand() {
   const Parameters own{
-      kId,
+      kEndpointId,
       {"--wait", "DURATION", "",
        "How long to wait for the first attempt, or off. Default: 20s.",
        Form::kValueOrOff}};
@@ -80,7 +84,7 @@ Command BackfillCommand() {
   return InSteps(Rpc<v1::BackfillEndpointRequest, v1::BackfillEndpointResponse>{
       .name = "backfill",
       .summary = "Give an endpoint the past events that it never had.",
-      .parameters = Parameters{kId} + filter + Parameters{kDryRun},
+      .parameters = Parameters{kEndpointId} + filter + Parameters{kDryRun},
       .examples =
           "postern endpoints backfill ID --since 7d --dry-run\n"
           "postern endpoints backfill ID --since 2030-01-31T09:00:00Z"});

@@ -1,20 +1,25 @@
+#include <absl/status/status.h>
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
 #include <set>
+#include <string>
+#include <string_view>
 
 #include "cli/calls.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/endpoint_flags.h"
 #include "cli/commands/endpoint_recovery.h"
 #include "cli/commands/rpc.h"
-#include "libs/common/base/text.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "postern/v1/endpoint.pb.h"
 #include "postern/v1/endpoint_service.pb.h"
 
 namespace postern::cli {
 namespace {
 
-constexpr Parameter kId{"ID", "", "id", "The endpoint's id."};
+constexpr Parameter kIdOfEndpoint{"ID", "", "id", "The endpoint's id."};
 
 // A map keeps one value for a name, so the service would never see the other.
 absl::Status CheckNamesDiffer(const Arguments& arguments) {
@@ -97,7 +102,7 @@ Command Create() {
 
 Command Update() {
   const Parameters own{
-      {"ID", "", "endpoint.id", kId.help},
+      {"ID", "", "endpoint.id", kIdOfEndpoint.help},
       {"--reset", "FLAG,FLAG", "",
        "Return these to their defaults, such as rate-limit,header.",
        Form::kList}};
@@ -108,7 +113,7 @@ Command Update() {
       .finish = FinishUpdate};
 }
 
-Command List() {
+Command ListEndpoints() {
   const Parameters filter{
       {"--tenant", "TENANT", "tenant", "Only this tenant's endpoints."},
       {"--external-id", "TEXT", "external_id",
@@ -128,7 +133,7 @@ Command List() {
 
 Command RotateSecret() {
   const Parameters own{
-      kId,
+      kIdOfEndpoint,
       {"--overlap", "DURATION", "overlap",
        "How long the old keys also sign, or off. Default: 24h.",
        Form::kValueOrOff}};
@@ -147,31 +152,35 @@ Command EndpointCommands() {
           {
               Create(),
               Rpc<v1::GetEndpointRequest, v1::Endpoint>{
-                  "get", "Show an endpoint.", {kId}},
-              List(),
+                  "get", "Show an endpoint.", {kIdOfEndpoint}},
+              ListEndpoints(),
               Update(),
               Rpc<v1::DeleteEndpointRequest, v1::DeleteEndpointResponse>{
                   "delete",
                   "Delete an endpoint and exhaust what it is still owed.",
-                  {kId},
+                  {kIdOfEndpoint},
                   Confirmation("Deleted.")},
               Rpc<v1::PauseEndpointRequest, v1::Endpoint>{
                   "pause",
                   "Hold deliveries, and keep writing new ones.",
-                  {kId}},
+                  {kIdOfEndpoint}},
               Rpc<v1::ResumeEndpointRequest, v1::Endpoint>{
                   "resume",
                   "Make a paused or disabled endpoint active.",
-                  {kId}},
+                  {kIdOfEndpoint}},
               Rpc<v1::DisableEndpointRequest, v1::Endpoint>{
-                  "disable", "Hold deliveries, and write no new ones.", {kId}},
+                  "disable",
+                  "Hold deliveries, and write no new ones.",
+                  {kIdOfEndpoint}},
               RotateSecret(),
               Rpc<v1::GetEndpointHealthRequest, v1::EndpointHealth>{
-                  "health", "Show an endpoint's failures and breaker.", {kId}},
+                  "health",
+                  "Show an endpoint's failures and breaker.",
+                  {kIdOfEndpoint}},
               Rpc<v1::ResetEndpointHealthRequest, v1::EndpointHealth>{
                   "reset-health",
                   "Close the breaker, clear `gone` and forget failures.",
-                  {kId}},
+                  {kIdOfEndpoint}},
               ResetAllHealthCommand(),
               TestEndpointCommand(),
               BackfillCommand(),

@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <string>
+
 #include "cli/commands/commands.h"
 #include "cli/commands/history.h"
 #include "cli/terminal.h"
@@ -6,7 +10,7 @@
 namespace postern::cli {
 namespace {
 
-constexpr Parameter kId{"ID", "", "id", "The event's id."};
+constexpr Parameter kEventId{"ID", "", "id", "The event's id."};
 
 std::string Explanation(const google::protobuf::Message& message) {
   const auto& response = dynamic_cast<const v1::ExplainEventResponse&>(message);
@@ -19,7 +23,7 @@ std::string Explanation(const google::protobuf::Message& message) {
           : Table({"endpoint_id", "url", "reason", "detail"})(response));
 }
 
-Command List() {
+Command ListEvents() {
   const Parameters own{
       {"--endpoint", "ID", "endpoint_id",
        "Only events with a delivery to this endpoint."},
@@ -44,15 +48,15 @@ Command EventCommands() {
           .summary = "See what was emitted and what became of it.",
           .subcommands =
               {
-                  List(),
+                  ListEvents(),
                   Rpc<v1::GetEventRequest, v1::Event>{
                       "get",
                       "Show an event, with its redacted fields masked.",
-                      {kId}},
+                      {kEventId}},
                   Rpc<v1::ExplainEventRequest, v1::ExplainEventResponse>{
                       "explain",
                       "Say for each endpoint why an event has not arrived.",
-                      Parameters{kId} + Paging(), Explanation},
+                      Parameters{kEventId} + Paging(), Explanation},
               },
           .examples =
               "postern events list --tenant acme --since 1h\n"

@@ -4,7 +4,7 @@
 
 #include "postern/v1/key.pb.h"
 
-namespace postern {
+namespace postern::db {
 class Database;
 }
 
@@ -12,6 +12,6 @@ namespace postern::cli {
 
 // Stores an operator's key with the name and environment of `key`. It needs no
 // other key, because whoever can write to the schema is an operator already.
-absl::StatusOr<v1::Key> BootstrapKey(Database& db, v1::Key key);
+absl::StatusOr<v1::Key> BootstrapKey(db::Database& db, v1::Key key);
 
 }  // namespace postern::cli

@@ -1,4 +1,7 @@
+#include <absl/status/statusor.h>
 #include <unistd.h>
+
+#include <string>
 
 #include "cli/commands/commands.h"
 #include "cli/config.h"
@@ -6,8 +9,9 @@
 #include "cli/request.h"
 #include "cli/stop_signal.h"
 #include "cli/terminal.h"
-#include "libs/common/base/status.h"
-#include "libs/common/json/json.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/status.h"
+#include "postern/v1/endpoint.pb.h"
 #include "postern/v1/endpoint_service.pb.h"
 
 namespace postern::cli {
@@ -18,8 +22,8 @@ constexpr int kMaxInFlight = 4;
 
 std::string Render(const Webhook& webhook, bool json) {
   if (json) {
-    return fmt::format("{{\"id\":{},\"body\":{}}}\n", QuoteJson(webhook.id),
-                       QuoteJson(webhook.body));
+    return fmt::format("{{\"id\":{},\"body\":{}}}\n", json::Quote(webhook.id),
+                       json::Quote(webhook.body));
   }
   return fmt::format("verified {}\n{}\n", Escape(webhook.id),
                      Escape(webhook.body));

@@ -1,12 +1,22 @@
 #include "cli/commands/master_key.h"
 
+#include <absl/status/statusor.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "cli/config.h"
 #include "cli/terminal.h"
-#include "libs/common/auth/master_keys.h"
-#include "libs/common/schema/migrate.h"
+#include "libs/common/platform/crypto/keyring.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/master_keys/master_keys.h"
+#include "libs/common/store/migrations/migrate.h"
 
 namespace postern::cli {
 namespace {
@@ -15,17 +25,17 @@ constexpr int kDefaultChunk = 200;
 constexpr int kLargestChunk = 1'000;
 constexpr int64_t kProgressEvery = 10'000;
 
-absl::StatusOr<std::unique_ptr<Database>> OpenMigrated(
+absl::StatusOr<std::unique_ptr<db::Database>> OpenMigrated(
     const Arguments& arguments) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Database> db, OpenDatabase(arguments));
-  RETURN_IF_ERROR(CheckSchema(*db));
+  ASSIGN_OR_RETURN(std::unique_ptr<db::Database> db, OpenDatabase(arguments));
+  RETURN_IF_ERROR(migrations::CheckSchema(*db));
   return db;
 }
 
-std::string AsJson(const std::vector<MasterKey>& keys) {
+std::string AsJson(const std::vector<master_keys::MasterKey>& keys) {
   std::vector<std::string> items;
   items.reserve(keys.size());
-  for (const MasterKey& key : keys) {
+  for (const master_keys::MasterKey& key : keys) {
     items.push_back(fmt::format(
         R"({{"id":"{}","current":{},"forgotten":{},"endpoints":{},"audit_subjects":{}}})",
         key.id, key.current, key.forgotten, key.sealed.endpoints,
@@ -34,10 +44,10 @@ std::string AsJson(const std::vector<MasterKey>& keys) {
   return fmt::format("{{\"keys\":[{}]}}\n", absl::StrJoin(items, ","));
 }
 
-std::string AsTable(const std::vector<MasterKey>& keys) {
+std::string AsTable(const std::vector<master_keys::MasterKey>& keys) {
   if (keys.empty()) return "No service has started with a master key yet.\n";
   std::string table = "ID        ENDPOINTS  AUDIT SUBJECTS  STATE\n";
-  for (const MasterKey& key : keys) {
+  for (const master_keys::MasterKey& key : keys) {
     const char* state = key.current ? "current" : "still needed";
     table += fmt::format("{}  {:<9}  {:<14}  {}\n", key.id,
                          key.sealed.endpoints, key.sealed.audit_subjects,
@@ -46,13 +56,14 @@ std::string AsTable(const std::vector<MasterKey>& keys) {
   return table;
 }
 
-absl::Status PrintKeys(const Arguments& arguments, Database& db) {
-  ASSIGN_OR_RETURN(const std::vector<MasterKey> keys, ListMasterKeys(db));
+absl::Status PrintKeys(const Arguments& arguments, db::Database& db) {
+  ASSIGN_OR_RETURN(const std::vector<master_keys::MasterKey> keys,
+                   master_keys::ListMasterKeys(db));
   return Write(arguments.json ? AsJson(keys) : AsTable(keys));
 }
 
 absl::Status Generate(const Arguments& arguments) {
-  const std::string key = Keyring::GenerateKey();
+  const std::string key = crypto::Keyring::GenerateKey();
   return Write(arguments.json ? fmt::format("{{\"key\":\"{}\"}}\n", key)
                               : key + "\n");
 }
@@ -73,22 +84,23 @@ absl::Status RunReseal(const Arguments& arguments) {
   const auto list = FlagOrVariable(arguments, "--master-key");
   if (!list)
     return Invalid("POSTERN_MASTER_KEY is not set; give the services' list");
-  ASSIGN_OR_RETURN(const Keyring keyring,
-                   Annotate("master_key", Keyring::Parse(*list)));
+  ASSIGN_OR_RETURN(const crypto::Keyring keyring,
+                   Annotate("master_key", crypto::Keyring::Parse(*list)));
   ASSIGN_OR_RETURN(const auto db, OpenMigrated(arguments));
 
   int64_t done = 0;
   int64_t subjects = 0;
   size_t damaged = 0;
-  RETURN_IF_ERROR(Reseal(*db, keyring, chunk, [&](const Resealed& step) {
-    for (const absl::Status& fault : step.faults) Say(Message(fault));
-    damaged += step.faults.size();
-    subjects += step.audit_subjects;
-    const int64_t before =
-        std::exchange(done, done + step.endpoints + step.audit_subjects);
-    if (done / kProgressEvery > before / kProgressEvery)
-      Say(fmt::format("{} so far.", done));
-  }));
+  RETURN_IF_ERROR(master_keys::Reseal(
+      *db, keyring, chunk, [&](const master_keys::Resealed& step) {
+        for (const absl::Status& fault : step.faults) Say(Message(fault));
+        damaged += step.faults.size();
+        subjects += step.audit_subjects;
+        const int64_t before =
+            std::exchange(done, done + step.endpoints + step.audit_subjects);
+        if (done / kProgressEvery > before / kProgressEvery)
+          Say(fmt::format("{} so far.", done));
+      }));
   Say(fmt::format("Endpoints resealed: {}. Audit subjects: {}.",
                   done - subjects, subjects));
   RETURN_IF_ERROR(PrintKeys(arguments, *db));
@@ -100,7 +112,8 @@ absl::Status RunReseal(const Arguments& arguments) {
 
 absl::Status Forget(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const auto db, OpenMigrated(arguments));
-  RETURN_IF_ERROR(ForgetMasterKey(*db, arguments.Get("ID").value_or("")));
+  RETURN_IF_ERROR(
+      master_keys::ForgetMasterKey(*db, arguments.Get("ID").value_or("")));
   return PrintKeys(arguments, *db);
 }
 

@@ -1,22 +1,27 @@
-#include "libs/common/schema/migrate.h"
+#include "libs/common/store/migrations/migrate.h"
 
+#include <absl/status/status.h>
 #include <absl/strings/str_join.h>
+
+#include <string>
+#include <vector>
 
 #include "cli/commands/commands.h"
 #include "cli/config.h"
 #include "cli/terminal.h"
-#include "libs/common/json/json.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 namespace {
 
 absl::Status RunMigrations(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const auto db, OpenDatabase(arguments));
-  ASSIGN_OR_RETURN(std::vector<std::string> applied, Migrate(*db));
+  ASSIGN_OR_RETURN(std::vector<std::string> applied, migrations::Migrate(*db));
   if (arguments.json) {
-    for (std::string& name : applied) name = QuoteJson(name);
+    for (std::string& name : applied) name = json::Quote(name);
     return Write(fmt::format("{{\"schema\":{},\"applied\":[{}]}}\n",
-                             QuoteJson(db->schema()),
+                             json::Quote(db->schema()),
                              absl::StrJoin(applied, ",")));
   }
   std::string text;

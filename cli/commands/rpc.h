@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/status/status.h>
 #include <absl/time/time.h>
 
 #include <functional>
@@ -9,7 +10,7 @@
 #include "cli/config.h"
 #include "cli/output.h"
 #include "cli/request.h"
-#include "libs/common/base/status.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 

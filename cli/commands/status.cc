@@ -1,7 +1,16 @@
+#include "libs/common/platform/status.h"
+
+#include <absl/status/status.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
 #include "cli/commands/rpc.h"
 #include "cli/commands/upkeep.h"
 #include "cli/terminal.h"
-#include "libs/common/base/duration.h"
+#include "libs/common/platform/duration.h"
+#include "postern/v1/backlog.pb.h"
 #include "postern/v1/upkeep.pb.h"
 
 namespace postern::cli {
@@ -52,7 +61,7 @@ std::string Problems(const v1::InstallationStatus& status) {
   return text.empty() ? "Nothing needs attention.\n" : text;
 }
 
-absl::Status Run(const Arguments& arguments) {
+absl::Status RunStatus(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Client client, Connect(arguments, kAdminAddress));
   v1::InstallationStatus status;
   RETURN_IF_ERROR(client.Call(v1::GetStatusRequest(), status));
@@ -69,7 +78,7 @@ Command StatusCommand() {
   return {.name = "status",
           .summary = "See whether delivery is moving and, if not, why.",
           .parameters = ConnectionParameters(kAdminAddress),
-          .run = Run,
+          .run = RunStatus,
           .examples =
               "postern status\n"
               "postern status --json | jq .problems",

@@ -1,5 +1,13 @@
+#include <absl/status/statusor.h>
+
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "cli/calls.h"
 #include "cli/commands/commands.h"
@@ -7,17 +15,19 @@
 #include "cli/lines.h"
 #include "cli/new_file.h"
 #include "cli/terminal.h"
-#include "libs/common/base/proto_json.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/status.h"
+#include "postern/v1/endpoint.pb.h"
 #include "postern/v1/transfer.pb.h"
 
 namespace postern::cli {
 namespace {
 
-using Result = v1::ImportEndpointsResponse::Result;
-using Counts = std::map<Result::Outcome, int>;
+using Imported = v1::ImportEndpointsResponse::Result;
+using Counts = std::map<Imported::Outcome, int>;
 
 constexpr int kCallEndpoints = 100;
-constexpr size_t kCallBytes = 4 << 20;
+constexpr size_t kImportBytes = 4 << 20;
 constexpr int kMostFaultsShown = 20;
 
 // The endpoints of a file. It tells of each bad line, and carries on.
@@ -42,17 +52,17 @@ class Import {
       request.set_dry_run(dry_run);
       for (size_t bytes = 0; next < entries_.size() &&
                              request.endpoints_size() < kCallEndpoints &&
-                             bytes < kCallBytes;)
+                             bytes < kImportBytes;)
         bytes += (*request.add_endpoints() = entries_[next++].endpoint)
                      .ByteSizeLong();
       v1::ImportEndpointsResponse response;
       RETURN_IF_ERROR(client_.Call(request, response));
-      for (const Result& result : response.results()) {
+      for (const Imported& result : response.results()) {
         ++counts[result.outcome()];
         const int64_t line = entries_.at(first++).line;
-        if (result.outcome() == Result::UPDATED && dry_run)
+        if (result.outcome() == Imported::UPDATED && dry_run)
           Say(fmt::format("line {}: differs from {}", line, result.id()));
-        if (result.outcome() == Result::REFUSED)
+        if (result.outcome() == Imported::REFUSED)
           RETURN_IF_ERROR(Note(AtLine(line, Invalid("{}", result.error()))));
       }
       if (ticker.Due())
@@ -113,9 +123,9 @@ absl::Status RunImport(const Arguments& arguments) {
   }
   if (import.faults() > 0)
     return Invalid("all but the lines above were imported");
-  const int created = counts[Result::CREATED];
-  const int updated = counts[Result::UPDATED];
-  const int unchanged = counts[Result::UNCHANGED];
+  const int created = counts[Imported::CREATED];
+  const int updated = counts[Imported::UPDATED];
+  const int unchanged = counts[Imported::UNCHANGED];
   return Write(
       arguments.json
           ? fmt::format("{{\"created\":{},\"updated\":{},\"unchanged\":{}}}\n",

@@ -1,11 +1,17 @@
+#include <absl/status/status.h>
 #include <absl/strings/str_join.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
 
 #include "cli/calls.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/rpc.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
-#include "libs/common/base/text.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 #include "postern/v1/catalog.pb.h"
 
 namespace postern::cli {

@@ -1,11 +1,17 @@
 #include "cli/commands/upkeep.h"
 
+#include <absl/time/time.h>
+
+#include <cstdint>
 #include <map>
+#include <string>
+#include <string_view>
 
 #include "cli/commands/rpc.h"
 #include "cli/terminal.h"
-#include "libs/common/base/duration.h"
-#include "libs/common/base/proto_time.h"
+#include "libs/common/platform/duration.h"
+#include "libs/common/platform/proto_time.h"
+#include "libs/common/platform/status.h"
 #include "postern/v1/upkeep.pb.h"
 #include "postern/v1/usage.pb.h"
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <grp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>

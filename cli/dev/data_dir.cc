@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <utility>
 
-#include "libs/common/audit/format.h"
-#include "libs/common/base/status.h"
-#include "libs/common/crypto/hash.h"
-#include "libs/common/crypto/keyring.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/platform/crypto/hash.h"
+#include "libs/common/platform/crypto/keyring.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 namespace {
@@ -70,11 +70,11 @@ absl::StatusOr<Variables> LoadSecrets(const fs::path& file) {
         "it, or delete the directory to start afresh",
         file.string()));
   }
-  secrets["POSTERN_MASTER_KEY"] = Keyring::GenerateKey();
-  secrets["POSTERN_AUDIT_SIGNING_KEY"] = AuditKeys::Generate();
+  secrets["POSTERN_MASTER_KEY"] = crypto::Keyring::GenerateKey();
+  secrets["POSTERN_AUDIT_SIGNING_KEY"] = audit::Keys::Generate();
   for (const char* name :
        {"POSTERN_RELAY_TOKEN", "POSTERN_SENDER_TOKEN", "POSTGRES_PASSWORD"}) {
-    secrets[name] = absl::BytesToHexString(RandomBytes(24));
+    secrets[name] = absl::BytesToHexString(crypto::RandomBytes(24));
   }
   RETURN_IF_ERROR(WriteEnvFile(file, secrets));
   return secrets;

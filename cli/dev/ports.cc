@@ -1,6 +1,7 @@
 #include "cli/dev/ports.h"
 
 #include <fmt/core.h>
+#include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 

@@ -2,6 +2,7 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/time/clock.h>
+#include <absl/time/time.h>
 #include <fcntl.h>
 #include <pwd.h>
 #include <sys/file.h>
@@ -13,8 +14,8 @@
 #include <cstdio>
 
 #include "cli/input.h"
-#include "libs/common/base/status.h"
-#include "libs/common/base/text.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::cli {
 namespace {

@@ -1,5 +1,6 @@
 #include "cli/dev/stack.h"
 
+#include <absl/time/clock.h>
 #include <grpc/health/v1/health.pb.h>
 
 #include <utility>
@@ -7,9 +8,11 @@
 #include "cli/client.h"
 #include "cli/commands/keys.h"
 #include "cli/config.h"
-#include "libs/common/base/proto_time.h"
-#include "libs/common/base/status.h"
-#include "libs/common/schema/migrate.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/proto_time.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/migrations/migrate.h"
+#include "postern/v1/key.pb.h"
 
 namespace postern::cli {
 namespace {
@@ -30,7 +33,7 @@ absl::Status CheckReady(const Client& client) {
 }
 
 // It is printed, and stays in a terminal's history, so it does not last.
-absl::StatusOr<std::string> ConsoleKey(Database& db) {
+absl::StatusOr<std::string> ConsoleKey(db::Database& db) {
   v1::Key wanted;
   wanted.set_name("postern dev's console");
   wanted.set_allocated_expires_at(NewTimestamp(absl::Now() + absl::Hours(12)));
@@ -73,19 +76,20 @@ Stack::Stack(DataDir& data, StackOptions options, StopSignal& stop)
 }
 
 absl::StatusOr<Variables> Stack::Start() {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Database> db, StartDatabase());
-  RETURN_IF_ERROR(Migrate(*db).status());
+  ASSIGN_OR_RETURN(const std::unique_ptr<db::Database> db, StartDatabase());
+  RETURN_IF_ERROR(migrations::Migrate(*db).status());
 
   // The dispatcher stops last, so that the sender can give its leases back.
   ASSIGN_OR_RETURN(settings_["POSTERN_DISPATCHER_ADDRESS"],
-                   StartService(Role::kDispatcher));
-  RETURN_IF_ERROR(StartService(Role::kSweeper).status());
-  RETURN_IF_ERROR(StartService(Role::kSender).status());
+                   StartService(settings::Role::kDispatcher));
+  RETURN_IF_ERROR(StartService(settings::Role::kSweeper).status());
+  RETURN_IF_ERROR(StartService(settings::Role::kSender).status());
   ASSIGN_OR_RETURN(settings_["POSTERN_RELAY_ADDRESS"],
-                   StartService(Role::kRelay));
+                   StartService(settings::Role::kRelay));
   ASSIGN_OR_RETURN(settings_["POSTERN_HTTP_LISTEN"],
                    ReserveAddress(kConsolePort));
-  ASSIGN_OR_RETURN(const std::string admin, StartService(Role::kAdmin));
+  ASSIGN_OR_RETURN(const std::string admin,
+                   StartService(settings::Role::kAdmin));
   ASSIGN_OR_RETURN(const std::string key, WorkingKey(*db, admin));
   ASSIGN_OR_RETURN(const std::string console_key, ConsoleKey(*db));
   const std::string console = "http://" + settings_["POSTERN_HTTP_LISTEN"];
@@ -104,7 +108,7 @@ absl::StatusOr<Variables> Stack::Start() {
   return variables;
 }
 
-absl::StatusOr<std::unique_ptr<Database>> Stack::StartDatabase() {
+absl::StatusOr<std::unique_ptr<db::Database>> Stack::StartDatabase() {
   const std::string schema =
       settings_.contains("POSTERN_SCHEMA") ? settings_["POSTERN_SCHEMA"] : "";
   std::string& url = settings_["POSTERN_DATABASE_URL"];
@@ -116,9 +120,9 @@ absl::StatusOr<std::unique_ptr<Database>> Stack::StartDatabase() {
                    PrivatePostgres::Open(data_, options_.postgres_bin));
   ASSIGN_OR_RETURN(const int port, ports_.Reserve(kDatabasePort));
   url = postgres_->Url(port);
-  ASSIGN_OR_RETURN(std::unique_ptr<Database> db, OpenDatabase(url, schema));
+  ASSIGN_OR_RETURN(std::unique_ptr<db::Database> db, OpenDatabase(url, schema));
   RETURN_IF_ERROR(supervisor_.Start(postgres_->Server(port), [&] {
-    return db->Transact([](Transaction&) { return absl::OkStatus(); });
+    return db->Transact([](db::Transaction&) { return absl::OkStatus(); });
   }));
   return db;
 }
@@ -128,14 +132,14 @@ absl::StatusOr<std::string> Stack::ReserveAddress(int usual_port) {
   return fmt::format("127.0.0.1:{}", port);
 }
 
-absl::StatusOr<std::string> Stack::StartService(Role role) {
+absl::StatusOr<std::string> Stack::StartService(settings::Role role) {
   ASSIGN_OR_RETURN(std::string address,
                    ReserveAddress(kFirstServicePort + static_cast<int>(role)));
-  Program program{.name = fmt::format("postern-{}", RoleName(role))};
+  Program program{.name = fmt::format("postern-{}", settings::RoleName(role))};
   program.command = {
       std::filesystem::read_symlink("/proc/self/exe").parent_path() /
       program.name};
-  for (const std::string& name : VariablesOf(role)) {
+  for (const std::string& name : settings::VariablesOf(role)) {
     if (settings_.contains(name)) program.environment[name] = settings_[name];
   }
   program.environment["POSTERN_LISTEN"] = address;
@@ -148,7 +152,7 @@ absl::StatusOr<std::string> Stack::StartService(Role role) {
 
 // The last run's key, unless it was revoked or belongs to another database.
 absl::StatusOr<std::string> Stack::WorkingKey(
-    Database& db, const std::string& admin_address) {
+    db::Database& db, const std::string& admin_address) {
   if (std::string kept = data_.Secret("POSTERN_API_KEY"); !kept.empty()) {
     v1::ListKeysResponse response;
     absl::Status status =

@@ -11,9 +11,9 @@
 #include "cli/dev/postgres.h"
 #include "cli/dev/supervisor.h"
 #include "cli/env_file.h"
-#include "libs/common/settings/settings.h"
+#include "libs/common/platform/settings/settings.h"
 
-namespace postern {
+namespace postern::db {
 class Database;
 }
 
@@ -45,12 +45,12 @@ class Stack {
   void Run() { supervisor_.Run(); }
 
  private:
-  absl::StatusOr<std::unique_ptr<Database>> StartDatabase();
+  absl::StatusOr<std::unique_ptr<db::Database>> StartDatabase();
   absl::StatusOr<std::string> ReserveAddress(int usual_port);
 
   // Returns the service's address.
-  absl::StatusOr<std::string> StartService(Role role);
-  absl::StatusOr<std::string> WorkingKey(Database& db,
+  absl::StatusOr<std::string> StartService(settings::Role role);
+  absl::StatusOr<std::string> WorkingKey(db::Database& db,
                                          const std::string& admin_address);
 
   DataDir& data_;

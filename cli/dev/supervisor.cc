@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "cli/terminal.h"
-#include "libs/common/base/status.h"
+#include "libs/common/platform/status.h"
 
 namespace postern::cli {
 namespace {

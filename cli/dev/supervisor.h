@@ -4,6 +4,8 @@
 #include <absl/time/time.h>
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "cli/dev/child.h"

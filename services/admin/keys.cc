@@ -1,134 +1,134 @@
 #include "services/admin/keys.h"
 
-#include "libs/common/auth/authenticator.h"
-#include "libs/common/auth/keys.h"
-#include "libs/common/base/proto_json.h"
-#include "libs/common/base/proto_time.h"
-#include "services/admin/paging.h"
-#include "services/admin/sql.h"
+#include <absl/time/time.h>
 
-namespace postern {
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/access/keys.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/proto_time.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/api_keys/api_keys.h"
+#include "libs/common/store/position.h"
+#include "services/admin/paging.h"
+
+namespace postern::admin {
 namespace {
+
+using access::Action;
 
 constexpr absl::Duration kDefaultLinkLife = absl::Hours(1);
 constexpr absl::Duration kLongestLinkLife = absl::Hours(24);
 
-// A key may make or revoke only keys that can do no more than it can.
-absl::Status CheckNoStronger(const v1::Key& key, const v1::Key& caller) {
-  for (const int number : key.permissions()) {
-    const auto permission = static_cast<v1::Key::Permission>(number);
-    if (number > 0 && v1::Key::Permission_IsValid(number) &&
-        !Permits(caller, permission)) {
-      return absl::PermissionDeniedError("permissions: the calling key lacks " +
-                                         v1::Key::Permission_Name(permission));
-    }
-  }
-  return absl::OkStatus();
-}
-
-Deed DeedOn(const v1::Key& key, std::string_view action) {
+Change ChangeOf(const v1::Key& key, std::string_view action) {
   v1::Key facts;
   *facts.mutable_permissions() = key.permissions();
-  facts.set_allocated_expires_at(NewTimestamp(ExpiryOf(key)));
-  return {action, AuditScope(key.tenant()), key.id(), ToJson(facts)};
+  facts.set_allocated_expires_at(NewTimestamp(access::ExpiryOf(key)));
+  return {action, audit::ScopeOf(key.tenant()), key.id(), ToJson(facts)};
 }
 
-// No key outlives the one that made it.
-absl::StatusOr<v1::Key> Issue(Transaction& tx, const Actor& actor,
+absl::StatusOr<v1::Key> Issue(db::Transaction& tx, const Call& call,
                               v1::Key wanted) {
-  wanted.set_environment(actor.key.environment());
-  if (ExpiryOf(wanted) > ExpiryOf(actor.key))
-    *wanted.mutable_expires_at() = actor.key.expires_at();
-  ASSIGN_OR_RETURN(v1::Key key, CreateKey(tx, wanted));
-  RETURN_IF_ERROR(actor.Record(
-      tx, DeedOn(key, key.portal() ? "portal_link.create" : "key.create")));
+  wanted.set_environment(call.caller.environment());
+  RETURN_IF_ERROR(call.Check(Action::kChange, access::ApiKey{wanted}));
+  // No key outlives the one that made it.
+  if (access::ExpiryOf(wanted) > access::ExpiryOf(call.caller))
+    *wanted.mutable_expires_at() = call.caller.expires_at();
+  ASSIGN_OR_RETURN(v1::Key key, api_keys::Create(tx, wanted));
+  RETURN_IF_ERROR(call.Audit(
+      tx, ChangeOf(key, key.portal() ? "portal_link.create" : "key.create")));
   return key;
 }
 
 }  // namespace
 
-absl::StatusOr<v1::Key> IssueKey(Database& db, const Actor& actor,
-                                 v1::Key wanted) {
-  const v1::Key& caller = actor.key;
+absl::StatusOr<v1::Key> CreateKey(const Call& call,
+                                  const v1::CreateKeyRequest& request) {
+  v1::Key wanted = request.key();
   if (!wanted.environment().empty() &&
-      wanted.environment() != caller.environment()) {
+      wanted.environment() != call.caller.environment())
     return absl::PermissionDeniedError(
         "environment: another's first key comes from `postern keys bootstrap`");
-  }
   wanted.clear_portal();
   ASSIGN_OR_RETURN(*wanted.mutable_tenant(),
-                   TenantFor(caller, wanted.tenant()));
-  RETURN_IF_ERROR(CheckNoStronger(wanted, caller));
-  return db.Transact([&](Transaction& tx) { return Issue(tx, actor, wanted); });
+                   call.Tenant(request.key().tenant()));
+  return call.db.Transact(
+      [&](db::Transaction& tx) { return Issue(tx, call, wanted); });
 }
 
-absl::StatusOr<v1::PortalLink> IssuePortalLink(
-    Database& db, const Actor& actor, std::string_view origin,
-    const v1::CreatePortalLinkRequest& request) {
-  RETURN_IF_ERROR(Require(actor.key, v1::Key::READ));
+absl::StatusOr<v1::ListKeysResponse> ListKeys(
+    const Call& call, const v1::ListKeysRequest& request) {
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+  ASSIGN_OR_RETURN(const Bookmark after, ParseBookmark(request.page_token()));
+  ASSIGN_OR_RETURN(
+      std::vector<v1::Key> keys, call.db.Transact([&](db::Transaction& tx) {
+        return api_keys::List(tx, call.caller.environment(),
+                              call.caller.tenant(), after, size + 1);
+      }));
+  v1::ListKeysResponse page;
+  if (DropSpare(keys, size))
+    page.set_next_page_token(
+        ToToken(Bookmark{FromProto(keys.back().created_at()),
+                         *ParseId(api_keys::kKeyPrefix, keys.back().id())}));
+  page.mutable_keys()->Add(keys.begin(), keys.end());
+  return page;
+}
+
+absl::StatusOr<v1::Key> RevokeKey(const Call& call,
+                                  const v1::RevokeKeyRequest& request) {
+  ASSIGN_OR_RETURN(const int64_t id,
+                   Annotate("id", ParseId(api_keys::kKeyPrefix, request.id())));
+  const absl::Status not_found = absl::NotFoundError(
+      "id: there is no key " + FormatId(api_keys::kKeyPrefix, id));
+  return call.db.Transact([&](db::Transaction& tx) -> absl::StatusOr<v1::Key> {
+    ASSIGN_OR_RETURN(std::optional<v1::Key> key, api_keys::Read(tx, id));
+    if (!key || !call.May(Action::kRead, access::ApiKey{*key}))
+      return not_found;
+    RETURN_IF_ERROR(call.Check(Action::kChange, access::ApiKey{*key}));
+    ASSIGN_OR_RETURN(key, api_keys::Revoke(tx, id));
+    if (!key) return not_found;
+    RETURN_IF_ERROR(call.Audit(tx, ChangeOf(*key, "key.revoke")));
+    return *key;
+  });
+}
+
+absl::StatusOr<v1::Key> GetOwnKey(const Call& call,
+                                  const v1::GetOwnKeyRequest& /*request*/) {
+  return call.caller;
+}
+
+absl::StatusOr<v1::PortalLink> CreatePortalLink(
+    const Call& call, const v1::CreatePortalLinkRequest& request) {
   v1::Key wanted;
   wanted.set_name("portal");
   wanted.set_portal(true);
   wanted.add_permissions(v1::Key::READ);
   wanted.add_permissions(v1::Key::MANAGE_ENDPOINTS);
-  ASSIGN_OR_RETURN(*wanted.mutable_tenant(),
-                   TenantFor(actor.key, request.tenant()));
+  ASSIGN_OR_RETURN(*wanted.mutable_tenant(), call.Tenant(request.tenant()));
   if (wanted.tenant().empty()) return Invalid("tenant: is required");
   const absl::Duration life =
       request.has_lifetime() ? FromProto(request.lifetime()) : kDefaultLinkLife;
   if (life < absl::Seconds(1) || life > kLongestLinkLife)
     return Invalid("lifetime: must be from 1 second to 24 hours");
 
-  ASSIGN_OR_RETURN(const v1::Key key, db.Transact([&](Transaction& tx) {
-    wanted.set_allocated_expires_at(NewTimestamp(tx.now() + life));
-    return Issue(tx, actor, wanted);
-  }));
+  ASSIGN_OR_RETURN(
+      const v1::Key key, call.db.Transact([&](db::Transaction& tx) {
+        wanted.set_allocated_expires_at(NewTimestamp(tx.now() + life));
+        return Issue(tx, call, wanted);
+      }));
   v1::PortalLink link;
-  link.set_url(fmt::format("{}/portal#token={}", origin, key.secret()));
+  link.set_url(fmt::format("{}/portal#token={}", call.origin, key.secret()));
   link.set_token(key.secret());
   link.set_key_id(key.id());
   *link.mutable_expires_at() = key.expires_at();
   return link;
 }
 
-absl::StatusOr<v1::ListKeysResponse> ListKeys(
-    Database& db, const v1::Key& caller, const v1::ListKeysRequest& request) {
-  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
-  ASSIGN_OR_RETURN(Bookmark bookmark, Bookmark::Parse(request.page_token()));
-  ASSIGN_OR_RETURN(
-      const Rows rows,
-      db.Query(sql::kKeyList, caller.environment(), caller.tenant(),
-               bookmark.time, bookmark.number, size + 1));
-
-  v1::ListKeysResponse page;
-  for (Row row : rows) {
-    if (page.keys_size() == size) {
-      page.set_next_page_token(bookmark.ToToken());
-      break;
-    }
-    const v1::Key& key = *page.add_keys() = ReadKey(row);
-    bookmark = {FromProto(key.created_at()), row.Next<int64_t>()};
-  }
-  return page;
-}
-
-absl::StatusOr<v1::Key> RevokeKey(Database& db, const Actor& actor,
-                                  const std::string& id) {
-  const v1::Key& caller = actor.key;
-  ASSIGN_OR_RETURN(const int64_t number,
-                   Annotate("id", ParseId(kKeyPrefix, id)));
-  return db.Transact([&](Transaction& tx) -> absl::StatusOr<v1::Key> {
-    ASSIGN_OR_RETURN(const Rows rows,
-                     tx.Query(sql::kKeyRevoke, caller.environment(),
-                              caller.tenant(), number));
-    if (rows.empty())
-      return absl::NotFoundError("id: there is no key " +
-                                 FormatId(kKeyPrefix, number));
-    v1::Key key = ReadKey(rows[0]);
-    RETURN_IF_ERROR(CheckNoStronger(key, caller));
-    RETURN_IF_ERROR(actor.Record(tx, DeedOn(key, "key.revoke")));
-    return key;
-  });
-}
-
-}  // namespace postern
+}  // namespace postern::admin

@@ -2,26 +2,22 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/common/audit/actor.h"
-#include "libs/common/db/database.h"
 #include "postern/v1/key.pb.h"
+#include "services/admin/call.h"
 
-// The calls of postern.v1.KeyService, for a caller that has their permission.
+// The calls of postern.v1.KeyService.
 
-namespace postern {
+namespace postern::admin {
 
-absl::StatusOr<v1::Key> IssueKey(Database& db, const Actor& actor,
-                                 v1::Key wanted);
-
-// `origin` is where browsers reach the portal.
-absl::StatusOr<v1::PortalLink> IssuePortalLink(
-    Database& db, const Actor& actor, std::string_view origin,
-    const v1::CreatePortalLinkRequest& request);
-
+absl::StatusOr<v1::Key> CreateKey(const Call& call,
+                                  const v1::CreateKeyRequest& request);
 absl::StatusOr<v1::ListKeysResponse> ListKeys(
-    Database& db, const v1::Key& caller, const v1::ListKeysRequest& request);
+    const Call& call, const v1::ListKeysRequest& request);
+absl::StatusOr<v1::Key> RevokeKey(const Call& call,
+                                  const v1::RevokeKeyRequest& request);
+absl::StatusOr<v1::Key> GetOwnKey(const Call& call,
+                                  const v1::GetOwnKeyRequest& request);
+absl::StatusOr<v1::PortalLink> CreatePortalLink(
+    const Call& call, const v1::CreatePortalLinkRequest& request);
 
-absl::StatusOr<v1::Key> RevokeKey(Database& db, const Actor& actor,
-                                  const std::string& id);
-
-}  // namespace postern
+}  // namespace postern::admin

@@ -1,7 +1,8 @@
-#include "libs/common/service/service.h"
+#include "libs/common/platform/service/service.h"
+#include "libs/common/platform/settings/settings.h"
 #include "services/admin/server.h"
 
 int main(int argc, char** argv) {
-  return postern::ServiceMain(postern::Role::kAdmin, argc, argv,
-                              postern::RunAdmin);
+  return postern::service::Main(postern::settings::Role::kAdmin, argc, argv,
+                                postern::admin::Run);
 }

@@ -1,54 +1,60 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <absl/time/time.h>
 
-#include <algorithm>
-#include <cstdint>
+#include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
+#include <vector>
 
-#include "libs/common/base/status.h"
+#include "libs/common/platform/proto_time.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/position.h"
 
-namespace postern {
+namespace postern::admin {
 
-// A page ends at about this size, which keeps it well under
-// the 4 MB that a gRPC client accepts by default.
+// A page ends at about this size, which keeps it well under the 4 MB that a
+// gRPC client accepts by default.
 inline constexpr size_t kPageBytes = 2 << 20;
 
+// The most rows that one page of a list looks at.
+inline constexpr int kMostScanned = 10'000;
+
 // Applies the default and the cap to a request's `page_size`.
-inline absl::StatusOr<int> PageSize(int requested) {
-  if (requested < 0) return Invalid("page_size: must not be negative");
-  return requested == 0 ? 50 : std::min(requested, 500);
+absl::StatusOr<int> PageSize(int requested);
+
+absl::Status BadPageToken();
+
+// An empty token is the start.
+absl::StatusOr<Bookmark> ParseBookmark(const std::string& token);
+absl::StatusOr<std::optional<Position>> ParsePosition(std::string_view token);
+
+std::string ToToken(const Bookmark& bookmark);
+std::string ToToken(const Position& position);
+
+// Lists ask for one item more than a page holds. This drops that item, and
+// returns whether it was there.
+template <typename Item>
+bool DropSpare(std::vector<Item>& items, int page_size) {
+  if (std::ssize(items) <= page_size) return false;
+  items.pop_back();
+  return true;
 }
 
-inline absl::Status BadPageToken() {
-  return Invalid("page_token: is not a next_page_token of this list");
-}
-
-// Where a list left off: the sort key of its last item.
-struct Bookmark {
-  absl::Time time = absl::InfinitePast();
-  int64_t number = 0;
-
-  // An empty token is the start.
-  static absl::StatusOr<Bookmark> Parse(const std::string& token) {
-    if (token.empty()) return Bookmark();
-    const std::pair<absl::string_view, absl::string_view> parts =
-        absl::StrSplit(token, absl::MaxSplits('_', 1));
-    int64_t micros = 0;
-    int64_t number = 0;
-    if (!absl::SimpleAtoi(parts.first, &micros) ||
-        !absl::SimpleAtoi(parts.second, &number) || micros < 0)
-      return BadPageToken();
-    return Bookmark{absl::FromUnixMicros(micros), number};
+// A request's `since` and `until`, which are open where it gives none.
+struct Period {
+  static absl::StatusOr<Period> Of(const auto& request) {
+    Period period;
+    if (request.has_since()) period.since = FromProto(request.since());
+    if (request.has_until()) period.until = FromProto(request.until());
+    if (period.since >= period.until)
+      return Invalid("since: must be before until");
+    return period;
   }
 
-  std::string ToToken() const {
-    return fmt::format("{}_{}", absl::ToUnixMicros(time), number);
-  }
+  absl::Time since = absl::InfinitePast();
+  absl::Time until = absl::InfiniteFuture();
 };
 
-}  // namespace postern
+}  // namespace postern::admin

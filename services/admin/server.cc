@@ -1,33 +1,51 @@
 #include "services/admin/server.h"
 
+#include <httplib.h>
 #include <spdlog/spdlog.h>
 
-#include "libs/common/auth/master_keys.h"
-#include "libs/common/backlog/sightings.h"
-#include "libs/common/schema/migrate.h"
-#include "libs/common/service/http_server.h"
-#include "libs/common/service/service.h"
-#include "services/admin/apis.h"
+#include <memory>
+
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/guard/guard.h"
+#include "libs/common/domain/policy/policy.h"
+#include "libs/common/platform/crypto/keyring.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/loop/loop.h"
+#include "libs/common/platform/rpc/tls.h"
+#include "libs/common/platform/service/http_server.h"
+#include "libs/common/platform/service/service.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/api_keys/authorizer.h"
+#include "libs/common/store/master_keys/master_keys.h"
+#include "libs/common/store/migrations/migrate.h"
+#include "libs/common/store/monitoring/heartbeats.h"
+#include "libs/common/store/retention/pruning.h"
+#include "services/admin/call.h"
+#include "services/admin/routes.h"
 #include "services/admin/web/gateway.h"
 #include "services/admin/web/pages.h"
 #include "services/admin/web/reply.h"
+#include "services/admin/web/upstreams.h"
 
-namespace postern {
+namespace postern::admin {
 
-absl::Status RunAdmin(const Settings& settings) {
-  ASSIGN_OR_RETURN(const Keyring keyring,
-                   Annotate("master_key", Keyring::Parse(settings.master_key)));
-  ASSIGN_OR_RETURN(const Policy defaults, DefaultPolicy(settings));
+absl::Status Run(const settings::Settings& settings) {
   ASSIGN_OR_RETURN(
-      const AddressGuard guard,
-      AddressGuard::Create(settings.internal_cidrs, settings.allow_loopback));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Database> db,
-                   Database::Open(settings));
-  ASSIGN_OR_RETURN(
-      const AuditKeys audit_keys,
-      AuditKeys::Parse(settings.audit_signing_key, settings.audit_public_keys));
+      const crypto::Keyring keyring,
+      Annotate("master_key", crypto::Keyring::Parse(settings.master_key)));
+  ASSIGN_OR_RETURN(const policy::Policy defaults,
+                   policy::DefaultPolicy(settings));
+  ASSIGN_OR_RETURN(const guard::AddressGuard guard,
+                   guard::AddressGuard::Create(settings.internal_cidrs,
+                                               settings.allow_loopback));
+  ASSIGN_OR_RETURN(const std::unique_ptr<db::Database> db,
+                   db::Database::Open(settings));
+  ASSIGN_OR_RETURN(const audit::Keys audit_keys,
+                   audit::Keys::Parse(settings.audit_signing_key,
+                                      settings.audit_public_keys));
+  retention::LogSkippedTables(settings);
 
-  Authenticator keys(*db);
+  api_keys::Authorizer authorizer(*db, settings);
   Upstreams upstreams(settings);
   const auto route = [&](httplib::Server& server) {
     server.Get("/healthz",
@@ -35,43 +53,38 @@ absl::Status RunAdmin(const Settings& settings) {
                  Reply(response, "ok\n", "text/plain");
                });
     ServePages(settings, server);
-    ServeGateway(keys, upstreams, server);
+    ServeGateway(authorizer, upstreams, server);
   };
   ASSIGN_OR_RETURN(
-      const std::unique_ptr<HttpServer> http,
-      Annotate("http_listen", HttpServer::Start(settings.http_listen,
-                                                ListenerTls(settings), route)));
+      const std::unique_ptr<service::HttpServer> http,
+      Annotate("http_listen",
+               service::HttpServer::Start(settings.http_listen,
+                                          rpc::ListenerTls(settings), route)));
   spdlog::info("console on {}", http->origin());
 
-  const EndpointStore store(keyring, defaults);
-  Admin admin{
+  const Admin admin{
       settings,
+      *db,
       keyring,
       audit_keys,
-      *db,
-      keys,
-      store,
-      Endpoints(*db, store, {guard, settings}),
+      guard,
+      defaults,
       settings.console_url.empty() ? http->origin() : settings.console_url};
-  Apis apis;
-  AddAccessApis(admin, apis);
-  AddAuditApis(admin, apis);
-  AddEndpointApis(admin, apis);
-  AddHistoryApis(admin, apis);
-  AddOperationsApis(admin, apis);
+  Router router(authorizer);
+  AddRoutes(admin, router);
 
-  Loop heartbeat = Heartbeat(*db, Role::kAdmin);
+  loop::Loop heartbeat = monitoring::Heartbeat(*db, settings::Role::kAdmin);
   const auto prerequisite = [&] {
-    RETURN_IF_ERROR(CheckSchema(*db));
-    return AdoptKeyring(*db, keyring);
+    RETURN_IF_ERROR(migrations::CheckSchema(*db));
+    return master_keys::AdoptKeyring(*db, keyring);
   };
-  Parts parts{
-      .loops = {&heartbeat},
-      .prerequisite = prerequisite,
-      .listening = [&](grpc::Server& server) { upstreams.Open(server); },
-      .drain = [&] { upstreams.Close(); }};
-  for (const auto& api : apis) parts.rpcs.push_back(api.get());
-  return Serve(settings, parts);
+  return service::Serve(
+      settings,
+      {.rpcs = router.services(),
+       .loops = {&heartbeat},
+       .prerequisite = prerequisite,
+       .listening = [&](grpc::Server& server) { upstreams.Open(server); },
+       .drain = [&] { upstreams.Close(); }});
 }
 
-}  // namespace postern
+}  // namespace postern::admin

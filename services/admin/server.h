@@ -2,11 +2,11 @@
 
 #include <absl/status/status.h>
 
-#include "libs/common/settings/settings.h"
+#include "libs/common/platform/settings/settings.h"
 
-namespace postern {
+namespace postern::admin {
 
 // Runs the admin service until it is told to stop.
-absl::Status RunAdmin(const Settings& settings);
+absl::Status Run(const settings::Settings& settings);
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -5,16 +5,17 @@
 
 #include <string>
 
-#include "libs/common/crypto/keyring.h"
+#include "libs/common/platform/crypto/keyring.h"
+#include "libs/common/platform/status.h"
 #include "services/admin/paging.h"
 
-namespace postern {
+namespace postern::admin {
 
 // A walk through history passes other environments' rows, and can stop on one.
 // So the tokens that say where it stopped leave the service sealed.
 class TokenSeal {
  public:
-  TokenSeal(const Keyring& keyring, const std::string& environment)
+  TokenSeal(const crypto::Keyring& keyring, const std::string& environment)
       : keyring_(keyring), owner_("token for " + environment) {}
 
   // Opens a request's token in place, if it has one.
@@ -55,8 +56,8 @@ class TokenSeal {
       token = absl::WebSafeBase64Escape(keyring_.Seal(token, owner_));
   }
 
-  const Keyring& keyring_;
+  const crypto::Keyring& keyring_;
   const std::string owner_;
 };
 
-}  // namespace postern
+}  // namespace postern::admin

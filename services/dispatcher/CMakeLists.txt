@@ -1,2 +1,2 @@
-postern_library(dispatcher GRPC DEPS postern_audit postern_auth postern_backlog postern_queue postern_schema postern_service postern_wire)
+postern_library(dispatcher GRPC DEPS postern_service postern_store)
 postern_binary(postern-dispatcher postern_dispatcher)

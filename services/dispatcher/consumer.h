@@ -4,19 +4,20 @@
 
 #include "postern/v1/consumer.pb.h"
 #include "postern/v1/key.pb.h"
-#include "services/dispatcher/report.h"
+#include "services/dispatcher/dispatcher.h"
 
-namespace postern {
+namespace grpc {
+class ServerContext;
+}
 
-// The calls of postern.v1.ConsumerService, for one caller that has their
-// permission. None of them waits. A lease that is not the caller's to end reads
-// as lost.
+namespace postern::dispatcher {
+
+// The calls of postern.v1.ConsumerService, for one listener. A lease that is
+// not the caller's to end reads as lost.
 struct Consumer {
-  Database& db;
-  const Policy& defaults;
-  absl::Duration default_lease;
-  Settler& settler;
+  Dispatcher& dispatcher;
   const v1::Key& caller;
+  const grpc::ServerContext& context;
 
   absl::StatusOr<v1::ClaimResponse> Claim(
       const v1::ClaimRequest& request) const;
@@ -28,4 +29,4 @@ struct Consumer {
       const v1::ExtendRequest& request) const;
 };
 
-}  // namespace postern
+}  // namespace postern::dispatcher

@@ -2,19 +2,15 @@
 
 #include <absl/status/statusor.h>
 
-#include <span>
-
-#include "libs/common/db/database.h"
-#include "libs/common/policy/policy.h"
 #include "postern/internal/v1/fan_out.pb.h"
+#include "services/dispatcher/dispatcher.h"
 
-namespace postern {
+namespace postern::dispatcher {
 
-// Turns the `events` that carry `claim_token` into deliveries, and takes them
-// out of the outbox. Events that the database refuses are singled out and
-// reported. An error is never an event's fault.
+// Serves FanOutService. It turns the events that a relay has claimed into
+// deliveries, and takes them out of the outbox. Events that the database
+// refuses are singled out and reported, so an error is never an event's fault.
 absl::StatusOr<internal::v1::FanOutResponse> FanOut(
-    Database& db, const Policy& defaults, int64_t claim_token,
-    std::span<const EventId> events);
+    Dispatcher& dispatcher, const internal::v1::FanOutRequest& request);
 
-}  // namespace postern
+}  // namespace postern::dispatcher

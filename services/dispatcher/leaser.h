@@ -3,15 +3,17 @@
 #include <absl/status/statusor.h>
 
 #include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <string>
+#include <vector>
 
-#include "libs/common/crypto/keyring.h"
-#include "libs/common/db/database.h"
-#include "libs/common/policy/policy.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/store/queue/leases.h"
 #include "postern/internal/v1/lease.pb.h"
+#include "services/dispatcher/dispatcher.h"
 
-namespace postern {
+namespace postern::dispatcher {
 
 // What a sender can start now.
 struct Capacity {
@@ -19,19 +21,14 @@ struct Capacity {
   int64_t bytes = 0;
 };
 
-// Hands out deliveries that are ready, as signed requests. Thread-safe; the
-// arguments must outlive it.
+// Hands out deliveries that are ready, as signed requests. Thread-safe;
+// `dispatcher` must outlive it.
 class Leaser {
  public:
-  Leaser(Database& db, const Keyring& keyring, const Policy& defaults,
-         absl::Duration lease_length)
-      : db_(db),
-        keyring_(keyring),
-        defaults_(defaults),
-        lease_length_(lease_length) {}
+  explicit Leaser(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
   // Adds requests to `response`, or none if nothing is ready. Tenants share the
-  // capacity evenly, and then each tenant's endpoints. A lease that is never
+  // capacity evenly, and then each tenant's endpoints do. A lease that is never
   // reported is offered again once it ends, so a receiver may see a delivery
   // twice.
   absl::Status Take(Capacity free, internal::v1::LeaseResponse& response);
@@ -39,17 +36,16 @@ class Leaser {
  private:
   struct Batch;
 
-  absl::StatusOr<Rows> NextInTurn(Transaction& tx, int requests);
-  absl::StatusOr<Batch> TakeIn(Transaction& tx, Capacity free);
+  absl::StatusOr<std::vector<queue::Candidate>> NextCandidates(
+      db::Transaction& tx, int requests);
+  absl::StatusOr<Batch> TakeIn(db::Transaction& tx, Capacity free);
 
-  Database& db_;
-  const Keyring& keyring_;
-  const Policy& defaults_;
-  const absl::Duration lease_length_;
-
+  Dispatcher& dispatcher_;
   std::atomic<bool> found_none_ = false;
+
   std::mutex mutex_;
+  // Leases go round the tenants, and the next one starts after this.
   std::string last_tenant_;
 };
 
-}  // namespace postern
+}  // namespace postern::dispatcher

@@ -1,7 +1,8 @@
-#include "libs/common/service/service.h"
+#include "libs/common/platform/service/service.h"
+#include "libs/common/platform/settings/settings.h"
 #include "services/dispatcher/server.h"
 
 int main(int argc, char** argv) {
-  return postern::ServiceMain(postern::Role::kDispatcher, argc, argv,
-                              postern::RunDispatcher);
+  return postern::service::Main(postern::settings::Role::kDispatcher, argc,
+                                argv, postern::dispatcher::Run);
 }

@@ -2,11 +2,11 @@
 
 #include <absl/status/status.h>
 
-#include "libs/common/settings/settings.h"
+#include "libs/common/platform/settings/settings.h"
 
-namespace postern {
+namespace postern::dispatcher {
 
 // Runs the dispatcher until it is told to stop.
-absl::Status RunDispatcher(const Settings& settings);
+absl::Status Run(const settings::Settings& settings);
 
-}  // namespace postern
+}  // namespace postern::dispatcher

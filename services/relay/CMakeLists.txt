@@ -1,2 +1,2 @@
-postern_library(relay GRPC DEPS postern_auth postern_backlog postern_events postern_schema postern_service)
+postern_library(relay GRPC DEPS postern_service postern_store)
 postern_binary(postern-relay postern_relay)

@@ -5,9 +5,9 @@
 #include <array>
 #include <utility>
 
-#include "libs/common/base/text.h"
+#include "libs/common/platform/text.h"
 
-namespace postern {
+namespace postern::relay {
 
 std::optional<absl::Duration> ParseCadence(std::string_view name) {
   constexpr auto kCadences =
@@ -28,4 +28,4 @@ std::optional<absl::Duration> ParseCadence(std::string_view name) {
   return std::nullopt;
 }
 
-}  // namespace postern
+}  // namespace postern::relay

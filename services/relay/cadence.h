@@ -5,10 +5,10 @@
 #include <optional>
 #include <string_view>
 
-namespace postern {
+namespace postern::relay {
 
 // The time between a relay's passes: zero for `continuous` and infinite for
 // `off`. Empty if the name is unknown.
 std::optional<absl::Duration> ParseCadence(std::string_view name);
 
-}  // namespace postern
+}  // namespace postern::relay

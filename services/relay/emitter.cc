@@ -3,10 +3,12 @@
 #include <absl/time/clock.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "libs/common/events/store.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/event_log/insert.h"
 
-namespace postern {
+namespace postern::relay {
 namespace {
 
 constexpr size_t kGroupBytes = 2 << 20;
@@ -19,16 +21,17 @@ constexpr size_t kCallBytes = 8 << 10;
 // idempotency keys. It soon gives up, so that the others need not wait too.
 constexpr absl::Duration kLockTimeout = absl::Milliseconds(20);
 
-constexpr Pace kPace{.busy = absl::Milliseconds(50), .idle = absl::Seconds(10)};
+constexpr loop::Pace kPace{.busy = absl::Milliseconds(50),
+                           .idle = absl::Seconds(10)};
 
 absl::Status AtIndex(size_t index, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), fmt::format("events[{}].{}", index, Message(status))};
 }
 
-absl::StatusOr<v1::EmitBatchResponse> StoreAll(Transaction& tx,
-                                               std::span<const Event> events) {
-  ASSIGN_OR_RETURN(const auto results, StoreEvents(tx, events));
+absl::StatusOr<v1::EmitBatchResponse> StoreAll(
+    db::Transaction& tx, std::span<const events::Event> events) {
+  ASSIGN_OR_RETURN(const auto results, event_log::Insert(tx, events));
   v1::EmitBatchResponse response;
   for (const absl::StatusOr<EventId>& id : results) {
     RETURN_IF_ERROR(AtIndex(response.event_ids_size(), id.status()));
@@ -49,18 +52,18 @@ absl::Status Explained(const absl::Status& status) {
 
 }  // namespace
 
-absl::StatusOr<v1::EmitBatchResponse> EmitBatch(Database& db,
-                                                std::span<const Event> events,
-                                                absl::Duration patience) {
+absl::StatusOr<v1::EmitBatchResponse> EmitTogether(
+    db::Database& db, std::span<const events::Event> events,
+    absl::Duration patience) {
   for (size_t i = 0; i < events.size(); ++i)
-    RETURN_IF_ERROR(AtIndex(i, CheckEvent(events[i])));
+    RETURN_IF_ERROR(AtIndex(i, events::CheckEvent(events[i])));
   const auto deadline =
       std::chrono::steady_clock::now() + absl::ToChronoMicroseconds(patience);
   // It waits between tries, where it holds none of the pool's connections.
   for (absl::Duration wait = kLockTimeout;;
        wait = std::min(2 * wait, absl::Seconds(1))) {
     auto ids =
-        db.Transact([&](Transaction& tx) { return StoreAll(tx, events); },
+        db.Transact([&](db::Transaction& tx) { return StoreAll(tx, events); },
                     {.lock_timeout = kLockTimeout});
     if (ids.ok()) return ids;
     if (!absl::IsAborted(ids.status()) ||
@@ -70,7 +73,7 @@ absl::StatusOr<v1::EmitBatchResponse> EmitBatch(Database& db,
   }
 }
 
-Emitter::Emitter(Database& db, absl::Duration patience,
+Emitter::Emitter(db::Database& db, absl::Duration patience,
                  std::function<void()> on_stored)
     : db_(db),
       patience_(patience),
@@ -97,16 +100,17 @@ void Emitter::Emit(Call call) {
   grouping_.Wake();
 }
 
-Progress Emitter::WriteGroup() {
+loop::Progress Emitter::WriteGroup() {
   std::vector<Pending> calls = Take(fresh_, kGroupBytes);
-  if (calls.empty()) return Progress::kIdle;
+  if (calls.empty()) return loop::Progress::kIdle;
 
   std::vector<Pending> group;
   absl::Status status;
   for (Pending& pending : calls) {
-    absl::StatusOr<Event> event = status.ok() ? pending.call.open() : status;
+    absl::StatusOr<events::Event> event =
+        status.ok() ? pending.call.open() : status;
     if (const absl::Status fault =
-            event.ok() ? CheckEvent(*event) : event.status();
+            event.ok() ? events::CheckEvent(*event) : event.status();
         !fault.ok()) {
       if (absl::IsUnavailable(fault)) status = fault;
       Finish(pending, fault);
@@ -125,7 +129,7 @@ Progress Emitter::WriteGroup() {
   } else if (!status.ok()) {
     Regroup(std::move(group), status);
   }
-  return Progress::kMore;
+  return loop::Progress::kMore;
 }
 
 void Emitter::Regroup(std::vector<Pending> group, const absl::Status& fault) {
@@ -141,7 +145,7 @@ void Emitter::Regroup(std::vector<Pending> group, const absl::Status& fault) {
   singly_.Wake();
 }
 
-Progress Emitter::WriteSingly() {
+loop::Progress Emitter::WriteSingly() {
   std::vector<Pending> calls = Take(singles_, kMostHeldBytes);
   absl::Status status;
   for (Pending& pending : calls) {
@@ -154,7 +158,7 @@ Progress Emitter::WriteSingly() {
       Finish(pending, Explained(status));
     }
   }
-  return calls.empty() ? Progress::kIdle : Progress::kDone;
+  return calls.empty() ? loop::Progress::kIdle : loop::Progress::kDone;
 }
 
 std::vector<Emitter::Pending> Emitter::Take(std::deque<Pending>& queue,
@@ -169,13 +173,14 @@ std::vector<Emitter::Pending> Emitter::Take(std::deque<Pending>& queue,
 
 absl::Status Emitter::Write(std::span<const Pending> calls) {
   if (calls.empty()) return absl::OkStatus();
-  std::vector<Event> events;
+  std::vector<events::Event> events;
   events.reserve(calls.size());
   for (const Pending& pending : calls) events.push_back(pending.event);
-  ASSIGN_OR_RETURN(
-      const auto ids,
-      db_.Transact([&](Transaction& tx) { return StoreEvents(tx, events); },
-                   {.lock_timeout = kLockTimeout}));
+  ASSIGN_OR_RETURN(const auto ids, db_.Transact(
+                                       [&](db::Transaction& tx) {
+                                         return event_log::Insert(tx, events);
+                                       },
+                                       {.lock_timeout = kLockTimeout}));
   on_stored_();
   for (size_t i = 0; i < calls.size(); ++i) Finish(calls[i], ids[i]);
   return absl::OkStatus();
@@ -188,4 +193,4 @@ void Emitter::Finish(const Pending& pending,
   held_bytes_ -= pending.call.bytes;
 }
 
-}  // namespace postern
+}  // namespace postern::relay

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <chrono>
 #include <deque>
@@ -9,18 +10,19 @@
 #include <span>
 #include <vector>
 
-#include "libs/common/db/database.h"
-#include "libs/common/events/event.h"
-#include "libs/common/loop/loop.h"
+#include "libs/common/domain/events/event.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/loop/loop.h"
 #include "postern/v1/event.pb.h"
 
-namespace postern {
+namespace postern::relay {
 
 // Checks and stores events, all of them or none. It waits for up to `patience`
 // on an idempotency key that an open transaction holds.
-absl::StatusOr<v1::EmitBatchResponse> EmitBatch(Database& db,
-                                                std::span<const Event> events,
-                                                absl::Duration patience);
+absl::StatusOr<v1::EmitBatchResponse> EmitTogether(
+    db::Database& db, std::span<const events::Event> events,
+    absl::Duration patience);
 
 // Checks and stores single events. Those that arrive during one commit share
 // the next, and none can fail another. Thread-safe; `db` must outlive it.
@@ -29,7 +31,7 @@ class Emitter {
   // Both functions run on the emitter's threads.
   struct Call {
     // Gives the event. It may query the database.
-    std::function<absl::StatusOr<Event>()> open;
+    std::function<absl::StatusOr<events::Event>()> open;
 
     // Called once, after the commit or the failure.
     std::function<void(const absl::StatusOr<EventId>&)> done;
@@ -39,7 +41,7 @@ class Emitter {
   };
 
   // A call waits for up to `patience` on another's idempotency key.
-  Emitter(Database& db, absl::Duration patience,
+  Emitter(db::Database& db, absl::Duration patience,
           std::function<void()> on_stored);
 
   // Never blocks.
@@ -49,11 +51,11 @@ class Emitter {
   struct Pending {
     Call call;
     std::chrono::steady_clock::time_point deadline;
-    Event event;
+    events::Event event;
   };
 
-  Progress WriteGroup();
-  Progress WriteSingly();
+  loop::Progress WriteGroup();
+  loop::Progress WriteSingly();
 
   // Queues again the calls of a group that surely stored nothing.
   void Regroup(std::vector<Pending> group, const absl::Status& fault);
@@ -66,7 +68,7 @@ class Emitter {
 
   void Finish(const Pending& pending, const absl::StatusOr<EventId>& result);
 
-  Database& db_;
+  db::Database& db_;
   const absl::Duration patience_;
   const std::function<void()> on_stored_;
 
@@ -75,8 +77,8 @@ class Emitter {
   std::deque<Pending> fresh_;
   std::deque<Pending> singles_;  // From groups that failed.
 
-  Loop singly_;
-  Loop grouping_;
+  loop::Loop singly_;
+  loop::Loop grouping_;
 };
 
-}  // namespace postern
+}  // namespace postern::relay

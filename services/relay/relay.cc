@@ -1,17 +1,22 @@
 #include "services/relay/relay.h"
 
 #include <absl/time/clock.h>
+#include <absl/time/time.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <string>
 
-#include "libs/common/backlog/backlog.h"
-#include "libs/common/base/duration.h"
-#include "libs/common/base/text.h"
-#include "libs/common/metrics/metrics.h"
-#include "libs/common/rpc/rpc.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/duration.h"
+#include "libs/common/platform/rpc/rpc.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "libs/common/store/holds/holds.h"
+#include "libs/common/store/outbox/outbox.h"
+#include "postern/v1/backlog.pb.h"
 
-namespace postern {
+namespace postern::relay {
 namespace {
 
 // A relay that has caught up rests, for longer the more it found. Every later
@@ -30,7 +35,8 @@ prometheus::Counter& Events(const char* outcome) {
 
 }  // namespace
 
-Relay::Relay(Database& db, const Settings& settings, Dispatcher& dispatcher)
+Relay::Relay(db::Database& db, const settings::Settings& settings,
+             Dispatcher& dispatcher)
     : settings_(settings),
       dispatcher_(dispatcher),
       outbox_(db, settings),
@@ -38,34 +44,41 @@ Relay::Relay(Database& db, const Settings& settings, Dispatcher& dispatcher)
       failed_(Events("failed")),
       dead_lettered_(Events("dead_lettered")) {}
 
-absl::StatusOr<Progress> Relay::Step() {
+absl::StatusOr<loop::Progress> Relay::Step() {
   v1::RunPassResponse tally;
-  ASSIGN_OR_RETURN(const Progress progress,
+  ASSIGN_OR_RETURN(const loop::Progress progress,
                    RelayBatch(settings_.relay_batch, tally));
-  if (progress == Progress::kDone)
+  if (progress == loop::Progress::kDone)
     absl::SleepFor(std::clamp(tally.relayed() * kRestPerEvent, kShortestRest,
                               kLongestRest));
   return progress;
 }
 
-absl::StatusOr<v1::RunPassResponse> Relay::RunPass(int limit) {
+absl::StatusOr<v1::RunPassResponse> Relay::RunPass(
+    const v1::RunPassRequest& request) {
+  const int limit = request.limit() == 0 ? 1'000 : request.limit();
+  if (limit < 0 || limit > 100'000)
+    return Invalid("limit: must be from 1 to 100000");
+
   v1::RunPassResponse tally;
-  for (int left = limit; left > 0;
-       left =
-           limit - tally.relayed() - tally.failed() - tally.dead_lettered()) {
-    ASSIGN_OR_RETURN(const Progress progress,
-                     RelayBatch(std::min(left, settings_.relay_batch), tally));
-    if (progress == Progress::kIdle) break;
+  const auto left = [&] {
+    return limit - tally.relayed() - tally.failed() - tally.dead_lettered();
+  };
+  while (left() > 0) {
+    ASSIGN_OR_RETURN(
+        const loop::Progress progress,
+        RelayBatch(std::min(left(), settings_.relay_batch), tally));
+    if (progress == loop::Progress::kIdle) break;
   }
   return tally;
 }
 
-absl::StatusOr<Progress> Relay::RelayBatch(int limit,
-                                           v1::RunPassResponse& tally) {
-  ASSIGN_OR_RETURN(const Claim claim, outbox_.Take(limit));
-  if (claim.events.empty()) return Progress::kIdle;
+absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit,
+                                                 v1::RunPassResponse& tally) {
+  ASSIGN_OR_RETURN(const outbox::Claim claim, outbox_.Take(limit));
+  if (claim.events.empty()) return loop::Progress::kIdle;
 
-  absl::StatusOr<Progress> progress = Dispatch(claim, tally);
+  absl::StatusOr<loop::Progress> progress = Dispatch(claim, tally);
   if (absl::IsAborted(progress.status()))
     progress = DispatchApart(claim, tally);
   // If this fails too, the claim runs out by itself.
@@ -74,20 +87,20 @@ absl::StatusOr<Progress> Relay::RelayBatch(int limit,
 }
 
 // The batch met a lock or ran out of time, which may be one tenant's doing.
-absl::StatusOr<Progress> Relay::DispatchApart(const Claim& claim,
-                                              v1::RunPassResponse& tally) {
+absl::StatusOr<loop::Progress> Relay::DispatchApart(
+    const outbox::Claim& claim, v1::RunPassResponse& tally) {
   for (const auto& [tenant, events] : claim.by_tenant) {
-    const Claim part{.token = claim.token, .events = events};
+    const outbox::Claim part{.token = claim.token, .events = events};
     const absl::Status status = Dispatch(part, tally).status();
     if (absl::IsAborted(status))
       RETURN_IF_ERROR(outbox_.Postpone(part, Printable(Message(status), 1000)));
     RETURN_IF_ERROR(Annotate(Printable(tenant), status));
   }
-  return Progress::kMore;
+  return loop::Progress::kMore;
 }
 
-absl::StatusOr<Progress> Relay::Dispatch(const Claim& claim,
-                                         v1::RunPassResponse& tally) {
+absl::StatusOr<loop::Progress> Relay::Dispatch(const outbox::Claim& claim,
+                                               v1::RunPassResponse& tally) {
   ASSIGN_OR_RETURN(const auto response, FanOut(claim));
   tally.set_relayed(tally.relayed() + response.relayed());
   relayed_.Increment(response.relayed());
@@ -96,7 +109,7 @@ absl::StatusOr<Progress> Relay::Dispatch(const Claim& claim,
     ASSIGN_OR_RETURN(const EventId event,
                      EventId::FromBytes(failure.event_id()));
     const std::string error = Printable(failure.error(), 1000);
-    ASSIGN_OR_RETURN(const bool dead, outbox_.Charge(claim, event, error));
+    ASSIGN_OR_RETURN(const bool dead, outbox_.Fail(claim, event, error));
     if (dead) {
       spdlog::critical(
           "{} is dead-lettered and waits for `postern dead-letters requeue`: "
@@ -115,28 +128,32 @@ absl::StatusOr<Progress> Relay::Dispatch(const Claim& claim,
   if (response.relayed() + response.failures_size() <
       std::ssize(claim.events)) {
     RETURN_IF_ERROR(outbox_.Release(claim));
-    return Progress::kMore;
+    return loop::Progress::kMore;
   }
-  return claim.more ? Progress::kMore : Progress::kDone;
+  return claim.more ? loop::Progress::kMore : loop::Progress::kDone;
 }
 
-absl::StatusOr<internal::v1::FanOutResponse> Relay::FanOut(const Claim& claim) {
+absl::StatusOr<internal::v1::FanOutResponse> Relay::FanOut(
+    const outbox::Claim& claim) {
   internal::v1::FanOutRequest request;
   request.set_claim_token(claim.token);
   for (const EventId& event : claim.events)
     request.add_event_ids(std::string(event.view()));
 
   grpc::ClientContext context;
-  PrepareCall(context, settings_.relay_token, 2 * settings_.database_timeout);
+  rpc::PrepareCall(context, settings_.relay_token,
+                   2 * settings_.database_timeout);
   internal::v1::FanOutResponse response;
-  RETURN_IF_ERROR(Annotate("dispatcher", FromGrpc(dispatcher_.FanOut(
+  RETURN_IF_ERROR(Annotate("dispatcher", rpc::FromGrpc(dispatcher_.FanOut(
                                              &context, request, &response))));
   return response;
 }
 
-absl::StatusOr<Progress> LogBacklog(Database& db, const Settings& settings) {
-  const auto measure = [&](Transaction& tx) {
-    return MeasureOutbox(tx, kWholeInstallation, settings.reclaim_after);
+absl::StatusOr<loop::Progress> LogBacklog(db::Database& db,
+                                          const settings::Settings& settings) {
+  const auto measure = [&](db::Transaction& tx) {
+    return outbox::Measure(tx, holds::kWholeInstallation,
+                           settings.reclaim_after);
   };
   ASSIGN_OR_RETURN(const v1::Backlog backlog, db.Transact(measure));
   const absl::Duration oldest = absl::Seconds(backlog.oldest_age_seconds());
@@ -145,7 +162,7 @@ absl::StatusOr<Progress> LogBacklog(Database& db, const Settings& settings) {
   spdlog::log(worrying ? spdlog::level::warn : spdlog::level::debug,
               "backlog: waiting={} in_flight={} oldest={}", backlog.waiting(),
               backlog.in_flight(), DurationText(oldest));
-  return Progress::kDone;
+  return loop::Progress::kDone;
 }
 
-}  // namespace postern
+}  // namespace postern::relay

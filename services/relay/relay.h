@@ -2,13 +2,15 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/common/loop/loop.h"
-#include "libs/common/metrics/metrics.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/loop/loop.h"
+#include "libs/common/platform/metrics/metrics.h"
+#include "libs/common/platform/settings/settings.h"
+#include "libs/common/store/outbox/claimer.h"
 #include "postern/internal/v1/fan_out.grpc.pb.h"
 #include "postern/v1/relay.pb.h"
-#include "services/relay/outbox.h"
 
-namespace postern {
+namespace postern::relay {
 
 // Moves events from the outbox to the dispatcher. Thread-safe; the
 // arguments must outlive it.
@@ -16,31 +18,37 @@ class Relay {
  public:
   using Dispatcher = internal::v1::FanOutService::Stub;
 
-  Relay(Database& db, const Settings& settings, Dispatcher& dispatcher);
+  Relay(db::Database& db, const settings::Settings& settings,
+        Dispatcher& dispatcher);
 
   // Relays one batch.
-  absl::StatusOr<Progress> Step();
+  absl::StatusOr<loop::Progress> Step();
 
-  // Relays batches until `limit` events are dealt with or none is left.
-  absl::StatusOr<v1::RunPassResponse> RunPass(int limit);
+  // Serves RelayService. It relays batches until the limit is reached or no
+  // event is left.
+  absl::StatusOr<v1::RunPassResponse> RunPass(
+      const v1::RunPassRequest& request);
 
  private:
-  absl::StatusOr<Progress> RelayBatch(int limit, v1::RunPassResponse& tally);
-  absl::StatusOr<Progress> Dispatch(const Claim& claim,
-                                    v1::RunPassResponse& tally);
-  absl::StatusOr<Progress> DispatchApart(const Claim& claim,
-                                         v1::RunPassResponse& tally);
-  absl::StatusOr<internal::v1::FanOutResponse> FanOut(const Claim& claim);
+  absl::StatusOr<loop::Progress> RelayBatch(int limit,
+                                            v1::RunPassResponse& tally);
+  absl::StatusOr<loop::Progress> Dispatch(const outbox::Claim& claim,
+                                          v1::RunPassResponse& tally);
+  absl::StatusOr<loop::Progress> DispatchApart(const outbox::Claim& claim,
+                                               v1::RunPassResponse& tally);
+  absl::StatusOr<internal::v1::FanOutResponse> FanOut(
+      const outbox::Claim& claim);
 
-  const Settings& settings_;
+  const settings::Settings& settings_;
   Dispatcher& dispatcher_;
-  Outbox outbox_;
+  outbox::Claimer outbox_;
   prometheus::Counter& relayed_;
   prometheus::Counter& failed_;
   prometheus::Counter& dead_lettered_;
 };
 
 // Logs the backlog, as a warning if it is large or old.
-absl::StatusOr<Progress> LogBacklog(Database& db, const Settings& settings);
+absl::StatusOr<loop::Progress> LogBacklog(db::Database& db,
+                                          const settings::Settings& settings);
 
-}  // namespace postern
+}  // namespace postern::relay

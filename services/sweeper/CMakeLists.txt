@@ -1,2 +1,2 @@
-postern_library(sweeper DEPS postern_backlog postern_chores postern_schema postern_service)
+postern_library(sweeper DEPS postern_service postern_store)
 postern_binary(postern-sweeper postern_sweeper)

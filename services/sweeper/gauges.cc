@@ -2,10 +2,16 @@
 
 #include <absl/time/clock.h>
 
-#include "libs/common/backlog/status.h"
-#include "libs/common/metrics/metrics.h"
+#include <cstdint>
+#include <string>
 
-namespace postern {
+#include "libs/common/platform/metrics/metrics.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/monitoring/status.h"
+#include "postern/v1/backlog.pb.h"
+#include "postern/v1/upkeep.pb.h"
+
+namespace postern::sweeper {
 namespace {
 
 void Set(const std::string& name, const std::string& help, int64_t value,
@@ -56,20 +62,23 @@ void Export(const v1::InstallationStatus& status) {
   Set("oldest_snapshot_age_seconds",
       "The age of the oldest transaction that holds back vacuuming.",
       status.oldest_snapshot_age_seconds());
-  for (const auto& sighting : status.services()) {
+  for (const auto& service : status.services()) {
     Set("service_last_seen_timestamp_seconds",
         "When any replica of a service was last seen, or 0.",
-        sighting.last_seen_at().seconds(), {{"role", sighting.service()}});
+        service.last_seen_at().seconds(), {{"role", service.service()}});
   }
 }
 
 }  // namespace
 
-absl::StatusOr<Progress> RefreshGauges(Database& db, const Settings& settings,
-                                       const std::vector<Chore>& chores) {
-  ASSIGN_OR_RETURN(const v1::InstallationStatus status, Survey(db, settings));
+absl::StatusOr<loop::Progress> RefreshGauges(
+    db::Database& db, const settings::Settings& settings,
+    const std::vector<chores::Chore>& chores) {
+  ASSIGN_OR_RETURN(const v1::InstallationStatus status,
+                   monitoring::Survey(db, settings));
   Export(status);
-  ASSIGN_OR_RETURN(const v1::ListChoresResponse list, ListChores(db, chores));
+  ASSIGN_OR_RETURN(const v1::ListChoresResponse list,
+                   chores::ListChores(db, chores));
   for (const v1::Chore& chore : list.chores()) {
     Set("chore_last_success_timestamp_seconds",
         "When a chore last succeeded on any replica, or 0.",
@@ -78,7 +87,7 @@ absl::StatusOr<Progress> RefreshGauges(Database& db, const Settings& settings,
   Set("survey_timestamp_seconds",
       "When this replica last read the other gauges from the database.",
       absl::ToUnixSeconds(absl::Now()));
-  return Progress::kDone;
+  return loop::Progress::kDone;
 }
 
-}  // namespace postern
+}  // namespace postern::sweeper

@@ -4,13 +4,17 @@
 
 #include <vector>
 
-#include "libs/common/chores/chores.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/loop/loop.h"
+#include "libs/common/platform/settings/settings.h"
+#include "libs/common/store/chores/chores.h"
 
-namespace postern {
+namespace postern::sweeper {
 
 // Measures the installation into this process's metrics. Every replica exports
 // the same values, since they all come from the database.
-absl::StatusOr<Progress> RefreshGauges(Database& db, const Settings& settings,
-                                       const std::vector<Chore>& chores);
+absl::StatusOr<loop::Progress> RefreshGauges(
+    db::Database& db, const settings::Settings& settings,
+    const std::vector<chores::Chore>& chores);
 
-}  // namespace postern
+}  // namespace postern::sweeper

@@ -1,7 +1,8 @@
-#include "libs/common/service/service.h"
+#include "libs/common/platform/service/service.h"
+#include "libs/common/platform/settings/settings.h"
 #include "services/sweeper/server.h"
 
 int main(int argc, char** argv) {
-  return postern::ServiceMain(postern::Role::kSweeper, argc, argv,
-                              postern::RunSweeper);
+  return postern::service::Main(postern::settings::Role::kSweeper, argc, argv,
+                                postern::sweeper::Run);
 }

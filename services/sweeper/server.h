@@ -2,11 +2,11 @@
 
 #include <absl/status/status.h>
 
-#include "libs/common/settings/settings.h"
+#include "libs/common/platform/settings/settings.h"
 
-namespace postern {
+namespace postern::sweeper {
 
 // Runs the sweeper until it is told to stop.
-absl::Status RunSweeper(const Settings& settings);
+absl::Status Run(const settings::Settings& settings);
 
-}  // namespace postern
+}  // namespace postern::sweeper

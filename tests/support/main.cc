@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "libs/common/base/process.h"
+#include "libs/common/platform/process.h"
 
 int main(int argc, char** argv) {
   postern::InitProcess();

@@ -2,125 +2,138 @@
 
 #include <absl/strings/escaping.h>
 
-#include "libs/common/audit/checkpoints.h"
-#include "libs/common/auth/authenticator.h"
-#include "libs/common/auth/keys.h"
-#include "libs/common/base/text.h"
-#include "services/admin/audit/scopes.h"
+#include <algorithm>
+#include <string>
+
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/audit/verifier.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "libs/common/store/audit_log/chains.h"
+#include "libs/common/store/audit_log/checkpoints.h"
 #include "services/admin/paging.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
 constexpr int kMostScopes = 100;
 
 // A tampered row can make a chain of any name, and it must be readable too.
-constexpr size_t kNameBytes = 4 << 10;
+constexpr size_t kChainNameBytes = 4 << 10;
 
-absl::StatusOr<std::string> EnvironmentFor(const v1::Key& caller,
+absl::StatusOr<std::string> EnvironmentFor(const Call& call,
                                            const std::string& named) {
-  if (named.empty() || named == caller.environment())
-    return caller.environment();
-  RETURN_IF_ERROR(Require(caller, v1::Key::OPERATE_INSTALLATION));
-  RETURN_IF_ERROR(CheckText("environment", named, kNameBytes));
+  if (named.empty() || named == call.caller.environment())
+    return call.caller.environment();
+  RETURN_IF_ERROR(
+      Annotate("environment",
+               call.Check(access::Action::kRead, access::Environment{named})));
+  RETURN_IF_ERROR(CheckText("environment", named, kChainNameBytes));
   return named;
 }
 
-absl::StatusOr<ChainId> ChainFor(const v1::Key& caller, const auto& request) {
-  ChainId chain;
+absl::StatusOr<audit::ChainId> ChainFor(const Call& call, const auto& request) {
+  audit::ChainId chain;
   ASSIGN_OR_RETURN(chain.environment,
-                   EnvironmentFor(caller, request.environment()));
-  RETURN_IF_ERROR(CheckText("scope", request.scope(), kNameBytes));
-  ASSIGN_OR_RETURN(chain.scope, ScopeFor(caller, request.scope()));
+                   EnvironmentFor(call, request.environment()));
+  RETURN_IF_ERROR(CheckText("scope", request.scope(), kChainNameBytes));
+  ASSIGN_OR_RETURN(chain.scope,
+                   access::AuditScopeFor(call.caller, request.scope()));
   if (chain.scope.empty()) return Invalid("scope: is required");
   if (request.from() < 0) return Invalid("from: must not be negative");
   return chain;
 }
 
-absl::StatusOr<ChainSelection> SelectionFor(const v1::Key& caller,
-                                            const auto& request) {
-  ChainSelection selection;
+absl::StatusOr<audit_log::ChainSelection> SelectionFor(const Call& call,
+                                                       const auto& request) {
+  audit_log::ChainSelection selection;
   if (!request.environment().empty() ||
-      !Permits(caller, v1::Key::OPERATE_INSTALLATION)) {
+      !call.May(access::Action::kRead, access::Installation())) {
     ASSIGN_OR_RETURN(selection.environment,
-                     EnvironmentFor(caller, request.environment()));
+                     EnvironmentFor(call, request.environment()));
   }
   if (request.scopes_size() > kMostScopes)
     return Invalid("scopes: has more than {}", kMostScopes);
   for (const std::string& named : request.scopes()) {
-    RETURN_IF_ERROR(CheckAuditScope(named));
-    ASSIGN_OR_RETURN(const std::string scope, ScopeFor(caller, named));
+    RETURN_IF_ERROR(audit::CheckScope(named));
+    ASSIGN_OR_RETURN(const std::string scope,
+                     access::AuditScopeFor(call.caller, named));
     selection.scopes.insert(scope);
   }
-  if (!caller.tenant().empty())
-    selection.scopes = {AuditScope(caller.tenant())};
+  if (access::IsConfined(call.caller))
+    selection.scopes = {audit::ScopeOf(call.caller.tenant())};
   return selection;
 }
 
 // A token is the last chain of the page before, with a NUL in the middle.
-std::string ToToken(const ChainId& last) {
+std::string ChainToken(const audit::ChainId& last) {
   return absl::WebSafeBase64Escape(last.environment + '\0' + last.scope);
 }
 
-absl::StatusOr<ChainId> ParseToken(const std::string& token) {
-  if (token.empty()) return ChainId();
+absl::StatusOr<audit::ChainId> ParseChainToken(const std::string& token) {
+  if (token.empty()) return audit::ChainId();
   std::string text;
   if (!absl::WebSafeBase64Unescape(token, &text) ||
       std::ranges::count(text, '\0') != 1)
     return BadPageToken();
   const size_t middle = text.find('\0');
-  return ChainId{text.substr(0, middle), text.substr(middle + 1)};
+  return audit::ChainId{text.substr(0, middle), text.substr(middle + 1)};
 }
 
 }  // namespace
 
-absl::StatusOr<v1::ListAuditChainsResponse> AuditChains::List(
-    const v1::ListAuditChainsRequest& request) const {
-  ASSIGN_OR_RETURN(const ChainSelection selection,
-                   SelectionFor(caller, request));
+absl::StatusOr<v1::ListAuditChainsResponse> ListAuditChains(
+    const Call& call, const v1::ListAuditChainsRequest& request) {
+  ASSIGN_OR_RETURN(const audit_log::ChainSelection selection,
+                   SelectionFor(call, request));
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
-  ASSIGN_OR_RETURN(ChainId last, ParseToken(request.page_token()));
+  ASSIGN_OR_RETURN(audit::ChainId last, ParseChainToken(request.page_token()));
   v1::ListAuditChainsResponse page;
-  for (const std::string& key : keys.PublicKeys()) page.add_public_keys(key);
-  RETURN_IF_ERROR(db.Transact([&](Transaction& tx) {
+  for (const std::string& key : call.audit_keys.PublicKeys())
+    page.add_public_keys(key);
+  RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
     while (true) {
-      ASSIGN_OR_RETURN(const auto next, NextChain(tx, selection, last));
+      ASSIGN_OR_RETURN(const auto next,
+                       audit_log::NextChain(tx, selection, last));
       if (!next) return absl::OkStatus();
       if (page.chains_size() == size) break;
       last = *next;
-      ASSIGN_OR_RETURN(*page.add_chains(), DescribeChain(tx, last));
+      ASSIGN_OR_RETURN(*page.add_chains(), audit_log::DescribeChain(tx, last));
     }
-    page.set_next_page_token(ToToken(last));
+    page.set_next_page_token(ChainToken(last));
     return absl::OkStatus();
   }));
   return page;
 }
 
-absl::StatusOr<v1::ReadAuditChainResponse> AuditChains::Read(
-    const v1::ReadAuditChainRequest& request) const {
-  ASSIGN_OR_RETURN(const ChainId chain, ChainFor(caller, request));
-  return db.Transact(
-      [&](Transaction& tx) { return ReadChain(tx, chain, request.from()); });
+absl::StatusOr<v1::ReadAuditChainResponse> ReadAuditChain(
+    const Call& call, const v1::ReadAuditChainRequest& request) {
+  ASSIGN_OR_RETURN(const audit::ChainId chain, ChainFor(call, request));
+  return call.db.Transact([&](db::Transaction& tx) {
+    return audit_log::ReadChain(tx, chain, request.from());
+  });
 }
 
-absl::StatusOr<v1::VerifyAuditChainResponse> AuditChains::Verify(
-    const v1::VerifyAuditChainRequest& request) const {
-  ASSIGN_OR_RETURN(const ChainId chain, ChainFor(caller, request));
-  ChainVerifier verifier(keys, request.from());
-  int budget = kStretchesInStep;
-  RETURN_IF_ERROR(db.Transact([&](Transaction& tx) {
-    return VerifyChain(tx, chain, request.from(), verifier, budget);
+absl::StatusOr<v1::VerifyAuditChainResponse> VerifyAuditChain(
+    const Call& call, const v1::VerifyAuditChainRequest& request) {
+  ASSIGN_OR_RETURN(const audit::ChainId chain, ChainFor(call, request));
+  audit::ChainVerifier verifier(call.audit_keys, request.from());
+  int budget = audit_log::kPagesInStep;
+  RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
+    return audit_log::VerifyChain(tx, chain, request.from(), verifier, budget);
   }));
   return verifier.verdict();
 }
 
-absl::StatusOr<v1::CheckpointAuditResponse> AuditChains::Checkpoint(
-    const v1::CheckpointAuditRequest& request) const {
-  ASSIGN_OR_RETURN(const ChainSelection selection,
-                   SelectionFor(caller, request));
-  return db.Transact([&](Transaction& tx) {
-    return CheckpointChains(tx, keys, selection, request);
+absl::StatusOr<v1::CheckpointAuditResponse> CheckpointAudit(
+    const Call& call, const v1::CheckpointAuditRequest& request) {
+  ASSIGN_OR_RETURN(const audit_log::ChainSelection selection,
+                   SelectionFor(call, request));
+  return call.db.Transact([&](db::Transaction& tx) {
+    return audit_log::CheckpointChains(tx, call.audit_keys, selection, request);
   });
 }
 
-}  // namespace postern
+}  // namespace postern::admin

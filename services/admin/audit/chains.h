@@ -2,27 +2,20 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/common/audit/format.h"
-#include "libs/common/db/database.h"
-#include "postern/v1/key.pb.h"
+#include "postern/v1/audit_chain.pb.h"
+#include "services/admin/call.h"
 
-namespace postern {
+// The calls of postern.v1.AuditChainService.
 
-// The calls of postern.v1.AuditChainService, for one caller that has their
-// permission.
-struct AuditChains {
-  Database& db;
-  const AuditKeys& keys;
-  const v1::Key& caller;
+namespace postern::admin {
 
-  absl::StatusOr<v1::ListAuditChainsResponse> List(
-      const v1::ListAuditChainsRequest& request) const;
-  absl::StatusOr<v1::ReadAuditChainResponse> Read(
-      const v1::ReadAuditChainRequest& request) const;
-  absl::StatusOr<v1::VerifyAuditChainResponse> Verify(
-      const v1::VerifyAuditChainRequest& request) const;
-  absl::StatusOr<v1::CheckpointAuditResponse> Checkpoint(
-      const v1::CheckpointAuditRequest& request) const;
-};
+absl::StatusOr<v1::ListAuditChainsResponse> ListAuditChains(
+    const Call& call, const v1::ListAuditChainsRequest& request);
+absl::StatusOr<v1::ReadAuditChainResponse> ReadAuditChain(
+    const Call& call, const v1::ReadAuditChainRequest& request);
+absl::StatusOr<v1::VerifyAuditChainResponse> VerifyAuditChain(
+    const Call& call, const v1::VerifyAuditChainRequest& request);
+absl::StatusOr<v1::CheckpointAuditResponse> CheckpointAudit(
+    const Call& call, const v1::CheckpointAuditRequest& request);
 
-}  // namespace postern
+}  // namespace postern::admin

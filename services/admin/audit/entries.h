@@ -2,25 +2,20 @@
 
 #include <absl/status/statusor.h>
 
-#include "libs/common/audit/actor.h"
 #include "postern/v1/audit.pb.h"
+#include "services/admin/call.h"
 
-// The calls of postern.v1.AuditService, for a caller that has their permission.
+// The calls of postern.v1.AuditService.
 
-namespace postern {
+namespace postern::admin {
 
-absl::StatusOr<v1::AuditEntry> AppendEntry(Database& db, const Actor& actor,
-                                           v1::AuditEntry entry);
+absl::StatusOr<v1::AuditEntry> AppendAuditEntry(
+    const Call& call, const v1::AppendAuditEntryRequest& request);
+absl::StatusOr<v1::AppendAuditEntriesResponse> AppendAuditEntries(
+    const Call& call, const v1::AppendAuditEntriesRequest& request);
+absl::StatusOr<v1::ListAuditEntriesResponse> ListAuditEntries(
+    const Call& call, const v1::ListAuditEntriesRequest& request);
+absl::StatusOr<v1::EraseAuditSubjectResponse> EraseAuditSubject(
+    const Call& call, const v1::EraseAuditSubjectRequest& request);
 
-absl::StatusOr<v1::AppendAuditEntriesResponse> AppendEntries(
-    Database& db, const Actor& actor,
-    const v1::AppendAuditEntriesRequest& request);
-
-absl::StatusOr<v1::ListAuditEntriesResponse> ListEntries(
-    Database& db, const Actor& actor, v1::ListAuditEntriesRequest request);
-
-absl::StatusOr<v1::EraseAuditSubjectResponse> Erase(Database& db,
-                                                    const Actor& actor,
-                                                    const std::string& subject);
-
-}  // namespace postern
+}  // namespace postern::admin

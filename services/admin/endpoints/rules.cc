@@ -5,33 +5,39 @@
 
 #include <algorithm>
 
-#include "libs/common/auth/authenticator.h"
-#include "libs/common/base/tenant.h"
-#include "libs/common/base/text.h"
-#include "libs/common/policy/filters.h"
-#include "libs/common/policy/policy.h"
-#include "libs/common/policy/types.h"
-#include "libs/common/wire/profile.h"
-#include "libs/common/wire/secrets.h"
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/events/filters.h"
+#include "libs/common/domain/events/types.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/domain/kinds/kind.h"
+#include "libs/common/domain/kinds/kinds.h"
+#include "libs/common/domain/policy/policy.h"
+#include "libs/common/domain/wire/secrets.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "postern/v1/endpoint_service.pb.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
 using google::protobuf::FieldMask;
 using google::protobuf::util::FieldMaskUtil;
 using v1::Endpoint;
 
-constexpr int kMostTypes = 100;
 constexpr size_t kDescriptionBytes = 1'024;
 constexpr size_t kMostLabels = 20;
 constexpr size_t kLabelNameBytes = 63;
 constexpr size_t kNameBytes = 255;
+// More would not fit in an audit entry.
+constexpr int kMostAuditedTypes = 20;
 
 absl::Status CheckMask(const FieldMask& mask) {
   if (mask.paths().empty()) return Invalid("update_mask: names no field");
   for (const std::string& path : mask.paths()) {
     if (std::ranges::count(path, '.') > 1 || path.ends_with('.') ||
-        !FieldMaskUtil::IsValidPath<v1::Endpoint>(path) ||
+        !FieldMaskUtil::IsValidPath<Endpoint>(path) ||
         !FieldMaskUtil::IsPathInFieldMask(path, AllFields())) {
       return Invalid("update_mask: \"{}\" is not a field that can be updated",
                      Printable(path));
@@ -40,107 +46,51 @@ absl::Status CheckMask(const FieldMask& mask) {
   return absl::OkStatus();
 }
 
-absl::Status TidyTypes(v1::Endpoint& endpoint) {
-  if (endpoint.types().empty() || endpoint.types_size() > kMostTypes) {
-    return Invalid(
-        "types: needs 1 to {} patterns, such as invoice.paid, invoice.* or *",
-        kMostTypes);
-  }
-  for (std::string& pattern : *endpoint.mutable_types()) {
-    pattern = std::string(Trim(pattern));
-    RETURN_IF_ERROR(Annotate("types", CheckTypePattern(pattern)));
-  }
-  return absl::OkStatus();
-}
-
-// Names the first of the fields that is given, as one that `kind` lacks.
-absl::Status CheckAbsent(
-    std::string_view kind,
-    std::initializer_list<std::pair<std::string_view, bool>> fields) {
-  for (const auto& [name, given] : fields) {
-    if (given) return Invalid("{}: {} has none", name, kind);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckPull(const EndpointRecord& record) {
-  const Endpoint& endpoint = record.endpoint;
-  const v1::DeliveryPolicy& policy = endpoint.policy();
-  return CheckAbsent(
-      "a pull endpoint",
-      {{"url", !endpoint.url().empty() || endpoint.internal()},
-       {"headers", !record.secrets->headers().empty()},
-       {"wire_profile", endpoint.has_wire_profile()},
-       {"policy.request_timeout", policy.has_request_timeout()},
-       {"policy.breaker_threshold", policy.has_breaker_threshold()},
-       {"policy.breaker_cooldown", policy.has_breaker_cooldown()}});
-}
-
-absl::Status TidyStream(Endpoint& endpoint) {
-  endpoint.set_ordered(true);
-  if (endpoint.audit_format() == Endpoint::SPLUNK_HEC)
-    endpoint.mutable_wire_profile()->set_bare_payload(true);
-  const v1::DeliveryPolicy& policy = endpoint.policy();
-  return CheckAbsent(
-      "an audit stream",
-      {{"types", !endpoint.types().empty() || endpoint.customer_types_only()},
-       {"filters", !endpoint.filters().empty()},
-       {"policy.max_attempts", policy.has_max_attempts()},
-       {"policy.retry_delays", !policy.retry_delays().empty()},
-       {"policy.give_up_after", policy.has_give_up_after()}});
-}
-
-absl::Status SetOwner(const v1::Key& caller, const Endpoint& given,
+absl::Status SetOwner(const Call& call, const Endpoint& given,
                       Endpoint& endpoint) {
-  if (given.all_tenants() && !caller.tenant().empty()) {
-    return absl::PermissionDeniedError(
-        "all_tenants: this key is confined to one tenant");
-  }
-  endpoint.set_environment(caller.environment());
+  endpoint.set_environment(call.caller.environment());
+  if (given.all_tenants())
+    RETURN_IF_ERROR(
+        Annotate("all_tenants",
+                 call.Check(access::Action::kChange,
+                            access::Environment{endpoint.environment()})));
   endpoint.set_all_tenants(given.all_tenants());
-  ASSIGN_OR_RETURN(*endpoint.mutable_tenant(),
-                   TenantFor(caller, given.tenant()));
+  ASSIGN_OR_RETURN(*endpoint.mutable_tenant(), call.Tenant(given.tenant()));
   if (endpoint.tenant().empty() != given.all_tenants())
     return Invalid("tenant: give either a tenant or all_tenants");
-  return CheckText("tenant", endpoint.tenant(), kMaxTenantBytes);
+  return absl::OkStatus();
 }
 
-absl::Status SetKind(const Endpoint& given, Endpoint& endpoint) {
-  if (!Endpoint::Kind_IsValid(given.kind()))
-    return Invalid("kind: is not HTTP, PULL or AUDIT_STREAM");
-  if (!Endpoint::AuditFormat_IsValid(given.audit_format()))
-    return Invalid("audit_format: is not JSON or SPLUNK_HEC");
-  endpoint.set_kind(std::max(given.kind(), Endpoint::HTTP));
-  if (endpoint.kind() == Endpoint::AUDIT_STREAM) {
-    endpoint.set_audit_format(std::max(given.audit_format(), Endpoint::JSON));
-  } else if (given.audit_format() != Endpoint::AUDIT_FORMAT_UNSPECIFIED) {
-    return Invalid("audit_format: only an audit stream has one");
-  }
+absl::Status SetKeys(const Endpoint& given, Unsealed& record) {
+  const kinds::Kind& kind = kinds::Of(record.endpoint.kind());
+  if (!kind.signs)
+    return kinds::CheckAbsent(kind,
+                              {{"secret", !given.secret().empty()},
+                               {"signing_key", !given.signing_key().empty()}});
+  ASSIGN_OR_RETURN(*record.secrets->mutable_current(),
+                   wire::MakeSigningKeys(given.secret(), given.signing_key()));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<EndpointRecord> EndpointRules::Make(
-    const v1::Key& caller, const Endpoint& given) const {
-  EndpointRecord record{.id = RandomId()};
-  RETURN_IF_ERROR(SetOwner(caller, given, record.endpoint));
-  RETURN_IF_ERROR(SetKind(given, record.endpoint));
-  record.endpoint.set_status(Endpoint::ACTIVE);
-  if (given.kind() == Endpoint::PULL) {
-    RETURN_IF_ERROR(CheckAbsent(
-        "a pull endpoint", {{"secret", !given.secret().empty()},
-                            {"signing_key", !given.signing_key().empty()}}));
-  } else {
-    ASSIGN_OR_RETURN(*record.secrets->mutable_current(),
-                     MakeSigningKeys(given.secret(), given.signing_key()));
-  }
-  RETURN_IF_ERROR(Apply(given, AllFields(), record));
+absl::StatusOr<Unsealed> NewEndpoint(const Call& call, const Endpoint& given) {
+  Unsealed record{{.id = RandomId()}};
+  Endpoint& endpoint = record.endpoint;
+  RETURN_IF_ERROR(SetOwner(call, given, endpoint));
+  RETURN_IF_ERROR(kinds::Choose(given, endpoint));
+  endpoint.set_internal(given.internal());
+  endpoint.set_status(Endpoint::ACTIVE);
+  record.state.tenant_key = endpoints::TenantKeyOf(endpoint);
+  RETURN_IF_ERROR(call.Check(access::Action::kChange, record.resource()));
+
+  RETURN_IF_ERROR(SetKeys(given, record));
+  RETURN_IF_ERROR(ApplyFields(call, given, AllFields(), record));
   return record;
 }
 
-absl::Status EndpointRules::Apply(const Endpoint& given, const FieldMask& mask,
-                                  EndpointRecord& record) const {
+absl::Status ApplyFields(const Call& call, const Endpoint& given,
+                         const FieldMask& mask, Unsealed& record) {
   RETURN_IF_ERROR(CheckMask(mask));
   RETURN_IF_ERROR(record.secrets.status());
   const auto sets = [&](const char* path) {
@@ -159,21 +109,15 @@ absl::Status EndpointRules::Apply(const Endpoint& given, const FieldMask& mask,
   if (endpoint.wire_profile().ByteSizeLong() == 0)
     endpoint.clear_wire_profile();
 
-  const bool is_pull = endpoint.kind() == Endpoint::PULL;
-  if (!is_pull && (sets("url") || sets("internal"))) {
-    ASSIGN_OR_RETURN(*endpoint.mutable_url(),
-                     guard.CheckUrl(endpoint.url(), endpoint.internal()));
-  }
-  RETURN_IF_ERROR(endpoint.kind() == Endpoint::AUDIT_STREAM
-                      ? TidyStream(endpoint)
-                      : TidyTypes(endpoint));
-  RETURN_IF_ERROR(CheckFilters(endpoint));
+  const bool moves = sets("url") || sets("internal");
+  RETURN_IF_ERROR(kinds::Of(endpoint.kind())
+                      .configure({endpoint, *record.secrets,
+                                  moves ? &call.guard : nullptr}));
+  RETURN_IF_ERROR(events::CheckFilters(endpoint));
   RETURN_IF_ERROR(
       CheckText("description", endpoint.description(), kDescriptionBytes));
   RETURN_IF_ERROR(CheckNames(endpoint.external_id(), endpoint.labels()));
-  RETURN_IF_ERROR(CheckOverrides(endpoint.policy(), settings));
-  return is_pull ? CheckPull(record)
-                 : CheckWireProfile(endpoint.wire_profile(), *record.secrets);
+  return policy::CheckOverrides(endpoint.policy(), call.settings);
 }
 
 const FieldMask& AllFields() {
@@ -194,10 +138,9 @@ absl::Status CheckNames(
   if (labels.size() > kMostLabels)
     return Invalid("labels: has more than {}", kMostLabels);
   for (const auto& [name, value] : labels) {
-    if (name.size() > kLabelNameBytes || !IsTypeName(name)) {
+    if (name.size() > kLabelNameBytes || !events::IsTypeName(name))
       return Invalid("labels: the name \"{}\" is not 1 to {} of A-Za-z0-9_.:/-",
                      Printable(name), kLabelNameBytes);
-    }
     RETURN_IF_ERROR(CheckText("labels." + name, value, kNameBytes));
     if (std::ranges::any_of(value, absl::ascii_iscntrl))
       return Invalid(
@@ -206,4 +149,31 @@ absl::Status CheckNames(
   return CheckText("external_id", external_id, kNameBytes);
 }
 
-}  // namespace postern
+Change EndpointChange(const endpoints::Record& record, std::string_view action,
+                      const FieldMask& mask) {
+  const Endpoint& endpoint = record.endpoint;
+  v1::UpdateEndpointRequest facts;
+  Endpoint& told = *facts.mutable_endpoint();
+  told.set_kind(endpoint.kind());
+  // The tenant can read this entry, and must not learn where the host's own
+  // endpoints lead.
+  if (!access::BelongsToHost(record.resource())) {
+    // Only the origin is kept, since a path or a query can hold a token.
+    const std::string& url = endpoint.url();
+    told.set_url(url.substr(0, url.find_first_of("/?#", url.find("//") + 2)));
+    told.mutable_types()->Add(
+        endpoint.types().begin(),
+        endpoint.types().begin() +
+            std::min(endpoint.types_size(), kMostAuditedTypes));
+  }
+  for (const std::string& path : AllFields().paths()) {
+    if (std::ranges::any_of(mask.paths(), [&](const std::string& given) {
+          return given.starts_with(path);
+        }))
+      facts.mutable_update_mask()->add_paths(path);
+  }
+  return {action, audit::ScopeOf(endpoint.tenant()),
+          FormatEndpointId(record.id), ToJson(facts)};
+}
+
+}  // namespace postern::admin

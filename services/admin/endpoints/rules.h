@@ -1,36 +1,41 @@
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 #include <google/protobuf/field_mask.pb.h>
 
-#include "libs/common/guard/guard.h"
-#include "libs/common/settings/settings.h"
-#include "services/admin/endpoints/store.h"
+#include <string>
+#include <string_view>
 
-// What makes an endpoint valid. An error names the field.
+#include "libs/common/store/endpoints/endpoints.h"
+#include "postern/v1/endpoint.pb.h"
+#include "services/admin/call.h"
+#include "services/admin/endpoints/lookup.h"
 
-namespace postern {
+// What makes an endpoint valid, beside what its kind asks. An error names the
+// field.
 
-struct EndpointRules {
-  const AddressGuard& guard;
-  const Settings& settings;
+namespace postern::admin {
 
-  // A new, active endpoint, with new keys unless `given` brings its own.
-  absl::StatusOr<EndpointRecord> Make(const v1::Key& caller,
-                                      const v1::Endpoint& given) const;
+// A new, active endpoint that the caller may make. It gets new keys unless
+// `given` brings its own.
+absl::StatusOr<Unsealed> NewEndpoint(const Call& call,
+                                     const v1::Endpoint& given);
 
-  // Copies the fields in `mask` from `given` to `record`.
-  absl::Status Apply(const v1::Endpoint& given,
-                     const google::protobuf::FieldMask& mask,
-                     EndpointRecord& record) const;
-};
+// Copies the fields in `mask` from `given` to `record`.
+absl::Status ApplyFields(const Call& call, const v1::Endpoint& given,
+                         const google::protobuf::FieldMask& mask,
+                         Unsealed& record);
 
-// The mask of every field that Apply can set.
+// The mask of every field that ApplyFields can set.
 const google::protobuf::FieldMask& AllFields();
 
-// Accepts what a host calls an endpoint.
+// Accepts the names by which a host knows an endpoint.
 absl::Status CheckNames(
     const std::string& external_id,
     const google::protobuf::Map<std::string, std::string>& labels);
 
-}  // namespace postern
+// What the audit log is told of a change to the fields in `mask`.
+Change EndpointChange(const endpoints::Record& record, std::string_view action,
+                      const google::protobuf::FieldMask& mask = {});
+
+}  // namespace postern::admin

@@ -1,104 +1,120 @@
-#include "libs/common/auth/keys.h"
-#include "libs/common/policy/types.h"
-#include "services/admin/history/history.h"
-#include "services/admin/history/sql.h"
-#include "services/admin/history/verdict.h"
+#include <optional>
+#include <string>
+#include <vector>
 
-namespace postern {
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/access/redact.h"
+#include "libs/common/domain/events/subscription.h"
+#include "libs/common/domain/events/types.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/domain/tenant.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/endpoints/endpoints.h"
+#include "libs/common/store/endpoints/search.h"
+#include "libs/common/store/endpoints/subscriptions.h"
+#include "libs/common/store/entry_key.h"
+#include "libs/common/store/event_log/search.h"
+#include "libs/common/store/outbox/outbox.h"
+#include "libs/common/store/queue/measure.h"
+#include "services/admin/endpoints/lookup.h"
+#include "services/admin/history/filter.h"
+#include "services/admin/history/history_api.h"
+#include "services/admin/history/scan.h"
+#include "services/admin/history/verdict.h"
+#include "services/admin/paging.h"
+
+namespace postern::admin {
 namespace {
 
-absl::StatusOr<EventFacts> Investigate(Transaction& tx, const v1::Key& caller,
-                                       const EventRow& row) {
-  EventFacts event{row};
-  ASSIGN_OR_RETURN(event.shown, ShowEvent(tx, row));
-  ASSIGN_OR_RETURN(const Rows rows, tx.Query(sql::kEventFindObstacle, row.id,
-                                             caller.environment()));
-  for (Row obstacle : rows) {
-    // The database's own errors are for operators.
-    const auto error = obstacle.Next<std::string_view>();
-    if (Permits(caller, v1::Key::OPERATE)) event.fan_out_error = error;
-    if (const EventId front = obstacle.Next(row.id);
-        front != row.id && !caller.portal())
-      event.behind = front;
-  }
+using access::Action;
+
+absl::StatusOr<EventFacts> Investigate(db::Transaction& tx, const Call& call,
+                                       const Filter& filter,
+                                       const event_log::StoredEvent& stored) {
+  EventFacts event{stored};
+  ASSIGN_OR_RETURN(event.shown, ShowEvent(tx, stored));
+  ASSIGN_OR_RETURN(event.obstacle,
+                   outbox::FindObstacle(tx, filter.environment, stored.id));
+  if (!call.May(Action::kInspect, filter.ResourceOf(stored)))
+    event.obstacle.error.clear();
+  // The event ahead may be of a type that is not for customers.
+  if (access::IsCustomer(call.caller)) event.obstacle.behind.reset();
   return event;
 }
 
-absl::StatusOr<DeliveryFacts> Investigate(Transaction& tx,
-                                          const DeliveryRow& row) {
-  DeliveryFacts delivery{row};
-  ASSIGN_OR_RETURN(const v1::Delivery shown, ShowDelivery(tx, row, 1));
+absl::StatusOr<DeliveryFacts> Investigate(
+    db::Transaction& tx, const Call& call,
+    const deliveries::StoredDelivery& stored) {
+  DeliveryFacts delivery{stored};
+  ASSIGN_OR_RETURN(const v1::Delivery shown, ShowDelivery(tx, call, stored, 1));
   if (!shown.attempts().empty()) delivery.last_attempt = shown.attempts(0);
-  if (!row.In(Stage::kBlocked)) return delivery;
-  ASSIGN_OR_RETURN(const Rows front,
-                   tx.Query(sql::kQueueFindFront, row.endpoint, row.sequence));
-  if (!front.empty())
-    delivery.behind = {front[0].Next<EventId>(), row.endpoint};
+  if (stored.In(Stage::kBlocked) && !access::IsCustomer(call.caller)) {
+    ASSIGN_OR_RETURN(delivery.behind, queue::FindAhead(tx, stored));
+  }
   return delivery;
 }
 
-absl::StatusOr<v1::Verdict> VerdictFor(Transaction& tx, const Filter& filter,
-                                       const Policy& defaults,
-                                       const Target& target,
+absl::StatusOr<v1::Verdict> VerdictFor(db::Transaction& tx, const Call& call,
+                                       const Filter& filter,
+                                       const endpoints::Record& endpoint,
                                        const EventFacts& event) {
-  const auto row = FindDelivery(tx, filter, {event.id, target.endpoint});
-  if (absl::IsNotFound(row.status())) return Judge(target, event);
-  RETURN_IF_ERROR(row.status());
-  ASSIGN_OR_RETURN(const DeliveryFacts delivery, Investigate(tx, *row));
-  v1::Verdict verdict = Judge(target, delivery, defaults);
-  if (filter.is_portal() && verdict.reason() == v1::Verdict::BEHIND) {
-    // That one may be of a type that is not for customers.
-    verdict.clear_behind();
-    verdict.set_detail("behind a delivery that has the same ordering key");
+  const auto stored = FindDelivery(tx, filter, {event.id, endpoint.id});
+  if (absl::IsNotFound(stored.status())) {
+    ASSIGN_OR_RETURN(const events::Subscription subscription,
+                     endpoints::SubscriptionOf(tx, endpoint));
+    return JudgeMissing(endpoint, subscription, event);
   }
-  return verdict;
-}
-
-// The tenant keys of the endpoints that could have matched.
-std::vector<std::string> Audience(const Filter& filter, const EventRow& event) {
-  if (IsDirectType(event.type)) return {};
-  if (filter.confined) return {event.tenant_key};
-  return {event.tenant_key, filter.environment};
+  RETURN_IF_ERROR(stored.status());
+  ASSIGN_OR_RETURN(const DeliveryFacts delivery,
+                   Investigate(tx, call, *stored));
+  return JudgeDelivery(endpoint, delivery, tx.now());
 }
 
 }  // namespace
 
-absl::StatusOr<v1::ExplainEventResponse> History::ExplainEvent(
-    const v1::ExplainEventRequest& request) const {
+absl::StatusOr<v1::ExplainEventResponse> ExplainEvent(
+    const Call& call, const v1::ExplainEventRequest& request) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   const absl::StatusOr<EndpointId> after =
       request.page_token().empty() ? 0 : ParseId("", request.page_token());
   if (!after.ok()) return BadPageToken();
 
-  v1::ExplainEventResponse response;
-  RETURN_IF_ERROR(db.Transact([&](Transaction& tx) {
-    ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, caller));
-    ASSIGN_OR_RETURN(const EventRow row, FindEvent(tx, filter, request.id()));
-    ASSIGN_OR_RETURN(const EventFacts event, Investigate(tx, caller, row));
-    response.set_state(event.state);
-    response.set_summary(Summarize(event));
+  return call.db.Transact(
+      [&](db::Transaction& tx) -> absl::StatusOr<v1::ExplainEventResponse> {
+        ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, call));
+        ASSIGN_OR_RETURN(const event_log::StoredEvent stored,
+                         FindEvent(tx, filter, request.id()));
+        ASSIGN_OR_RETURN(const EventFacts event,
+                         Investigate(tx, call, filter, stored));
+        v1::ExplainEventResponse response;
+        response.set_state(event.state);
+        response.set_summary(Summarize(event));
 
-    ASSIGN_OR_RETURN(
-        const Rows listed,
-        tx.Query(sql::kTargetList, event.id, Column(Audience(filter, event)),
-                 *after, size + 1));
-    std::vector<EndpointId> endpoints = listed.Values<EndpointId>();
-    if (std::ssize(endpoints) > size) {
-      endpoints.pop_back();
-      response.set_next_page_token(FormatId("", endpoints.back()));
-    }
-    for (const EndpointId endpoint : endpoints) {
-      ASSIGN_OR_RETURN(const auto target, ReadTarget(tx, filter, endpoint));
-      if (!target) continue;
-      v1::Verdict& verdict = *response.add_verdicts();
-      ASSIGN_OR_RETURN(verdict,
-                       VerdictFor(tx, filter, defaults, *target, event));
-      verdict.set_endpoint_id(FormatId(kEndpointPrefix, endpoint));
-      verdict.set_url(target->url);
-    }
-    return absl::OkStatus();
-  }));
-  return response;
+        std::vector<std::string> could_match;
+        if (!events::IsDirectType(event.type))
+          could_match = filter.AudienceOf(TenantOf(event.tenant_key));
+        ASSIGN_OR_RETURN(std::vector<EndpointId> ids,
+                         endpoints::ListAudience(tx, event.id, could_match,
+                                                 *after, size + 1));
+        if (DropSpare(ids, size))
+          response.set_next_page_token(FormatId("", ids.back()));
+        for (const EndpointId id : ids) {
+          ASSIGN_OR_RETURN(std::optional<endpoints::Record> record,
+                           ReadVisible(tx, call, id));
+          if (!record) continue;
+          // A verdict quotes the endpoint, so it is given only what the caller
+          // may see.
+          access::Redact(call.caller, record->resource(), record->endpoint);
+          v1::Verdict& verdict = *response.add_verdicts();
+          ASSIGN_OR_RETURN(verdict,
+                           VerdictFor(tx, call, filter, *record, event));
+          verdict.set_endpoint_id(FormatEndpointId(id));
+          verdict.set_url(record->endpoint.url());
+        }
+        return response;
+      });
 }
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -3,26 +3,15 @@
 #include <algorithm>
 #include <ranges>
 
-#include "libs/common/auth/authenticator.h"
-#include "libs/common/base/tenant.h"
-#include "libs/common/base/text.h"
-#include "libs/common/policy/types.h"
-#include "services/admin/history/target.h"
+#include "libs/common/domain/events/types.h"
+#include "libs/common/domain/tenant.h"
+#include "libs/common/store/catalog/catalog.h"
+#include "libs/common/store/endpoints/endpoints.h"
+#include "postern/v1/delivery.pb.h"
+#include "services/admin/endpoints/lookup.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
-
-// The lowest id that an event emitted at `time` or later can have.
-EventId FirstIdAt(absl::Time time) {
-  constexpr int kTimeBytes = 7;
-  constexpr int64_t kLatest = (int64_t{1} << 8 * kTimeBytes) - 1;
-  int64_t micros = std::clamp<int64_t>(
-      absl::ToUnixMicros(time + absl::Nanoseconds(999)), 0, kLatest);
-  EventId id;
-  for (int i = kTimeBytes - 1; i >= 0; --i, micros >>= 8)
-    id.bytes[i] = static_cast<char>(micros);
-  return id;
-}
 
 EventId Successor(EventId id) {
   for (char& byte : std::views::reverse(id.bytes)) {
@@ -34,55 +23,76 @@ EventId Successor(EventId id) {
 
 }  // namespace
 
-absl::StatusOr<Filter> Filter::For(Transaction& tx, const v1::Key& caller) {
+absl::StatusOr<Filter> Filter::For(db::Transaction& tx, const Call& call,
+                                   access::Action action) {
   Filter filter;
-  filter.environment = caller.environment();
-  filter.confined = !caller.tenant().empty();
-  filter.tenant = caller.tenant();
-  filter.beyond = FirstIdAt(absl::InfiniteFuture());
-  if (caller.portal()) {
-    ASSIGN_OR_RETURN(filter.portal_types,
-                     CustomerTypes(tx).Of(caller.environment()));
-  }
+  filter.caller_ = &call.caller;
+  filter.action_ = action;
+  filter.environment = call.caller.environment();
+  filter.tenant = call.caller.tenant();
+  filter.beyond = EventId::FirstAt(absl::InfiniteFuture());
+  ASSIGN_OR_RETURN(filter.customer_types_,
+                   catalog::CustomerTypes(tx).If(
+                       access::IsCustomer(call.caller), filter.environment));
   return filter;
 }
 
-void Filter::Between(absl::Time since, absl::Time until) {
-  lowest = std::max(lowest, FirstIdAt(since));
-  beyond = std::min(beyond, FirstIdAt(until));
+void Filter::Within(const Period& period) {
+  lowest = std::max(lowest, EventId::FirstAt(period.since));
+  beyond = std::min(beyond, EventId::FirstAt(period.until));
 }
 
-bool Filter::Sees(std::string_view tenant_key, bool for_hosts) const {
-  if (for_hosts && is_portal()) return false;
-  return EnvironmentOf(tenant_key) == environment &&
-         (!confined || TenantOf(tenant_key) == tenant);
+bool Filter::Passes(const event_log::StoredEvent& event) const {
+  return Asks(TenantOf(event.tenant_key), event.type, event.state) &&
+         access::May(*caller_, access::Action::kRead, ResourceOf(event));
 }
 
-bool Filter::Admits(std::string_view event_tenant,
-                    std::string_view event_type) const {
+bool Filter::Passes(const deliveries::StoredDelivery& delivery) const {
+  const access::Delivery resource{
+      delivery.endpoint_resource(),
+      {events::Includes(customer_types_, delivery.type)},
+      delivery.exhausted_reason == v1::Delivery::DISCARDED};
+  return Asks(delivery.tenant, delivery.type, delivery.state) &&
+         access::May(*caller_, action_, resource);
+}
+
+access::Event Filter::ResourceOf(const event_log::StoredEvent& event) const {
+  access::Event resource{event.tenant_key,
+                         {events::Includes(customer_types_, event.type)},
+                         event.state};
+  if (event.type == events::kTestEventType)
+    resource.tested = {event.tenant_key, event.tested_kind,
+                       event.tested_internal};
+  return resource;
+}
+
+std::vector<std::string> Filter::AudienceOf(std::string_view tenant) const {
+  std::vector keys{TenantKey(environment, tenant)};
+  if (!confined()) keys.push_back(environment);
+  return keys;
+}
+
+bool Filter::Asks(std::string_view event_tenant, std::string_view event_type,
+                  int state) const {
   return (tenant.empty() || tenant == event_tenant) &&
-         (type.empty() || TypeMatches(type, event_type)) &&
-         Allows(portal_types, event_type);
-}
-
-absl::Status Filter::SetTenant(const v1::Key& caller,
-                               const std::string& named) {
-  RETURN_IF_ERROR(CheckText("tenant", named, kMaxTenantBytes));
-  ASSIGN_OR_RETURN(tenant, TenantFor(caller, named));
-  return absl::OkStatus();
+         (type.empty() || events::TypeMatches(type, event_type)) &&
+         Wants(state);
 }
 
 absl::Status Filter::SetType(const std::string& pattern) {
   type = pattern;
   return type.empty() ? absl::OkStatus()
-                      : Annotate("type", CheckTypePattern(type));
+                      : Annotate("type", events::CheckTypePattern(type));
 }
 
-absl::Status Filter::SetEndpoint(Transaction& tx, const std::string& id) {
+absl::Status Filter::SetEndpoint(db::Transaction& tx, const Call& call,
+                                 const std::string& id) {
   if (id.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Target target, FindTarget(tx, *this, id));
-  endpoint = target.endpoint;
-  const std::string_view owner = TenantOf(target.tenant_key);
+  ASSIGN_OR_RETURN(const endpoints::Record record, FindEndpoint(tx, call, id));
+  RETURN_IF_ERROR(
+      Annotate("endpoint_id", call.Check(action_, record.resource())));
+  endpoint = record.id;
+  const std::string& owner = record.endpoint.tenant();
   if (owner.empty() || owner == tenant) return absl::OkStatus();
   if (!tenant.empty()) return Invalid("tenant: the endpoint is another's");
   tenant = owner;
@@ -103,4 +113,4 @@ absl::Status Filter::AddState(int state, int highest) {
   return absl::OkStatus();
 }
 
-}  // namespace postern
+}  // namespace postern::admin

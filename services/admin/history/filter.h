@@ -1,100 +1,97 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <absl/time/time.h>
 
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "libs/common/base/proto_time.h"
-#include "libs/common/db/database.h"
-#include "libs/common/queue/customer_types.h"
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/events/subscription.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/event_log/search.h"
 #include "postern/v1/key.pb.h"
+#include "services/admin/call.h"
+#include "services/admin/catalog/catalog.h"
+#include "services/admin/paging.h"
 
-namespace postern {
+namespace postern::admin {
 
-// Which events a call is about: those that its key may see, narrowed by what it
-// asks for. An event's id begins with its time, so a span of time is a span of
-// ids.
-struct Filter {
-  // All that the key may see.
-  static absl::StatusOr<Filter> For(Transaction& tx, const v1::Key& caller);
+// Which events and deliveries a call is about: those that its caller may act
+// on, narrowed by what it asks for. An event's id begins with its time, so a
+// span of time is a range of ids.
+struct Filter : event_log::Range {
+  // All that the caller may do `action` to.
+  static absl::StatusOr<Filter> For(
+      db::Transaction& tx, const Call& call,
+      access::Action action = access::Action::kRead);
 
-  // Reads whichever of `tenant`, `type`, `endpoint_id`, `event_id` and `states`
-  // a request has. `since` and `until` go to Between.
+  // Also reads whichever of `tenant`, `type`, `endpoint_id`, `event_id` and
+  // `states` a request has.
   template <typename Request>
-  static absl::StatusOr<Filter> For(Transaction& tx, const v1::Key& caller,
-                                    const Request& request);
+  static absl::StatusOr<Filter> From(
+      db::Transaction& tx, const Call& call, const Request& request,
+      access::Action action = access::Action::kRead);
 
-  // Narrows it to events emitted at or after `since` and before `until`.
-  void Between(absl::Time since, absl::Time until);
-
-  // Whether the key may see an endpoint or an event that has this tenant key.
-  // Portals see no internal or pull endpoint or stream, nor their tests: those
-  // are `for_hosts`.
-  bool Sees(std::string_view tenant_key, bool for_hosts) const;
-
-  bool is_portal() const { return portal_types != nullptr; }
+  // Narrows it to the events that were emitted in a period.
+  void Within(const Period& period);
 
   bool Covers(const EventId& event) const {
     return lowest <= event && event < beyond;
   }
-  bool Admits(std::string_view event_tenant, std::string_view event_type) const;
   bool Wants(int state) const {
     return states.empty() || states.contains(state);
   }
 
-  std::string environment;
-  bool confined = false;  // The key is one tenant's.
+  // This tests all but the range and the endpoint.
+  bool Passes(const event_log::StoredEvent& event) const;
+  // This tests all but the range and the endpoint too.
+  bool Passes(const deliveries::StoredDelivery& delivery) const;
 
-  // The types that the key may see. Set only for a portal's token.
-  TypeSet portal_types;
+  access::Event ResourceOf(const event_log::StoredEvent& event) const;
 
-  // Each of these means any when it is empty or zero.
-  std::string tenant;
+  // The tenant keys of the endpoints that can get a tenant's events, as far as
+  // the caller may see them.
+  std::vector<std::string> AudienceOf(std::string_view tenant) const;
+
+  bool confined() const { return access::IsConfined(*caller_); }
+
+  // Each of these, and the range's tenant, means any when it is empty or zero.
   std::string type;
   std::set<int> states;
   EndpointId endpoint = 0;
 
-  EventId lowest;
-  EventId beyond;
-
  private:
   Filter() = default;
 
-  absl::Status SetTenant(const v1::Key& caller, const std::string& named);
+  bool Asks(std::string_view event_tenant, std::string_view event_type,
+            int state) const;
   absl::Status SetType(const std::string& pattern);
-  absl::Status SetEndpoint(Transaction& tx, const std::string& id);
+  absl::Status SetEndpoint(db::Transaction& tx, const Call& call,
+                           const std::string& id);
   absl::Status SetEvent(const std::string& id);
   absl::Status AddState(int state, int highest);
-};
 
-// A request's `since` and `until`, which are open where it gives none.
-struct Period {
-  template <typename Request>
-  static absl::StatusOr<Period> Of(const Request& request) {
-    Period period;
-    if (request.has_since()) period.since = FromProto(request.since());
-    if (request.has_until()) period.until = FromProto(request.until());
-    if (period.since >= period.until)
-      return Invalid("since: must be before until");
-    return period;
-  }
-
-  absl::Time since = absl::InfinitePast();
-  absl::Time until = absl::InfiniteFuture();
+  const v1::Key* caller_ = nullptr;
+  access::Action action_{};
+  // It is read only if the caller has to keep to these.
+  events::TypeSet customer_types_;
 };
 
 template <typename Request>
-absl::StatusOr<Filter> Filter::For(Transaction& tx, const v1::Key& caller,
-                                   const Request& request) {
-  ASSIGN_OR_RETURN(Filter filter, For(tx, caller));
-  RETURN_IF_ERROR(filter.SetTenant(caller, request.tenant()));
+absl::StatusOr<Filter> Filter::From(db::Transaction& tx, const Call& call,
+                                    const Request& request,
+                                    access::Action action) {
+  ASSIGN_OR_RETURN(Filter filter, For(tx, call, action));
+  ASSIGN_OR_RETURN(filter.tenant, call.Tenant(request.tenant()));
   if constexpr (requires { request.type(); })
     RETURN_IF_ERROR(filter.SetType(request.type()));
   if constexpr (requires { request.endpoint_id(); })
-    RETURN_IF_ERROR(filter.SetEndpoint(tx, request.endpoint_id()));
+    RETURN_IF_ERROR(filter.SetEndpoint(tx, call, request.endpoint_id()));
   if constexpr (requires { request.event_id(); })
     RETURN_IF_ERROR(filter.SetEvent(request.event_id()));
   if constexpr (requires { request.states(); }) {
@@ -108,4 +105,4 @@ absl::StatusOr<Filter> Filter::For(Transaction& tx, const v1::Key& caller,
   return filter;
 }
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -2,73 +2,74 @@
 
 #include <absl/status/statusor.h>
 
-#include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "libs/common/db/database.h"
-#include "services/admin/paging.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/event_log/search.h"
+#include "libs/common/store/position.h"
+#include "postern/v1/delivery.pb.h"
+#include "postern/v1/history.pb.h"
+#include "services/admin/call.h"
+#include "services/admin/history/filter.h"
 
 // History has few indexes, because each would cost every delivery. So a search
-// walks the index that suits it best, a window at a time, and tests the rest of
-// its filter on the rows that it finds. No call looks at more than a fixed
-// number of them.
+// walks the index that suits its filter best, a window at a time, and tests the
+// rest of the filter on the rows that it finds.
 
-namespace postern {
+namespace postern::admin {
 
-enum class Order : uint8_t { kNewestFirst, kOldestFirst };
+// Each walk gives the next `limit` positions where `filter` may match. It gives
+// fewer only at the end.
 
-// Where a delivery is in the indexes. With no endpoint, where an event is.
-struct Place {
-  EventId event;
-  EndpointId endpoint = 0;
-  int64_t sequence = 0;
+absl::StatusOr<std::vector<Position>> WalkEvents(
+    db::Transaction& tx, const Filter& filter, Order order,
+    const std::optional<Position>& after, int limit);
 
-  // An empty token is no place: the start.
-  static absl::StatusOr<std::optional<Place>> Parse(std::string_view token);
-  std::string ToToken() const;
-};
+// One endpoint's deliveries, in order of sequence. `after` is a sequence, or
+// zero for the start.
+absl::StatusOr<std::vector<Position>> WalkEndpoint(db::Transaction& tx,
+                                                   const Filter& filter,
+                                                   EndpointId endpoint,
+                                                   Order order, int64_t after,
+                                                   int limit);
 
-// Reads the columns event_id, endpoint_id and sequence.
-std::vector<Place> ReadPlaces(const Rows& rows);
+// Any endpoint's deliveries, newest event first.
+absl::StatusOr<std::vector<Position>> WalkDeliveries(
+    db::Transaction& tx, const Filter& filter,
+    const std::optional<Position>& after, int limit);
 
-// The most rows that one page of a list looks at.
-inline constexpr int kMostScanned = 10'000;
+// The events that exist and pass all of `filter` but its endpoint, in the order
+// given.
+absl::StatusOr<std::vector<event_log::StoredEvent>> MatchEvents(
+    db::Transaction& tx, const Filter& filter,
+    std::span<const Position> positions);
 
-// Fills `items` with a page of a list, and returns the next page's token.
-//
-//   walk(after, limit) gives the next places, fewer than `limit` only at the
-//   end. match(places) gives the rows there that pass the filter, in the same
-//   order. show(row) gives a row's message, or NOT_FOUND if it has just been
-//   pruned.
-template <typename Request, typename Items>
-absl::StatusOr<std::string> ScanPage(const Request& request, auto walk,
-                                     auto match, auto show, Items& items) {
-  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
-  ASSIGN_OR_RETURN(std::optional<Place> after,
-                   Place::Parse(request.page_token()));
-  size_t bytes = 0;
-  // Most filters fill the page from the first window, so that one is small.
-  for (int scanned = 0, limit = size + 1; limit > 1;
-       scanned += limit, limit = std::min(4 * limit, kMostScanned - scanned)) {
-    ASSIGN_OR_RETURN(const std::vector<Place> places, walk(after, limit));
-    ASSIGN_OR_RETURN(const auto rows, match(places));
-    for (const auto& row : rows) {
-      if (items.size() == size) return after->ToToken();
-      auto item = show(row);
-      if (absl::IsNotFound(item.status())) continue;
-      RETURN_IF_ERROR(item.status());
-      bytes += item->ByteSizeLong();
-      if (bytes > kPageBytes && !items.empty()) return after->ToToken();
-      *items.Add() = *std::move(item);
-      after = row.place();
-    }
-    if (std::ssize(places) < limit) return "";
-    after = places.back();
-  }
-  return after->ToToken();
-}
+// The deliveries that exist and pass `filter`, in the order given.
+absl::StatusOr<std::vector<deliveries::StoredDelivery>> MatchDeliveries(
+    db::Transaction& tx, const Filter& filter,
+    std::span<const Position> positions);
 
-}  // namespace postern
+// These two find what a request's `id` names, or answer NOT_FOUND.
+absl::StatusOr<event_log::StoredEvent> FindEvent(db::Transaction& tx,
+                                                 const Filter& filter,
+                                                 const std::string& id);
+absl::StatusOr<deliveries::StoredDelivery> FindDelivery(db::Transaction& tx,
+                                                        const Filter& filter,
+                                                        const DeliveryId& id);
+
+// What the API shows of an event. NOT_FOUND if it has just been pruned.
+absl::StatusOr<v1::Event> ShowEvent(db::Transaction& tx,
+                                    const event_log::StoredEvent& event);
+
+// What the API shows the caller of a delivery, with its last attempts.
+absl::StatusOr<v1::Delivery> ShowDelivery(
+    db::Transaction& tx, const Call& call,
+    const deliveries::StoredDelivery& delivery, int most_attempts = 100);
+
+}  // namespace postern::admin

@@ -1,13 +1,26 @@
 #include "services/admin/history/verdict.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
 
-#include "libs/common/base/tenant.h"
-#include "libs/common/base/text.h"
+#include "libs/common/domain/events/filters.h"
+#include "libs/common/domain/kinds/kinds.h"
+#include "libs/common/domain/policy/blocker.h"
+#include "libs/common/domain/policy/health.h"
+#include "libs/common/domain/tenant.h"
+#include "libs/common/platform/proto_time.h"
+#include "libs/common/platform/text.h"
+#include "libs/common/store/entry_key.h"
+#include "postern/v1/endpoint.pb.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
+using policy::Blocker;
 using v1::Delivery;
 using v1::Verdict;
 
@@ -16,7 +29,7 @@ std::string Text(absl::Time time) {
 }
 
 Verdict Because(Verdict::Reason reason, std::string detail,
-                absl::Time time = kNever) {
+                absl::Time time = policy::kNever) {
   Verdict verdict;
   verdict.set_reason(reason);
   verdict.set_detail(std::move(detail));
@@ -26,19 +39,20 @@ Verdict Because(Verdict::Reason reason, std::string detail,
 
 Verdict OfEvent(const EventFacts& event) {
   const std::string error =
-      event.fan_out_error.empty()
+      event.obstacle.error.empty()
           ? ""
-          : "; fan-out failed with " + event.fan_out_error;
+          : "; fan-out failed with " + event.obstacle.error;
   switch (event.state) {
     case v1::Event::SCHEDULED:
       return Because(Verdict::NOT_DUE,
                      "not due until " + Text(event.deliver_at),
                      event.deliver_at);
     case v1::Event::WAITING:
-      return Because(
-          Verdict::NOT_RELAYED,
-          "not relayed yet" + error +
-              (event.behind ? "; behind " + event.behind->ToString() : ""));
+      return Because(Verdict::NOT_RELAYED,
+                     "not relayed yet" + error +
+                         (event.obstacle.behind
+                              ? "; behind " + event.obstacle.behind->ToString()
+                              : ""));
     case v1::Event::DEAD_LETTERED:
       return Because(Verdict::DEAD_LETTERED,
                      "a dead letter until it is requeued" + error);
@@ -51,16 +65,17 @@ Verdict OfEvent(const EventFacts& event) {
 
 // A filter on a redacted field is passed over, or its verdict would confirm a
 // guess.
-std::optional<std::string> FailedPointer(PayloadFilters filters,
+std::optional<std::string> FailedPointer(events::PayloadFilters filters,
                                          const v1::Event& event) {
-  std::erase_if(filters, [&](const PayloadFilter& filter) {
+  std::erase_if(filters, [&](const events::PayloadFilter& filter) {
     return std::ranges::any_of(event.redact(), [&](const std::string& hidden) {
       return (filter.pointer + "/").starts_with(hidden + "/");
     });
   });
   if (filters.empty()) return std::nullopt;
-  const PayloadFilter* failed =
-      PayloadValues(event.payload(), std::array{&std::as_const(filters)})
+  const events::PayloadFilter* failed =
+      events::PayloadValues(event.payload(),
+                            std::array{&std::as_const(filters)})
           .FirstFailed(filters);
   if (failed == nullptr) return std::nullopt;
   return failed->pointer;
@@ -107,44 +122,62 @@ Verdict OfSettled(const DeliveryFacts& delivery) {
                  time);
 }
 
+// A blocker that needs a person.
+std::optional<Verdict> OfStopped(const endpoints::Record& endpoint,
+                                 Blocker::Cause cause) {
+  switch (cause) {
+    case Blocker::kDeleted:
+      return Because(Verdict::ENDPOINT_DELETED, "the endpoint was deleted");
+    case Blocker::kPaused:
+      if (endpoint.endpoint.status() == v1::Endpoint::DISABLED)
+        return Because(Verdict::DISABLED, "the endpoint is disabled");
+      return Because(Verdict::PAUSED, "the endpoint is paused");
+    case Blocker::kHeld:
+      return Because(Verdict::HELD,
+                     fmt::format("the {} has been held since {}",
+                                 ScopeName(endpoint.hold->scope),
+                                 Text(endpoint.hold->held_at)),
+                     endpoint.hold->held_at);
+    case Blocker::kGone:
+      return Because(Verdict::GONE,
+                     "the endpoint answered 410, and gets nothing until its "
+                     "health is reset");
+    default:
+      return std::nullopt;
+  }
+}
+
+Verdict Behind(const std::optional<DeliveryId>& ahead) {
+  if (!ahead)
+    return Because(Verdict::BEHIND,
+                   "behind a delivery that has the same ordering key");
+  Verdict verdict =
+      Because(Verdict::BEHIND, "behind " + ahead->ToString() +
+                                   ", which has the same ordering key");
+  verdict.set_behind(ahead->ToString());
+  return verdict;
+}
+
 // What needs a person comes before what time will mend.
-Verdict OfUnsettled(const Target& target, const DeliveryFacts& delivery,
-                    const Policy& policy) {
-  const bool pulled = target.kind == v1::Endpoint::PULL;
+Verdict OfUnsettled(const endpoints::Record& endpoint,
+                    const DeliveryFacts& delivery, absl::Time now) {
+  const bool pulled = kinds::Of(endpoint.endpoint.kind()).pulled;
   if (delivery.In(Stage::kLeased))
     return Because(Verdict::IN_FLIGHT,
                    pulled ? "a listener has it" : "being sent now");
-  if (target.deleted)
-    return Because(Verdict::ENDPOINT_DELETED, "the endpoint was deleted");
-  if (target.status == v1::Endpoint::DISABLED)
-    return Because(Verdict::DISABLED, "the endpoint is disabled");
-  if (target.status == v1::Endpoint::PAUSED)
-    return Because(Verdict::PAUSED, "the endpoint is paused");
-  if (target.held_at != kNever) {
-    return Because(
-        Verdict::HELD,
-        fmt::format("the {} has been held since {}",
-                    ScopeName(target.held_scope), Text(target.held_at)),
-        target.held_at);
-  }
-  if (target.health.gone) {
-    return Because(Verdict::GONE,
-                   "the endpoint answered 410, and gets nothing until its "
-                   "health is reset");
-  }
-  if (delivery.behind) {
-    Verdict verdict =
-        Because(Verdict::BEHIND, "behind " + delivery.behind->ToString() +
-                                     ", which has the same ordering key");
-    verdict.set_behind(delivery.behind->ToString());
-    return verdict;
-  }
-  if (target.health.BreakerOpen(policy)) {
-    const absl::Time closes = target.health.circuit_closes_at;
+
+  const std::optional<Blocker> blocker =
+      policy::FindBlocker(endpoint.state, endpoint.hold.has_value(), now);
+  if (const auto stopped =
+          blocker ? OfStopped(endpoint, blocker->cause) : std::nullopt)
+    return *stopped;
+  if (delivery.In(Stage::kBlocked)) return Behind(delivery.behind);
+  if (blocker && blocker->cause == Blocker::kBreaker) {
     return Because(Verdict::BREAKER_OPEN,
                    fmt::format("the breaker is open until {}, after {}",
-                               Text(closes), target.health.last_error),
-                   closes);
+                               Text(blocker->until),
+                               endpoint.endpoint.health().last_error()),
+                   blocker->until);
   }
   if (delivery.In(Stage::kWaiting)) {
     return Because(
@@ -154,9 +187,9 @@ Verdict OfUnsettled(const Target& target, const DeliveryFacts& delivery,
   }
   return Because(
       Verdict::QUEUED,
-      fmt::format("ready, and waiting for a {}{}",
-                  pulled ? "listener" : "sender",
-                  policy.rate_limit > 0 ? " or the rate limit" : ""));
+      fmt::format(
+          "ready, and waiting for a {}{}", pulled ? "listener" : "sender",
+          endpoint.state.policy.rate_limit > 0 ? " or the rate limit" : ""));
 }
 
 }  // namespace
@@ -165,26 +198,29 @@ std::string Summarize(const EventFacts& event) {
   return OfEvent(event).detail();
 }
 
-Verdict Judge(const Target& target, const EventFacts& event) {
-  if (!target.Subscribes(event.type)) {
+Verdict JudgeMissing(const endpoints::Record& endpoint,
+                     const events::Subscription& subscription,
+                     const EventFacts& event) {
+  if (!subscription.Subscribes(event.type)) {
     return Because(Verdict::TYPE_NOT_SUBSCRIBED,
                    "the endpoint does not subscribe to " + event.type);
   }
-  if (!Allows(target.only_types, event.type)) return Hidden(event.type);
-  if (const auto pointer = FailedPointer(target.filters, event.shown)) {
+  if (!events::Includes(subscription.only_types, event.type))
+    return Hidden(event.type);
+  if (const auto pointer = FailedPointer(subscription.filters, event.shown)) {
     return Because(
         Verdict::FILTERED,
         fmt::format("the payload is filtered out by its value at \"{}\"",
                     Printable(*pointer)));
   }
-  if (target.status == v1::Endpoint::DISABLED)
+  if (endpoint.endpoint.status() == v1::Endpoint::DISABLED)
     return Because(Verdict::DISABLED, "the endpoint is disabled");
   if (event.state != v1::Event::RELAYED) return OfEvent(event);
-  if (target.created_at > std::max(event.id.time(), event.deliver_at)) {
-    return Because(
-        Verdict::CREATED_LATER,
-        "the endpoint was created later, at " + Text(target.created_at),
-        target.created_at);
+  const absl::Time created_at = FromProto(endpoint.endpoint.created_at());
+  if (created_at > std::max(event.id.time(), event.deliver_at)) {
+    return Because(Verdict::CREATED_LATER,
+                   "the endpoint was created later, at " + Text(created_at),
+                   created_at);
   }
   return Because(
       Verdict::MISSED,
@@ -192,10 +228,9 @@ Verdict Judge(const Target& target, const EventFacts& event) {
       "delivery has been pruned");
 }
 
-Verdict Judge(const Target& target, const DeliveryFacts& delivery,
-              const Policy& defaults) {
-  Verdict verdict = delivery.entry ? OfUnsettled(target, delivery,
-                                                 target.PolicyUnder(defaults))
+Verdict JudgeDelivery(const endpoints::Record& endpoint,
+                      const DeliveryFacts& delivery, absl::Time now) {
+  Verdict verdict = delivery.entry ? OfUnsettled(endpoint, delivery, now)
                                    : OfSettled(delivery);
   verdict.set_delivery_id(
       DeliveryId{delivery.event, delivery.endpoint}.ToString());
@@ -208,4 +243,4 @@ Verdict Judge(const Target& target, const DeliveryFacts& delivery,
   return verdict;
 }
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -1,74 +1,111 @@
 #include <algorithm>
 #include <set>
+#include <span>
+#include <string>
+#include <vector>
 
-#include "libs/common/base/tenant.h"
-#include "libs/common/policy/types.h"
-#include "services/admin/history/target.h"
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/events/stored.h"
+#include "libs/common/domain/events/subscription.h"
+#include "libs/common/domain/events/types.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/deliveries/deliveries.h"
+#include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/endpoints/endpoints.h"
+#include "libs/common/store/endpoints/subscriptions.h"
+#include "libs/common/store/event_log/insert.h"
+#include "libs/common/store/event_log/payloads.h"
+#include "libs/common/store/event_log/removal.h"
+#include "libs/common/store/event_log/search.h"
+#include "libs/common/store/position.h"
+#include "libs/common/store/queue/enqueue.h"
+#include "libs/common/store/usage/usage.h"
+#include "postern/v1/endpoint.pb.h"
+#include "postern/v1/history.pb.h"
+#include "services/admin/endpoints/lookup.h"
+#include "services/admin/history/filter.h"
+#include "services/admin/history/scan.h"
 #include "services/admin/recovery/job.h"
-#include "services/admin/recovery/locks.h"
-#include "services/admin/recovery/recovery.h"
-#include "services/admin/recovery/sql.h"
+#include "services/admin/recovery/recovery_api.h"
 
 // The two ways in which a delivery is written without a fan-out.
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
-// An endpoint that deliveries may be written for.
-absl::StatusOr<Target> FindOpenTarget(Transaction& tx, const Filter& filter,
-                                      const std::string& id) {
-  ASSIGN_OR_RETURN(Target target, FindTarget(tx, filter, id));
-  if (target.deleted)
+using event_log::StoredEvent;
+
+// An endpoint that the caller may have deliveries written for.
+absl::StatusOr<endpoints::Record> FindReceiving(db::Transaction& tx,
+                                                const Call& call,
+                                                const std::string& id) {
+  ASSIGN_OR_RETURN(endpoints::Record record, FindEndpoint(tx, call, id));
+  RETURN_IF_ERROR(Annotate(
+      "endpoint_id", call.Check(access::Action::kSend, record.resource())));
+  if (record.state.deleted)
     return absl::FailedPreconditionError(
         "endpoint_id: the endpoint is deleted");
-  if (target.status == v1::Endpoint::DISABLED) {
+  if (record.endpoint.status() == v1::Endpoint::DISABLED)
     return absl::FailedPreconditionError(
         "endpoint_id: the endpoint is disabled; resume it first");
-  }
-  return target;
+  return record;
 }
 
-// The events at `places` that the endpoint should have and has not.
-absl::StatusOr<std::vector<EventRow>> FindMissing(
-    Transaction& tx, const Filter& filter, const Target& target,
-    std::span<const Place> places) {
-  // Events first: one that reads as relayed has all its deliveries in view.
-  ASSIGN_OR_RETURN(std::vector<EventRow> events,
-                   MatchEvents(tx, filter, places));
-  ASSIGN_OR_RETURN(const std::vector<Place> deliveries,
-                   LocateDeliveries(tx, PlacesOf(events), target.endpoint));
-  std::set<EventId> had;
-  for (const Place& delivery : deliveries) had.insert(delivery.event);
-  std::erase_if(events, [&](const EventRow& event) {
-    return had.contains(event.id) || IsDirectType(event.type) ||
-           !target.Gets(event.type);
+std::vector<events::Matched> MatchedTo(const events::Subscription& endpoint,
+                                       std::span<const StoredEvent> stored) {
+  std::vector<events::Matched> matched;
+  for (const StoredEvent& event : stored)
+    matched.push_back({event, {&endpoint}});
+  return matched;
+}
+
+// The events at `positions` that the endpoint should have and has not.
+absl::StatusOr<std::vector<StoredEvent>> FindMissing(
+    db::Transaction& tx, const Filter& filter,
+    const events::Subscription& endpoint, std::span<const Position> positions) {
+  // The events are read first, because one that reads as relayed has all its
+  // deliveries in view.
+  ASSIGN_OR_RETURN(std::vector<StoredEvent> missing,
+                   MatchEvents(tx, filter, positions));
+  ASSIGN_OR_RETURN(
+      const std::vector<Position> existing,
+      deliveries::Locate(tx, PositionsOf(missing), endpoint.endpoint));
+  std::set<EventId> unwanted;
+  for (const Position& delivery : existing) unwanted.insert(delivery.event);
+  std::erase_if(missing, [&](const StoredEvent& event) {
+    return unwanted.contains(event.id) || events::IsDirectType(event.type) ||
+           !endpoint.Gets(event.type);
   });
 
-  std::vector<MatchedEvent> batch(events.begin(), events.end());
-  for (MatchedEvent& event : batch) event.matches = {&target};
-  RETURN_IF_ERROR(ApplyFilters(tx, batch));
-  for (size_t i = 0; i < events.size(); ++i)
-    events[i].matches = batch[i].matches;
-  std::erase_if(events,
-                [](const EventRow& event) { return event.matches.empty(); });
-  return events;
+  std::vector<events::Matched> matched = MatchedTo(endpoint, missing);
+  RETURN_IF_ERROR(event_log::ApplyFilters(tx, matched));
+  for (const events::Matched& event : matched) {
+    if (event.matches.empty()) unwanted.insert(event.id);
+  }
+  std::erase_if(missing, [&](const StoredEvent& event) {
+    return unwanted.contains(event.id);
+  });
+  return missing;
 }
 
 // Events are locked last, so a race with blanking or pruning shows only once
 // the deliveries are written. It undoes the step, which then runs again.
-absl::Status Write(Transaction& tx, const Policy& defaults,
-                   const std::vector<EventRow>& events) {
-  const std::vector<MatchedEvent> batch(events.begin(), events.end());
-  RETURN_IF_ERROR(tx.Execute(sql::kUsageCountBackfill,
-                             Column(batch, &MatchedEvent::tenant_key),
-                             Column(batch, &MatchedEvent::type)));
-  RETURN_IF_ERROR(CreateDeliveries(tx, defaults, batch));
+absl::Status WriteMissing(db::Transaction& tx, const Call& call,
+                          const events::Subscription& endpoint,
+                          const std::vector<StoredEvent>& missing) {
+  const std::vector<events::Matched> matched = MatchedTo(endpoint, missing);
+  RETURN_IF_ERROR(usage::CountBackfilled(tx, matched));
+  RETURN_IF_ERROR(queue::Enqueue(tx, call.defaults, matched));
 
-  const std::vector<Place> places = PlacesOf(events);
-  RETURN_IF_ERROR(LockEvents(tx, places));
-  ASSIGN_OR_RETURN(const std::vector<EventRow> locked, ReadEvents(tx, places));
-  if (locked.size() == events.size() &&
-      std::ranges::none_of(locked, &EventRow::blanked))
+  const std::vector<Position> positions = PositionsOf(missing);
+  RETURN_IF_ERROR(event_log::Lock(tx, positions));
+  ASSIGN_OR_RETURN(const std::vector<StoredEvent> locked,
+                   event_log::Read(tx, positions));
+  if (locked.size() == missing.size() &&
+      std::ranges::none_of(locked, &StoredEvent::blanked))
     return absl::OkStatus();
   return absl::AbortedError(
       "events were blanked or pruned during this step; repeat it");
@@ -76,54 +113,63 @@ absl::Status Write(Transaction& tx, const Policy& defaults,
 
 }  // namespace
 
-absl::StatusOr<v1::BackfillEndpointResponse> Recovery::BackfillEndpoint(
-    const v1::BackfillEndpointRequest& request) const {
+absl::StatusOr<v1::BackfillEndpointResponse> BackfillEndpoint(
+    const Call& call, const v1::BackfillEndpointRequest& request) {
   if (request.endpoint_id().empty()) return Invalid("endpoint_id: is required");
-  const auto step = [&](Transaction& tx, Filter filter, Job& job,
+  const auto step = [&](db::Transaction& tx, Filter filter, Job& job,
                         v1::BackfillEndpointResponse& response) {
-    ASSIGN_OR_RETURN(const Target target,
-                     FindOpenTarget(tx, filter, request.endpoint_id()));
+    ASSIGN_OR_RETURN(const endpoints::Record record,
+                     FindReceiving(tx, call, request.endpoint_id()));
+    ASSIGN_OR_RETURN(const events::Subscription endpoint,
+                     endpoints::SubscriptionOf(tx, record));
     if (!request.has_since()) return Invalid("since: is required");
-    RETURN_IF_ERROR(tx.Execute(sql::kBackfillLock, target.endpoint));
+    RETURN_IF_ERROR(deliveries::LockForBackfill(tx, record.id));
+
     filter.states = {v1::Event::RELAYED};
-    ASSIGN_OR_RETURN(const std::vector<Place> places,
+    ASSIGN_OR_RETURN(const std::vector<Position> positions,
                      job.NextEvents(tx, filter, Order::kOldestFirst));
     if (job.events_done()) job.End();
-    ASSIGN_OR_RETURN(std::vector<EventRow> events,
-                     FindMissing(tx, filter, target, places));
-
+    ASSIGN_OR_RETURN(std::vector<StoredEvent> missing,
+                     FindMissing(tx, filter, endpoint, positions));
     const auto drop = [&](auto unfit) {
-      return static_cast<int>(std::erase_if(events, unfit));
+      return static_cast<int>(std::erase_if(missing, unfit));
     };
     response.set_skipped_blanked(
-        drop([](const EventRow& event) { return event.blanked; }));
-    response.set_skipped_expired(drop(
-        [&](const EventRow& event) { return event.expires_at <= tx.now(); }));
-    response.set_created(static_cast<int>(events.size()));
-    return request.dry_run() ? absl::OkStatus() : Write(tx, defaults, events);
+        drop([](const StoredEvent& event) { return event.blanked; }));
+    response.set_skipped_expired(drop([&](const StoredEvent& event) {
+      return event.expires_at <= tx.now();
+    }));
+    response.set_created(static_cast<int>(missing.size()));
+    return request.dry_run() ? absl::OkStatus()
+                             : WriteMissing(tx, call, endpoint, missing);
   };
-  return RunStep<v1::BackfillEndpointResponse>(db, actor, "endpoint.backfill",
-                                               request, step);
+  return RunStep<v1::BackfillEndpointResponse>(
+      call, "endpoint.backfill", access::Action::kSend, request, step);
 }
 
-absl::StatusOr<v1::Delivery> Recovery::SendTestEvent(
-    const v1::SendTestEventRequest& request) const {
-  return db.Transact([&](Transaction& tx) -> absl::StatusOr<v1::Delivery> {
-    ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, caller));
-    ASSIGN_OR_RETURN(const Target target,
-                     FindOpenTarget(tx, filter, request.endpoint_id()));
-    const std::string id = FormatId(kEndpointPrefix, target.endpoint);
-    const DirectEvent test{.payload =
-                               fmt::format(R"({{"endpoint_id":"{}"}})", id)};
+absl::StatusOr<v1::Delivery> SendTestEvent(
+    const Call& call, const v1::SendTestEventRequest& request) {
+  return call.db.Transact([&](db::Transaction& tx)
+                              -> absl::StatusOr<v1::Delivery> {
+    ASSIGN_OR_RETURN(const endpoints::Record record,
+                     FindReceiving(tx, call, request.endpoint_id()));
+    ASSIGN_OR_RETURN(const events::Subscription endpoint,
+                     endpoints::SubscriptionOf(tx, record));
+    const std::string& id = record.endpoint.id();
+    const event_log::DirectEvent test{
+        .payload = fmt::format(R"({{"endpoint_id":"{}"}})", id)};
     ASSIGN_OR_RETURN(const std::vector<EventId> sent,
-                     SendDirectly(tx, defaults, target, target.tenant_key,
-                                  kTestEventType, {&test, 1}));
-    RETURN_IF_ERROR(actor.Record(
-        tx, {"endpoint.test", AuditScope(TenantOf(target.tenant_key)), id}));
-    ASSIGN_OR_RETURN(const DeliveryRow delivery,
-                     FindDelivery(tx, filter, {sent.front(), target.endpoint}));
-    return ShowDelivery(tx, delivery);
+                     queue::EnqueueDirect(tx, call.defaults, endpoint,
+                                          record.state.tenant_key,
+                                          events::kTestEventType, {&test, 1}));
+    RETURN_IF_ERROR(call.Audit(
+        tx, {"endpoint.test", audit::ScopeOf(record.endpoint.tenant()), id}));
+
+    ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, call));
+    ASSIGN_OR_RETURN(const deliveries::StoredDelivery delivery,
+                     FindDelivery(tx, filter, {sent.front(), record.id}));
+    return ShowDelivery(tx, call, delivery);
   });
 }
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -1,18 +1,35 @@
 #include <spdlog/spdlog.h>
 
-#include "libs/common/base/text.h"
-#include "libs/common/events/blanking.h"
-#include "libs/common/policy/types.h"
-#include "services/admin/recovery/control.h"
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/events/types.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "libs/common/store/entry_key.h"
+#include "libs/common/store/event_log/payloads.h"
+#include "libs/common/store/event_log/removal.h"
+#include "libs/common/store/event_log/search.h"
+#include "libs/common/store/outbox/outbox.h"
+#include "libs/common/store/position.h"
+#include "libs/common/store/queue/writer.h"
+#include "postern/v1/history.pb.h"
+#include "services/admin/history/filter.h"
+#include "services/admin/history/scan.h"
 #include "services/admin/recovery/job.h"
 #include "services/admin/recovery/locks.h"
-#include "services/admin/recovery/sql.h"
+#include "services/admin/recovery/recovery_api.h"
 
 // Events go before deliveries, so one that is relayed meanwhile is still
-// caught. Both go newest first, so that no ordered line moves while it is being
-// emptied.
+// caught. Both go newest first, so that no ordering group moves while it is
+// being emptied.
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
 using Response = v1::DiscardUnsentResponse;
@@ -29,38 +46,39 @@ absl::Status CheckRequest(const v1::DiscardUnsentRequest& request) {
       "counts them first");
 }
 
-absl::Status EventStep(Transaction& tx, bool dry_run, Filter filter, Job& job,
-                       Response& response) {
+absl::Status EventStep(db::Transaction& tx, bool dry_run, Filter filter,
+                       Job& job, Response& response) {
   filter.states = {v1::Event::SCHEDULED, v1::Event::WAITING,
                    v1::Event::DEAD_LETTERED};
-  ASSIGN_OR_RETURN(const std::vector<Place> places,
+  ASSIGN_OR_RETURN(const std::vector<Position> positions,
                    job.NextEvents(tx, filter, Order::kNewestFirst));
-  ASSIGN_OR_RETURN(const auto events, MatchEvents(tx, filter, places));
+  ASSIGN_OR_RETURN(const auto events, MatchEvents(tx, filter, positions));
   response.set_events(static_cast<int>(events.size()));
   if (dry_run) return absl::OkStatus();
 
   ASSIGN_OR_RETURN(const std::vector<EventId> withdrawn,
-                   WithdrawEvents(tx, filter.environment, events));
+                   outbox::Withdraw(tx, filter.environment, events));
   response.set_events(static_cast<int>(withdrawn.size()));
-  RETURN_IF_ERROR(tx.Execute(sql::kEventMarkDiscarded, Column(withdrawn)));
+  RETURN_IF_ERROR(event_log::MarkDiscarded(tx, withdrawn));
   std::vector<EventId> redacted;
-  for (const EventRow& event : events) {
+  for (const event_log::StoredEvent& event : events) {
     if (event.redacted && std::ranges::count(withdrawn, event.id) > 0)
       redacted.push_back(event.id);
   }
-  return BlankFinished(tx, redacted);
+  return event_log::BlankFinished(tx, redacted);
 }
 
-absl::Status DeliveryStep(Transaction& tx, const Policy& defaults, bool dry_run,
+absl::Status DeliveryStep(db::Transaction& tx, const Call& call, bool dry_run,
                           Filter filter, Job& job, Response& response) {
   filter.states = {v1::Delivery::PENDING, v1::Delivery::FAILED};
-  ASSIGN_OR_RETURN(std::vector<Place> places,
+  ASSIGN_OR_RETURN(std::vector<Position> positions,
                    job.NextDeliveries(tx, filter, Order::kNewestFirst));
-  ASSIGN_OR_RETURN(auto deliveries, MatchDeliveries(tx, filter, places));
+  ASSIGN_OR_RETURN(auto deliveries, MatchDeliveries(tx, filter, positions));
   const auto count = [&] {
     // A stream must have no gaps. Deleting it is the way to be rid of its work.
-    std::erase_if(deliveries,
-                  [](const auto& row) { return row.type == kAuditEventType; });
+    std::erase_if(deliveries, [](const auto& row) {
+      return row.type == events::kAuditEventType;
+    });
     response.set_skipped_in_flight(static_cast<int>(std::erase_if(
         deliveries, [](const auto& row) { return row.In(Stage::kLeased); })));
     response.set_deliveries(static_cast<int>(deliveries.size()));
@@ -69,15 +87,15 @@ absl::Status DeliveryStep(Transaction& tx, const Policy& defaults, bool dry_run,
     count();
     return absl::OkStatus();
   }
-  places = PlacesOf(deliveries);
-  ASSIGN_OR_RETURN(Ledger ledger, LockDeliveries(tx, defaults, places));
-  ASSIGN_OR_RETURN(deliveries, MatchDeliveries(tx, filter, places));
+  positions = PositionsOf(deliveries);
+  ASSIGN_OR_RETURN(queue::Writer writer, LockDeliveries(tx, call, positions));
+  ASSIGN_OR_RETURN(deliveries, MatchDeliveries(tx, filter, positions));
   count();
-  return DiscardDeliveries(ledger, deliveries);
+  return DiscardDeliveries(writer, deliveries);
 }
 
 // The filters that were given, for the log.
-std::string ScopeText(const v1::DiscardUnsentRequest& request) {
+std::string FiltersText(const v1::DiscardUnsentRequest& request) {
   std::string text;
   const auto add = [&](std::string_view name, const std::string& value) {
     if (!value.empty())
@@ -92,24 +110,24 @@ std::string ScopeText(const v1::DiscardUnsentRequest& request) {
 
 }  // namespace
 
-absl::StatusOr<Response> Control::DiscardUnsent(
-    const v1::DiscardUnsentRequest& request) const {
+absl::StatusOr<Response> DiscardUnsent(
+    const Call& call, const v1::DiscardUnsentRequest& request) {
   RETURN_IF_ERROR(CheckRequest(request));
   auto step = RunStep<Response>(
-      db, actor, "delivery.discard", request,
-      [&](Transaction& tx, const Filter& filter, Job& job, Response& response) {
+      call, "delivery.discard", access::Action::kRead, request,
+      [&](db::Transaction& tx, const Filter& filter, Job& job,
+          Response& response) {
         if (filter.endpoint == 0 && !job.events_done())
           return EventStep(tx, request.dry_run(), filter, job, response);
-        return DeliveryStep(tx, defaults, request.dry_run(), filter, job,
-                            response);
+        return DeliveryStep(tx, call, request.dry_run(), filter, job, response);
       });
   if (step.ok() && !request.dry_run() &&
       step->events() + step->deliveries() > 0) {
     spdlog::info("discard: {} gave up {} events and {} deliveries in {}{}",
-                 caller.id(), step->events(), step->deliveries(),
-                 caller.environment(), ScopeText(request));
+                 call.caller.id(), step->events(), step->deliveries(),
+                 call.caller.environment(), FiltersText(request));
   }
   return step;
 }
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -1,19 +1,26 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "libs/common/audit/actor.h"
-#include "libs/common/db/database.h"
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/position.h"
 #include "postern/internal/v1/job.pb.h"
+#include "services/admin/endpoints/endpoint_api.h"
 #include "services/admin/history/filter.h"
-#include "services/admin/history/scan.h"
+#include "services/admin/paging.h"
 
-namespace postern {
+namespace postern::admin {
 
-// The most rows that one step looks at. It holds their endpoints' lanes, and so
+// The most rows that one step looks at. It locks their endpoints, and so stops
 // their sending, for some tens of milliseconds.
 inline constexpr int kStepRows = 1'000;
 
@@ -30,21 +37,21 @@ class Job {
 
   // The next events, or none once they have run out. A job that walks
   // endpoints too does so after its events.
-  absl::StatusOr<std::vector<Place>> NextEvents(Transaction& tx,
-                                                const Filter& filter,
-                                                Order order);
+  absl::StatusOr<std::vector<Position>> NextEvents(db::Transaction& tx,
+                                                   const Filter& filter,
+                                                   Order order);
   bool events_done() const { return state_.events_done(); }
 
   // The next endpoints that are not deleted and have one of `tenant_keys`, or
   // if there are none, are in `environment`. The last of them ends the job.
   absl::StatusOr<std::vector<EndpointId>> NextEndpoints(
-      Transaction& tx, const std::string& environment,
+      db::Transaction& tx, const std::string& environment,
       const std::vector<std::string>& tenant_keys);
 
   // The next deliveries, endpoint by endpoint. The last of them ends the job.
-  absl::StatusOr<std::vector<Place>> NextDeliveries(Transaction& tx,
-                                                    const Filter& filter,
-                                                    Order order);
+  absl::StatusOr<std::vector<Position>> NextDeliveries(db::Transaction& tx,
+                                                       const Filter& filter,
+                                                       Order order);
 
   void End() { ended_ = true; }
 
@@ -53,7 +60,7 @@ class Job {
 
  private:
   absl::StatusOr<std::vector<Bookmark>> ListEndpoints(
-      Transaction& tx, const std::string& environment,
+      db::Transaction& tx, const std::string& environment,
       const std::vector<std::string>& tenant_keys) const;
   void MoveTo(const Bookmark& endpoint);
 
@@ -62,27 +69,27 @@ class Job {
 };
 
 // What the audit log is told of a step.
-Deed DeedOf(std::string_view action, const Filter& filter, const Job& job,
-            const google::protobuf::Message& request,
-            const google::protobuf::Message& response);
+Change StepChange(std::string_view action, const Filter& filter, const Job& job,
+                  const google::protobuf::Message& request,
+                  const google::protobuf::Message& response);
 
 // Runs `body` in a transaction, and again if it lost a race.
 template <typename Body>
-auto TransactPatiently(Database& db, Body body) {
+auto TransactPatiently(db::Database& db, Body body) {
   auto result = db.Transact(body);
   for (int again = 2; again > 0 && absl::IsAborted(result.status()); --again)
     result = db.Transact(body);
   return result;
 }
 
-// Runs the step that `request` asks for: step(tx, filter, job, response).
-// Unless it is a dry run, the audit log gets the first step, and each that did
-// anything.
+// Runs the step that `request` asks for, as `step(tx, filter, job, response)`.
+// The filter passes only what the caller may do `action` to. Unless it is a dry
+// run, the audit log gets the first step and each that did anything, under
+// `name`.
 template <typename Response, typename Request>
-absl::StatusOr<Response> RunStep(Database& db, const Actor& actor,
-                                 std::string_view action,
-                                 const Request& request, auto step) {
-  const v1::Key& caller = actor.key;
+absl::StatusOr<Response> RunStep(const Call& call, std::string_view name,
+                                 access::Action action, const Request& request,
+                                 auto step) {
   bool dry_run = false;
   if constexpr (requires { request.dry_run(); }) dry_run = request.dry_run();
   Request constant = request;
@@ -94,25 +101,26 @@ absl::StatusOr<Response> RunStep(Database& db, const Actor& actor,
     constant.clear_until();
   }
   const std::string identity = request.GetTypeName() + " " +
-                               caller.environment() + " " +
+                               call.caller.environment() + " " +
                                constant.SerializeAsString();
 
   return TransactPatiently(
-      db, [&](Transaction& tx) -> absl::StatusOr<Response> {
-        ASSIGN_OR_RETURN(Filter filter, Filter::For(tx, caller, request));
+      call.db, [&](db::Transaction& tx) -> absl::StatusOr<Response> {
+        ASSIGN_OR_RETURN(Filter filter,
+                         Filter::From(tx, call, request, action));
         ASSIGN_OR_RETURN(Job job, Job::Open(request.resume_token(), identity,
                                             period, tx.now()));
-        filter.Between(job.period().since, job.period().until);
+        filter.Within(job.period());
         Response response;
         RETURN_IF_ERROR(step(tx, filter, job, response));
         if (!dry_run &&
             (request.resume_token().empty() || response.ByteSizeLong() > 0)) {
-          RETURN_IF_ERROR(actor.Record(
-              tx, DeedOf(action, filter, job, constant, response)));
+          RETURN_IF_ERROR(call.Audit(
+              tx, StepChange(name, filter, job, constant, response)));
         }
         response.set_resume_token(job.ToToken());
         return response;
       });
 }
 
-}  // namespace postern
+}  // namespace postern::admin

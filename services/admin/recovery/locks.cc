@@ -1,57 +1,36 @@
 #include "services/admin/recovery/locks.h"
 
-#include "libs/common/events/sql.h"
-#include "services/admin/recovery/sql.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/deliveries/deliveries.h"
+#include "libs/common/store/event_log/removal.h"
+#include "postern/v1/delivery.pb.h"
 
-namespace postern {
+namespace postern::admin {
 
-absl::Status LockEvents(Transaction& tx, std::span<const Place> places) {
-  return tx.Execute(sql::kEventLock, Column(places, &Place::event));
+absl::StatusOr<queue::Writer> LockDeliveries(
+    db::Transaction& tx, const Call& call,
+    std::span<const Position> positions) {
+  ASSIGN_OR_RETURN(queue::Writer writer,
+                   queue::Writer::Open(tx, call.defaults, positions));
+  RETURN_IF_ERROR(deliveries::Lock(tx, positions));
+  RETURN_IF_ERROR(event_log::Lock(tx, positions));
+  return writer;
 }
 
-absl::StatusOr<Ledger> LockDeliveries(Transaction& tx, const Policy& defaults,
-                                      std::span<const Place> places) {
-  std::vector<EndpointId> endpoints;
-  for (const Place& place : places) endpoints.push_back(place.endpoint);
-  ASSIGN_OR_RETURN(Lanes lanes, LockLanes(tx, defaults, endpoints));
-  RETURN_IF_ERROR(tx.Execute(sql::kDeliveryLock, Column(endpoints),
-                             Column(places, &Place::sequence)));
-  RETURN_IF_ERROR(LockEvents(tx, places));
-  return Ledger(tx, std::move(lanes));
-}
-
-absl::Status DiscardDeliveries(Ledger& ledger,
-                               std::span<const DeliveryRow> deliveries) {
+std::vector<EntryKey> EntryKeysOf(
+    std::span<const deliveries::StoredDelivery> stored) {
   std::vector<EntryKey> keys;
-  for (const DeliveryRow& delivery : deliveries) {
+  for (const deliveries::StoredDelivery& delivery : stored) {
     if (delivery.entry) keys.push_back(*delivery.entry);
   }
-  ASSIGN_OR_RETURN(std::vector<Entry> entries, ledger.Take(keys));
-  for (Entry& entry : entries)
-    ledger.Exhaust(std::move(entry), v1::Delivery::DISCARDED);
-  return ledger.Close();
+  return keys;
 }
 
-absl::StatusOr<std::vector<EventId>> WithdrawEvents(
-    Transaction& tx, const std::string& environment,
-    std::span<const EventRow> events) {
-  std::vector<EventId> unrelayed;
-  std::vector<LinedEvent> lined;
-  for (const EventRow& event : events) {
-    if (event.state == v1::Event::RELAYED) continue;
-    unrelayed.push_back(event.id);
-    if (!event.ordering_key.empty()) lined.push_back(event);
-  }
-  RETURN_IF_ERROR(LockLines(tx, lined));
-  ASSIGN_OR_RETURN(const Rows waiting,
-                   tx.Query(sql::kOutboxWithdraw, Column(unrelayed)));
-  RETURN_IF_ERROR(AdvanceLines(tx, lined));
-  // A statement of its own, to see events that died while the first waited.
-  ASSIGN_OR_RETURN(const Rows dead, tx.Query(sql::kDeadLetterWithdraw,
-                                             environment, Column(unrelayed)));
-  std::vector<EventId> withdrawn = waiting.Values<EventId>();
-  for (Row row : dead) withdrawn.push_back(row.Next<EventId>());
-  return withdrawn;
+absl::Status DiscardDeliveries(
+    queue::Writer& writer, std::span<const deliveries::StoredDelivery> stored) {
+  RETURN_IF_ERROR(
+      writer.ExhaustAll(EntryKeysOf(stored), v1::Delivery::DISCARDED));
+  return writer.Flush();
 }
 
-}  // namespace postern
+}  // namespace postern::admin

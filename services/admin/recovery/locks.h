@@ -5,40 +5,29 @@
 #include <span>
 #include <vector>
 
-#include "libs/common/queue/ledger.h"
-#include "services/admin/history/delivery_rows.h"
-#include "services/admin/history/event_rows.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/entry_key.h"
+#include "libs/common/store/position.h"
+#include "libs/common/store/queue/writer.h"
+#include "services/admin/call.h"
 
-// Everything here searches without locks, locks what it found, and then reads
-// it again. Locks come in the order that fan-out and settling take them: lines,
-// outbox rows, usage, sequences, lanes, deliveries, events.
+// Recovery searches without locks, locks what it has found, and then reads that
+// again. Locks come in the order that docs/architecture.md lists.
 
-namespace postern {
+namespace postern::admin {
 
-template <typename Items>
-std::vector<Place> PlacesOf(const Items& rows) {
-  std::vector<Place> places;
-  places.reserve(rows.size());
-  for (const auto& row : rows) places.push_back(row.place());
-  return places;
-}
+// Locks deliveries, with their endpoints' states and their events.
+absl::StatusOr<queue::Writer> LockDeliveries(
+    db::Transaction& tx, const Call& call, std::span<const Position> positions);
 
-// Keeps events from being blanked or pruned. Read them only after this.
-absl::Status LockEvents(Transaction& tx, std::span<const Place> places);
+// The queue's keys for those of the deliveries that are unsettled.
+std::vector<EntryKey> EntryKeysOf(
+    std::span<const deliveries::StoredDelivery> stored);
 
-// Locks deliveries, with their lanes and their events.
-absl::StatusOr<Ledger> LockDeliveries(Transaction& tx, const Policy& defaults,
-                                      std::span<const Place> places);
+// Exhausts as DISCARDED those of the locked deliveries that are unsettled, and
+// flushes the writer.
+absl::Status DiscardDeliveries(
+    queue::Writer& writer, std::span<const deliveries::StoredDelivery> stored);
 
-// Exhausts as DISCARDED those of the locked `deliveries` that are unsettled,
-// and closes the ledger.
-absl::Status DiscardDeliveries(Ledger& ledger,
-                               std::span<const DeliveryRow> deliveries);
-
-// Takes events out of the outbox and the dead letters, and returns those that
-// were there. The events behind them in their lines move up.
-absl::StatusOr<std::vector<EventId>> WithdrawEvents(
-    Transaction& tx, const std::string& environment,
-    std::span<const EventRow> events);
-
-}  // namespace postern
+}  // namespace postern::admin

@@ -1,35 +1,55 @@
-#include <algorithm>
+#include <array>
 #include <map>
-#include <set>
+#include <optional>
+#include <ranges>
+#include <utility>
+#include <vector>
 
-#include "libs/common/base/tenant.h"
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/events/subscription.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/domain/tenant.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/deliveries/deliveries.h"
+#include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/endpoints/search.h"
+#include "libs/common/store/entry_key.h"
+#include "libs/common/store/event_log/search.h"
+#include "libs/common/store/position.h"
+#include "libs/common/store/queue/entry.h"
+#include "libs/common/store/queue/writer.h"
+#include "services/admin/history/filter.h"
+#include "services/admin/history/scan.h"
 #include "services/admin/recovery/job.h"
 #include "services/admin/recovery/locks.h"
-#include "services/admin/recovery/recovery.h"
-#include "services/admin/recovery/sql.h"
+#include "services/admin/recovery/recovery_api.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
+using deliveries::StoredDelivery;
 using v1::Delivery;
 
-// Deliveries that could go again, and a count of those that cannot.
+// Deliveries that could go again, and counts of those that cannot.
 struct Selection {
-  std::vector<DeliveryRow> deliveries;
-  std::map<EventId, EventRow> events;
+  std::vector<StoredDelivery> deliveries;
+  std::map<EventId, event_log::StoredEvent> events;
   int blanked = 0;
   int expired = 0;
   int pruned = 0;
 };
 
-// Leaves out deliveries that are on their way already.
-absl::StatusOr<Selection> Select(Transaction& tx,
-                                 std::vector<DeliveryRow> deliveries) {
+// It leaves out deliveries that are on their way already.
+absl::StatusOr<Selection> Select(db::Transaction& tx,
+                                 std::vector<StoredDelivery> candidates) {
   Selection selection;
-  ASSIGN_OR_RETURN(const auto events, ReadEvents(tx, PlacesOf(deliveries)));
-  for (const EventRow& event : events)
+  ASSIGN_OR_RETURN(const auto events,
+                   event_log::Read(tx, PositionsOf(candidates)));
+  for (const event_log::StoredEvent& event : events)
     selection.events.emplace(event.id, event);
-  for (DeliveryRow& delivery : deliveries) {
+  for (StoredDelivery& delivery : candidates) {
     if (delivery.entry && !delivery.In(Stage::kWaiting)) continue;
     const auto event = selection.events.find(delivery.event);
     if (event == selection.events.end()) {
@@ -45,61 +65,64 @@ absl::StatusOr<Selection> Select(Transaction& tx,
   return selection;
 }
 
-// A failed delivery is still at the front of its line, and stays there.
-absl::Status EndBackoffs(Ledger& ledger, const Selection& selection) {
-  std::vector<EntryKey> keys;
-  for (const DeliveryRow& delivery : selection.deliveries) {
-    if (delivery.entry) keys.push_back(*delivery.entry);
-  }
-  ASSIGN_OR_RETURN(std::vector<Entry> entries, ledger.Take(keys));
-  for (Entry& entry : entries) {
+// A failed delivery is still at the front of its ordering group, and stays
+// there.
+absl::Status EndBackoffs(queue::Writer& writer, const Selection& selection) {
+  ASSIGN_OR_RETURN(std::vector<queue::Entry> entries,
+                   writer.Take(EntryKeysOf(selection.deliveries)));
+  for (queue::Entry& entry : entries) {
     entry.earlier_attempts = entry.attempts;
-    ledger.Put(std::move(entry), Stage::kReady);
+    writer.Put(std::move(entry), Stage::kReady);
   }
   return absl::OkStatus();
 }
 
-// A settled one joins the back, in the body format that it was created with.
-absl::Status Reopen(Transaction& tx, Ledger& ledger,
+// A settled delivery joins the back of its group, with the body format that it
+// was created with.
+absl::Status Reopen(db::Transaction& tx, queue::Writer& writer,
                     const Selection& selection) {
-  std::vector<DeliveryRow> settled = selection.deliveries;
-  std::erase_if(settled, [](const auto& row) { return row.entry.has_value(); });
-  const Param endpoints = Column(settled, &Place::endpoint);
-  RETURN_IF_ERROR(tx.Execute(sql::kDeliveryReopen, endpoints,
-                             Column(settled, &Place::sequence)));
-  ASSIGN_OR_RETURN(const Rows found,
-                   tx.Query(sql::kEndpointFindOrdered, endpoints));
-  const std::vector<EndpointId> ordered = found.Values<EndpointId>();
+  std::vector<StoredDelivery> settled = selection.deliveries;
+  std::erase_if(settled, [](const StoredDelivery& delivery) {
+    return delivery.entry.has_value();
+  });
+  RETURN_IF_ERROR(deliveries::Reopen(tx, PositionsOf(settled)));
 
-  for (const DeliveryRow& delivery : settled) {
-    const Subscription subscription{
+  const auto ids = std::views::keys(writer.states());
+  ASSIGN_OR_RETURN(
+      const auto summaries,
+      endpoints::Summarize(tx, std::vector(ids.begin(), ids.end())));
+  std::map<EndpointId, bool> ordered;
+  for (const endpoints::Summary& endpoint : summaries)
+    ordered[endpoint.id] = endpoint.ordered;
+
+  for (const StoredDelivery& delivery : settled) {
+    const events::Subscription subscription{
         .endpoint = delivery.endpoint,
-        .ordered = std::ranges::count(ordered, delivery.endpoint) > 0,
+        .ordered = ordered[delivery.endpoint],
         .bare_payload = delivery.bare_payload,
         .event_id_as_id = delivery.event_id_as_id};
-    Entry entry =
-        EntryFor(selection.events.at(delivery.event), subscription, tx.now());
+    queue::Entry entry = queue::NewEntry(selection.events.at(delivery.event),
+                                         subscription, tx.now());
     entry.sequence = delivery.sequence;
-    entry.token = RandomId();  // No key from its earlier life names it.
+    // With a new token, no key from its earlier life names it.
+    entry.token = RandomId();
     entry.attempts = entry.earlier_attempts = delivery.attempts;
-    const Stage stage = entry.line.empty() ? Stage::kReady : Stage::kBlocked;
-    ledger.Put(std::move(entry), stage);
+    writer.Add(std::move(entry));
   }
   return absl::OkStatus();
 }
 
-absl::Status Requeue(Transaction& tx, Ledger& ledger,
+absl::Status Requeue(db::Transaction& tx, queue::Writer& writer,
                      const Selection& selection) {
-  RETURN_IF_ERROR(EndBackoffs(ledger, selection));
-  RETURN_IF_ERROR(Reopen(tx, ledger, selection));
-  return ledger.Close();
+  RETURN_IF_ERROR(EndBackoffs(writer, selection));
+  RETURN_IF_ERROR(Reopen(tx, writer, selection));
+  return writer.Flush();
 }
 
-absl::Status Refusal(const Selection& selection) {
-  if (selection.blanked > 0) {
+absl::Status CheckCanGo(const Selection& selection) {
+  if (selection.blanked > 0)
     return absl::FailedPreconditionError(
         "id: its event's redacted fields have been blanked; emit a new event");
-  }
   if (selection.expired > 0)
     return absl::FailedPreconditionError("id: its event has expired");
   if (selection.pruned > 0)
@@ -107,70 +130,73 @@ absl::Status Refusal(const Selection& selection) {
   return absl::OkStatus();
 }
 
-absl::Status ReplayStep(Transaction& tx, const Policy& defaults, bool dry_run,
-                        Filter filter, Job& job,
-                        v1::ReplayDeliveriesResponse& response) {
-  if (filter.states.empty()) filter.states = {Delivery::EXHAUSTED};
-  if (filter.Wants(Delivery::PENDING))
-    return Invalid("states: a pending delivery is on its way already");
-  ASSIGN_OR_RETURN(std::vector<Place> places,
-                   job.NextDeliveries(tx, filter, Order::kOldestFirst));
-  ASSIGN_OR_RETURN(auto deliveries, MatchDeliveries(tx, filter, places));
-
-  std::optional<Ledger> ledger;
-  if (!dry_run) {
-    places = PlacesOf(deliveries);
-    ASSIGN_OR_RETURN(Ledger locked, LockDeliveries(tx, defaults, places));
-    ledger.emplace(std::move(locked));
-    ASSIGN_OR_RETURN(deliveries, MatchDeliveries(tx, filter, places));
-  }
-  // What has settled since the job began may be a repeated step's own work.
-  std::erase_if(deliveries, [&](const DeliveryRow& row) {
-    return row.endpoint_deleted ||
-           (!row.entry && row.settled_at >= job.started_at());
-  });
-  ASSIGN_OR_RETURN(const Selection selection,
-                   Select(tx, std::move(deliveries)));
-  response.set_replayed(static_cast<int>(selection.deliveries.size()));
-  response.set_skipped_blanked(selection.blanked);
-  response.set_skipped_expired(selection.expired);
-  response.set_skipped_pruned(selection.pruned);
-  return ledger ? Requeue(tx, *ledger, selection) : absl::OkStatus();
-}
-
 }  // namespace
 
-absl::StatusOr<Delivery> Recovery::RetryDelivery(
-    const v1::RetryDeliveryRequest& request) const {
+absl::StatusOr<Delivery> RetryDelivery(
+    const Call& call, const v1::RetryDeliveryRequest& request) {
   ASSIGN_OR_RETURN(const DeliveryId id,
                    Annotate("id", DeliveryId::Parse(request.id())));
   return TransactPatiently(
-      db, [&](Transaction& tx) -> absl::StatusOr<Delivery> {
-        ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, caller));
-        ASSIGN_OR_RETURN(DeliveryRow row, FindDelivery(tx, filter, id));
-        ASSIGN_OR_RETURN(Ledger ledger,
-                         LockDeliveries(tx, defaults, std::array{row.place()}));
-        ASSIGN_OR_RETURN(row, FindDelivery(tx, filter, id));
-        if (row.endpoint_deleted)
+      call.db, [&](db::Transaction& tx) -> absl::StatusOr<Delivery> {
+        ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, call));
+        ASSIGN_OR_RETURN(StoredDelivery delivery, FindDelivery(tx, filter, id));
+        RETURN_IF_ERROR(Annotate(
+            "id",
+            call.Check(access::Action::kSend, delivery.endpoint_resource())));
+        ASSIGN_OR_RETURN(
+            queue::Writer writer,
+            LockDeliveries(tx, call, std::array{delivery.where()}));
+        ASSIGN_OR_RETURN(delivery, FindDelivery(tx, filter, id));
+        if (delivery.endpoint_deleted)
           return absl::FailedPreconditionError("id: its endpoint is deleted");
-        ASSIGN_OR_RETURN(const Selection selection, Select(tx, {row}));
-        RETURN_IF_ERROR(Refusal(selection));
-        RETURN_IF_ERROR(Requeue(tx, ledger, selection));
-        RETURN_IF_ERROR(actor.Record(
-            tx, {"delivery.retry", AuditScope(TenantOf(row.tenant_key)),
-                 id.ToString()}));
-        ASSIGN_OR_RETURN(row, FindDelivery(tx, filter, id));
-        return ShowDelivery(tx, row);
+
+        ASSIGN_OR_RETURN(const Selection selection, Select(tx, {delivery}));
+        RETURN_IF_ERROR(CheckCanGo(selection));
+        RETURN_IF_ERROR(Requeue(tx, writer, selection));
+        RETURN_IF_ERROR(call.Audit(
+            tx,
+            {"delivery.retry", audit::ScopeOf(TenantOf(delivery.tenant_key)),
+             id.ToString()}));
+        ASSIGN_OR_RETURN(delivery, FindDelivery(tx, filter, id));
+        return ShowDelivery(tx, call, delivery);
       });
 }
 
-absl::StatusOr<v1::ReplayDeliveriesResponse> Recovery::ReplayDeliveries(
-    const v1::ReplayDeliveriesRequest& request) const {
+absl::StatusOr<v1::ReplayDeliveriesResponse> ReplayDeliveries(
+    const Call& call, const v1::ReplayDeliveriesRequest& request) {
+  const auto step = [&](db::Transaction& tx, Filter filter, Job& job,
+                        v1::ReplayDeliveriesResponse& response) {
+    if (filter.states.empty()) filter.states = {Delivery::EXHAUSTED};
+    if (filter.Wants(Delivery::PENDING))
+      return Invalid("states: a pending delivery is on its way already");
+    ASSIGN_OR_RETURN(std::vector<Position> positions,
+                     job.NextDeliveries(tx, filter, Order::kOldestFirst));
+    ASSIGN_OR_RETURN(std::vector<StoredDelivery> found,
+                     MatchDeliveries(tx, filter, positions));
+    std::optional<queue::Writer> writer;
+    if (!request.dry_run()) {
+      positions = PositionsOf(found);
+      ASSIGN_OR_RETURN(queue::Writer locked,
+                       LockDeliveries(tx, call, positions));
+      writer.emplace(std::move(locked));
+      ASSIGN_OR_RETURN(found, MatchDeliveries(tx, filter, positions));
+    }
+    // What has settled since the job began may be the work of this very step,
+    // if it is being repeated.
+    std::erase_if(found, [&](const StoredDelivery& delivery) {
+      return delivery.endpoint_deleted ||
+             (!delivery.entry && delivery.settled_at >= job.started_at());
+    });
+
+    ASSIGN_OR_RETURN(const Selection selection, Select(tx, std::move(found)));
+    response.set_replayed(static_cast<int>(selection.deliveries.size()));
+    response.set_skipped_blanked(selection.blanked);
+    response.set_skipped_expired(selection.expired);
+    response.set_skipped_pruned(selection.pruned);
+    return writer ? Requeue(tx, *writer, selection) : absl::OkStatus();
+  };
   return RunStep<v1::ReplayDeliveriesResponse>(
-      db, actor, "delivery.replay", request,
-      [&](Transaction& tx, auto&... step) {
-        return ReplayStep(tx, defaults, request.dry_run(), step...);
-      });
+      call, "delivery.replay", access::Action::kSend, request, step);
 }
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -1,20 +1,50 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
-#include "libs/common/auth/keys.h"
-#include "libs/common/base/tenant.h"
-#include "libs/common/base/text.h"
-#include "libs/common/queue/lanes.h"
-#include "services/admin/recovery/job.h"
-#include "services/admin/recovery/recovery.h"
-#include "services/admin/recovery/sql.h"
+#include <string>
+#include <vector>
 
-namespace postern {
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/domain/policy/health.h"
+#include "libs/common/domain/tenant.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "libs/common/store/endpoints/search.h"
+#include "libs/common/store/queue/states.h"
+#include "services/admin/history/filter.h"
+#include "services/admin/paging.h"
+#include "services/admin/recovery/job.h"
+#include "services/admin/recovery/recovery_api.h"
+
+namespace postern::admin {
 namespace {
 
 constexpr size_t kMaxSearchBytes = 500;
 
-bool Matches(const Health& health, const Period& period,
+// The job's next endpoints that are failing, and that the caller may change.
+absl::StatusOr<std::vector<EndpointId>> NextFailing(db::Transaction& tx,
+                                                    const Call& call,
+                                                    const Filter& filter,
+                                                    Job& job) {
+  std::vector<std::string> owners;
+  if (!filter.tenant.empty())
+    owners.push_back(TenantKey(filter.environment, filter.tenant));
+  ASSIGN_OR_RETURN(const std::vector<EndpointId> next,
+                   job.NextEndpoints(tx, filter.environment, owners));
+  ASSIGN_OR_RETURN(const std::vector<EndpointId> failing,
+                   queue::FindFailing(tx, next));
+  ASSIGN_OR_RETURN(const auto summaries, endpoints::Summarize(tx, failing));
+  std::vector<EndpointId> allowed;
+  for (const endpoints::Summary& endpoint : summaries) {
+    if (call.May(access::Action::kChange, endpoint.resource()))
+      allowed.push_back(endpoint.id);
+  }
+  return allowed;
+}
+
+bool Matches(const policy::Health& health, const Period& period,
              const std::string& error_contains) {
   return period.since <= health.failing_since &&
          health.failing_since < period.until &&
@@ -24,38 +54,31 @@ bool Matches(const Health& health, const Period& period,
 
 }  // namespace
 
-absl::StatusOr<v1::ResetHealthResponse> Recovery::ResetHealth(
-    const v1::ResetHealthRequest& request) const {
+absl::StatusOr<v1::ResetHealthResponse> ResetHealth(
+    const Call& call, const v1::ResetHealthRequest& request) {
   RETURN_IF_ERROR(
       CheckText("error_contains", request.error_contains(), kMaxSearchBytes));
-  const auto step = [&](Transaction& tx, const Filter& filter, Job& job,
+  const auto step = [&](db::Transaction& tx, const Filter& filter, Job& job,
                         v1::ResetHealthResponse& response) {
-    std::vector<std::string> owners;
-    if (!filter.tenant.empty())
-      owners.push_back(TenantKey(filter.environment, filter.tenant));
-    ASSIGN_OR_RETURN(const std::vector<EndpointId> endpoints,
-                     job.NextEndpoints(tx, filter.environment, owners));
-    ASSIGN_OR_RETURN(
-        const Rows failing,
-        tx.Query(sql::kLaneFindFailing, Column(endpoints),
-                 Permits(caller, v1::Key::OPERATE), !filter.confined,
-                 Permits(caller, v1::Key::READ_AUDIT)));
-    ASSIGN_OR_RETURN(Lanes lanes,
-                     LockLanes(tx, defaults, failing.Values<EndpointId>()));
-    for (auto& [endpoint, lane] : lanes) {
-      if (!Matches(lane.health, job.period(), request.error_contains()))
+    ASSIGN_OR_RETURN(const std::vector<EndpointId> failing,
+                     NextFailing(tx, call, filter, job));
+    ASSIGN_OR_RETURN(queue::States states,
+                     queue::LockStates(tx, call.defaults, failing));
+    for (auto& [endpoint, state] : states) {
+      if (!Matches(state.health, job.period(), request.error_contains()))
         continue;
-      if (lane.health.gone && !request.include_gone()) {
+      if (state.health.gone && !request.include_gone()) {
         response.set_skipped_gone(response.skipped_gone() + 1);
       } else {
-        lane.ResetHealth();
+        state.ResetHealth();
         response.set_reset(response.reset() + 1);
       }
     }
-    return request.dry_run() ? absl::OkStatus() : StoreLanes(tx, lanes);
+    return request.dry_run() ? absl::OkStatus()
+                             : queue::StoreStates(tx, states);
   };
-  return RunStep<v1::ResetHealthResponse>(db, actor, "endpoint.reset_health",
-                                          request, step);
+  return RunStep<v1::ResetHealthResponse>(
+      call, "endpoint.reset_health", access::Action::kChange, request, step);
 }
 
-}  // namespace postern
+}  // namespace postern::admin

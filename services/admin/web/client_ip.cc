@@ -3,7 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <grpcpp/server_context.h>
 
-namespace postern {
+namespace postern::admin {
 
 std::string ClientIp(const grpc::ServerContextBase& context) {
   // Such as "ipv4:192.0.2.1:50000" or "ipv6:%5B2001:db8::1%5D:50000".
@@ -19,4 +19,4 @@ std::string ClientIp(const grpc::ServerContextBase& context) {
   return {header->second.data(), header->second.size()};
 }
 
-}  // namespace postern
+}  // namespace postern::admin

@@ -6,7 +6,7 @@ namespace grpc {
 class ServerContextBase;
 }
 
-namespace postern {
+namespace postern::admin {
 
 // The metadata in which the gateway passes on its own caller's address.
 inline constexpr const char* kClientIpHeader = "postern-client-ip";
@@ -14,4 +14,4 @@ inline constexpr const char* kClientIpHeader = "postern-client-ip";
 // The address that a call came from: a proxy's, if it came through one.
 std::string ClientIp(const grpc::ServerContextBase& context);
 
-}  // namespace postern
+}  // namespace postern::admin

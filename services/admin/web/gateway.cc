@@ -1,22 +1,35 @@
 #include "services/admin/web/gateway.h"
 
+#include <absl/status/statusor.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
+#include <absl/time/time.h>
+#include <httplib.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
 
-#include "libs/common/base/proto_json.h"
-#include "libs/common/json/json.h"
-#include "libs/common/rpc/rpc.h"
-#include "libs/common/service/http_server.h"
-#include "libs/common/service/service.h"
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/access/call.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/rpc/rpc.h"
+#include "libs/common/platform/service/http_server.h"
+#include "libs/common/platform/service/service.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 #include "postern/v1/consumer.pb.h"
 #include "services/admin/web/client_ip.h"
 #include "services/admin/web/reply.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
 namespace pb = google::protobuf;
@@ -50,7 +63,7 @@ void Refuse(const Refusal& refusal, httplib::Response& response) {
       response,
       fmt::format(R"({{"code":"{}","message":{}}})",
                   absl::AsciiStrToLower(absl::StatusCodeToString(error.code())),
-                  QuoteJson(Message(error))),
+                  json::Quote(Message(error))),
       kJson);
 }
 
@@ -69,7 +82,7 @@ std::unique_ptr<pb::Message> New(const pb::Descriptor& type) {
 // Protobuf takes quadratic memory to parse a mask's brackets, which no mask
 // here needs. This finds them however the key is spelt or repeated.
 absl::Status CheckMaskIsPlain(std::string_view json) {
-  const std::string rest = RedactJson(
+  const std::string rest = json::Redact(
       json, std::array<std::string, 2>{"/updateMask", "/update_mask"});
   const auto marks = [](std::string_view text) {
     return std::ranges::count_if(text,
@@ -91,7 +104,7 @@ std::function<void()> Undoing(const pb::Message& answer, Upstreams& upstreams,
     request.add_leases(delivery.lease());
   return [&upstreams, request, secret] {
     grpc::ClientContext context;
-    PrepareCall(context, secret, absl::Seconds(5));
+    rpc::PrepareCall(context, secret, absl::Seconds(5));
     v1::ReleaseResponse response;
     upstreams
         .Call(*FindMethod("/postern.v1.ConsumerService/Release"), context,
@@ -101,9 +114,9 @@ std::function<void()> Undoing(const pb::Message& answer, Upstreams& upstreams,
 }
 
 // One request, on its way to a response.
-class Call {
+class HttpCall {
  public:
-  explicit Call(const httplib::Request& request)
+  explicit HttpCall(const httplib::Request& request)
       : request_(request), method_(FindMethod(request.path)) {
     const std::string type = request.get_header_value("Content-Type");
     type_ = absl::AsciiStrToLower(
@@ -112,7 +125,7 @@ class Call {
 
   // Judges the headers. The owning service checks the key too, but by then a
   // stranger would have had megabytes stored and parsed.
-  Refusal Admit(Authenticator& keys) {
+  Refusal Admit(api_keys::Authorizer& keys) {
     if (method_ == nullptr)
       return {absl::UnimplementedError("there is no call " +
                                        Printable(request_.path)),
@@ -120,11 +133,12 @@ class Call {
     if (type_ != kJson && type_ != kProto)
       return {Invalid("content-type: must be {} or {}", kJson, kProto), 415};
     const std::string header = request_.get_header_value("Authorization");
-    const absl::StatusOr<std::string_view> secret = BearerIn(header);
+    const absl::StatusOr<std::string_view> secret = rpc::BearerIn(header);
     if (!secret.ok()) return {secret.status()};
     secret_ = *secret;
-    const absl::StatusOr<Caller> caller = keys.Find(secret_);
-    if (caller.ok() && (*caller)->portal()) limit_ = kPortalRequestBytes;
+    const absl::StatusOr<access::Caller> caller = keys.Authenticate(secret_);
+    if (caller.ok() && access::IsCustomer(**caller))
+      limit_ = kPortalRequestBytes;
     return {caller.status()};
   }
 
@@ -159,7 +173,7 @@ class Call {
     ASSIGN_OR_RETURN(const std::unique_ptr<pb::Message> asked, Decode());
     const std::unique_ptr<pb::Message> answer = New(*method_->output_type());
     grpc::ClientContext context;
-    PrepareCall(context, secret_, timeout);
+    rpc::PrepareCall(context, secret_, timeout);
     context.AddMetadata(kClientIpHeader, request_.remote_addr);
     RETURN_IF_ERROR(upstreams.Call(*method_, context, *asked, *answer));
 
@@ -188,7 +202,7 @@ class Call {
   absl::StatusOr<std::unique_ptr<pb::Message>> Decode() const {
     std::unique_ptr<pb::Message> message = New(*method_->input_type());
     if (type_ == kJson) {
-      RETURN_IF_ERROR(Annotate("body", CheckJson(body_)));
+      RETURN_IF_ERROR(Annotate("body", json::Check(body_)));
       RETURN_IF_ERROR(CheckMaskIsPlain(body_));
       RETURN_IF_ERROR(FromJson(body_, *message));
     } else if (!message->ParseFromString(body_)) {
@@ -201,24 +215,24 @@ class Call {
   const pb::MethodDescriptor* const method_;
   std::string type_;
   std::string secret_;
-  size_t limit_ = kMaxRequestBytes;
+  size_t limit_ = service::kMaxRequestBytes;
   std::string body_;
 };
 
 }  // namespace
 
-void ServeGateway(Authenticator& keys, Upstreams& upstreams,
+void ServeGateway(api_keys::Authorizer& keys, Upstreams& upstreams,
                   httplib::Server& server) {
   server.new_task_queue = [] {
     return new httplib::ThreadPool(2 * kMostCallsToService);
   };
-  server.set_payload_max_length(kMaxRequestBytes);
-  AllowOnly({"GET", "HEAD", "POST"}, server);
+  server.set_payload_max_length(service::kMaxRequestBytes);
+  service::AllowOnly({"GET", "HEAD", "POST"}, server);
   server.Post(R"([\s\S]*)",
               [&](const httplib::Request& request, httplib::Response& response,
                   const httplib::ContentReader& reader) {
                 response.set_header("Cache-Control", "no-store");
-                Call call(request);
+                HttpCall call(request);
                 Refusal refusal = call.Admit(keys);
                 const Refusal unread = call.Read(reader, refusal.error.ok());
                 if (refusal.error.ok()) refusal = unread;
@@ -228,4 +242,4 @@ void ServeGateway(Authenticator& keys, Upstreams& upstreams,
               });
 }
 
-}  // namespace postern
+}  // namespace postern::admin

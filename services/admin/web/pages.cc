@@ -1,16 +1,20 @@
 #include "services/admin/web/pages.h"
 
 #include <absl/strings/str_replace.h>
+#include <httplib.h>
 #include <spdlog/spdlog.h>
 
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <memory>
 #include <sstream>
+#include <string>
+#include <string_view>
 
 #include "services/admin/web/reply.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
 namespace fs = std::filesystem;
@@ -64,7 +68,7 @@ std::string PolicyFramedBy(std::string_view origins) {
 
 }  // namespace
 
-void ServePages(const Settings& settings, httplib::Server& server) {
+void ServePages(const settings::Settings& settings, httplib::Server& server) {
   const std::string embedders =
       absl::StrReplaceAll(settings.portal_origins, {{",", " "}});
   server.Get(".*",
@@ -89,4 +93,4 @@ void ServePages(const Settings& settings, httplib::Server& server) {
              });
 }
 
-}  // namespace postern
+}  // namespace postern::admin

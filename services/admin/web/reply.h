@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-namespace postern {
+namespace postern::admin {
 
 // Sends `body` as it is. Given to set_content, it would be compressed with
 // Brotli at a few hundred kilobytes a second. `if_lost` is called if the client
@@ -37,4 +37,4 @@ inline void Reply(httplib::Response& response, std::string body,
         if_lost);
 }
 
-}  // namespace postern
+}  // namespace postern::admin

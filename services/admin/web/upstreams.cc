@@ -2,14 +2,15 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include "libs/common/base/status.h"
-#include "libs/common/rpc/rpc.h"
+#include "libs/common/platform/rpc/rpc.h"
+#include "libs/common/platform/rpc/tls.h"
+#include "libs/common/platform/status.h"
 #include "postern/v1/consumer.pb.h"
 #include "postern/v1/event.pb.h"
 #include "postern/v1/nonce.pb.h"
 #include "postern/v1/relay.pb.h"
 
-namespace postern {
+namespace postern::admin {
 namespace {
 
 // Naming a file's message also links its descriptors into this program.
@@ -20,11 +21,11 @@ bool IsDeclaredWith(const google::protobuf::MethodDescriptor& method) {
 
 }  // namespace
 
-Upstreams::Upstreams(const Settings& settings) {
-  Tls tls = DispatcherClientTls(settings);
-  dispatcher_.channel = Dial(settings.dispatcher_address, tls);
+Upstreams::Upstreams(const settings::Settings& settings) {
+  rpc::Tls tls = rpc::DispatcherClientTls(settings);
+  dispatcher_.channel = rpc::Dial(settings.dispatcher_address, tls);
   tls.server_name = settings.relay_name;
-  relay_.channel = Dial(settings.relay_address, tls);
+  relay_.channel = rpc::Dial(settings.relay_address, tls);
 }
 
 void Upstreams::Open(grpc::Server& admin) {
@@ -66,10 +67,8 @@ absl::Status Upstreams::Call(const google::protobuf::MethodDescriptor& method,
     service.calls.erase(&context);
     call_ended_.notify_all();
   };
-  const absl::Status status = CallUnary(
-      service.channel,
-      fmt::format("/{}/{}", method.service()->full_name(), method.name()),
-      context, request, response);
+  const absl::Status status = rpc::CallUnary(
+      service.channel, rpc::PathOf(method), context, request, response);
   if (absl::IsCancelled(status))
     return absl::UnavailableError("admin is stopping");
   return absl::IsUnavailable(status) ? Annotate(service.name, status) : status;
@@ -83,4 +82,4 @@ Upstreams::Service& Upstreams::OwnerOf(
   return IsDeclaredWith<v1::ClaimRequest>(method) ? dispatcher_ : admin_;
 }
 
-}  // namespace postern
+}  // namespace postern::admin

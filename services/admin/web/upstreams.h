@@ -10,9 +10,10 @@
 #include <set>
 #include <string_view>
 
-#include "libs/common/settings/settings.h"
+#include "libs/common/platform/settings/settings.h"
+#include "services/admin/call.h"
 
-namespace postern {
+namespace postern::admin {
 
 // The most calls that one service can have in progress, so that one that hangs
 // leaves threads for the others. Long polls leave room for acknowledgements.
@@ -22,7 +23,7 @@ inline constexpr size_t kMostPolls = 96;
 // Passes a public call to the service that owns it. Thread-safe.
 class Upstreams {
  public:
-  explicit Upstreams(const Settings& settings);
+  explicit Upstreams(const settings::Settings& settings);
 
   // Calls are UNAVAILABLE before Open and after Close. Close ends long polls
   // and waits for the other calls, so `admin` need not outlive it.
@@ -51,4 +52,4 @@ class Upstreams {
   Service dispatcher_{"dispatcher"};
 };
 
-}  // namespace postern
+}  // namespace postern::admin

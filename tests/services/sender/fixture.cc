@@ -1,13 +1,17 @@
 #include "tests/services/sender/fixture.h"
 
 #include <absl/time/clock.h>
+#include <absl/time/time.h>
 #include <grpcpp/grpcpp.h>
 
 #include <stdexcept>
+#include <string_view>
 #include <utility>
 
-#include "libs/common/rpc/rpc.h"
+#include "libs/common/platform/loop/loop.h"
+#include "libs/common/platform/rpc/rpc.h"
 #include "postern/internal/v1/lease.grpc.pb.h"
+#include "services/sender/budget.h"
 #include "tests/support/status.h"
 
 namespace postern::sender {
@@ -24,8 +28,9 @@ void Await(const std::function<bool()>& condition) {
   }
 }
 
-absl::StatusOr<std::vector<Address>> Loopback(const std::string& /*host*/) {
-  return std::vector{*Address::Parse("127.0.0.1")};
+absl::StatusOr<std::vector<guard::Address>> Loopback(
+    const std::string& /*host*/) {
+  return std::vector{*guard::Address::Parse("127.0.0.1")};
 }
 
 SignedRequest Post(const std::string& url, const std::string& body) {
@@ -51,7 +56,7 @@ class SenderTest::Dispatcher : public v1::LeaseService::Service {
 
   grpc::Status Lease(grpc::ServerContext* context, const v1::LeaseRequest* ask,
                      v1::LeaseResponse* leased) override {
-    EXPECT_EQ(BearerOf(*context).value_or(""), kToken);
+    EXPECT_EQ(rpc::BearerOf(*context).value_or(""), kToken);
     const auto ledger = test_.ledger();
     int64_t room = ask->max_bytes();
     for (auto next = ledger->ready.begin();
@@ -98,7 +103,7 @@ SenderTest::~SenderTest() { sender_.reset(); }
 
 void SenderTest::Start(Lookup lookup) {
   sender_ = Must(Sender::Create(settings_, std::move(lookup)));
-  for (Loop* loop : sender_->loops()) loop->Start();
+  for (loop::Loop* loop : sender_->loops()) loop->Start();
 }
 
 int64_t SenderTest::Offer(SignedRequest request) {

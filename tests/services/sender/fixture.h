@@ -1,17 +1,24 @@
 #pragma once
 
+#include <absl/status/statusor.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "libs/common/settings/settings.h"
-#include "services/dispatcher/sender/sender.h"
+#include "libs/common/domain/guard/address.h"
+#include "libs/common/platform/settings/settings.h"
+#include "services/sender/job.h"
+#include "services/sender/resolver.h"
+#include "services/sender/sender.h"
 
 namespace postern::sender {
 
@@ -19,7 +26,7 @@ namespace postern::sender {
 void Await(const std::function<bool()>& condition);
 
 // A Lookup that puts every name on 127.0.0.1.
-absl::StatusOr<std::vector<Address>> Loopback(const std::string& host);
+absl::StatusOr<std::vector<guard::Address>> Loopback(const std::string& host);
 
 // Its timeout is longer than any test, unless the test shortens it.
 SignedRequest Post(const std::string& url, const std::string& body = "{}");
@@ -67,7 +74,7 @@ class SenderTest : public testing::Test {
     return std::unique_ptr<Ledger, decltype(unlock)>(&ledger_, unlock);
   }
 
-  Settings settings_ = DefaultSettings();
+  settings::Settings settings_ = settings::DefaultSettings();
   std::unique_ptr<Sender> sender_;
 
  private:

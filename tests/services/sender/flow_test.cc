@@ -1,12 +1,20 @@
+#include <absl/time/clock.h>
 #include <spdlog/sinks/ringbuffer_sink.h>
 #include <spdlog/spdlog.h>
 
 #include <atomic>
+#include <chrono>
+#include <cstdint>
 #include <future>
 #include <latch>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "libs/common/domain/guard/address.h"
+#include "services/sender/budget.h"
+#include "services/sender/job.h"
+#include "services/sender/resolver.h"
 #include "tests/services/sender/fixture.h"
 #include "tests/services/sender/receiver.h"
 
@@ -44,7 +52,8 @@ class HungNames {
 };
 
 bool Found(Resolver& resolver, const std::string& host) {
-  return std::holds_alternative<std::vector<Address>>(resolver.Find(host));
+  return std::holds_alternative<std::vector<guard::Address>>(
+      resolver.Find(host));
 }
 
 TEST(Resolver, BoundsItsLookupsAndBlamesItselfForTheRest) {

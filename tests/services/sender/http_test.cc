@@ -1,9 +1,21 @@
+#include <absl/time/clock.h>
 #include <sys/resource.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
+#include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 
+#include "libs/common/domain/guard/url.h"
+#include "libs/common/platform/settings/settings.h"
+#include "services/sender/egress.h"
+#include "services/sender/exchange.h"
+#include "services/sender/job.h"
+#include "services/sender/multi.h"
+#include "services/sender/sender.h"
 #include "tests/services/sender/fixture.h"
 #include "tests/services/sender/receiver.h"
 #include "tests/support/status.h"
@@ -208,18 +220,19 @@ TEST_F(Transport, TrustsTheBundleForTheRightNameOnly) {
 }
 
 TEST_F(Transport, ABadSettingStopsStartUpByName) {
-  const auto create = [&](std::string Settings::* field, const char* value) {
-    Settings settings = settings_;
+  const auto create = [&](std::string settings::Settings::* field,
+                          const char* value) {
+    settings::Settings settings = settings_;
     settings.*field = value;
     return Sender::Create(settings).status();
   };
-  EXPECT_THAT(create(&Settings::ca_bundle, "/no/such.pem"),
+  EXPECT_THAT(create(&settings::Settings::ca_bundle, "/no/such.pem"),
               IsRefused("ca_bundle: cannot read"));
-  EXPECT_THAT(create(&Settings::ca_bundle, "/dev/null"),
+  EXPECT_THAT(create(&settings::Settings::ca_bundle, "/dev/null"),
               IsRefused("ca_bundle: \"/dev/null\" is not a file of PEM"));
-  EXPECT_THAT(create(&Settings::egress_proxy, "proxy.test:3128"),
+  EXPECT_THAT(create(&settings::Settings::egress_proxy, "proxy.test:3128"),
               IsRefused("egress_proxy: must begin with"));
-  EXPECT_THAT(create(&Settings::internal_cidrs, "office"),
+  EXPECT_THAT(create(&settings::Settings::internal_cidrs, "office"),
               IsRefused("internal_cidrs: "));
 }
 
@@ -241,7 +254,7 @@ class Connection : public testing::Test {
  protected:
   Outcome Exchanged(const std::string& url, bool internal) {
     SignedRequest request = Post(url);
-    const Destination target{Must(Url::Parse(url)), internal};
+    const guard::Destination target{Must(guard::Url::Parse(url)), internal};
     exchange_.Prepare(request, target, {}, std::chrono::seconds(60));
     multi_->Add(exchange_.easy());
     std::optional<Multi::Ended> ended;

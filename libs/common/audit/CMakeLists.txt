@@ -1,1 +1,0 @@
-postern_library(audit DEPS postern_crypto postern_queue)

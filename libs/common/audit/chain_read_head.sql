@@ -1,1 +1,0 @@
-SELECT sequence, hash FROM audit_chains WHERE environment = $1::text AND scope = $2::text

@@ -1,1 +1,0 @@
-DELETE FROM audit_faults WHERE environment = $1::text AND scope = $2::text

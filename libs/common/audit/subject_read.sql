@@ -1,1 +1,0 @@
-SELECT id, secrets FROM audit_subjects WHERE id = ANY ($1::bigint[])

@@ -1,1 +1,0 @@
-postern_library(auth DEPS postern_crypto postern_db postern_messages postern_rpc)

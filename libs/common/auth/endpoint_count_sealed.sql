@@ -1,1 +1,0 @@
-SELECT count(*) FROM endpoints WHERE deleted_at IS NULL AND substr(secrets, 2, 4) = $1::bytea

@@ -1,3 +1,0 @@
-SELECT id, secrets FROM endpoints
-WHERE deleted_at IS NULL AND substr(secrets, 2, 4) = $1::bytea AND id > $2::bigint
-ORDER BY substr(secrets, 2, 4), id LIMIT $3::bigint

@@ -1,2 +1,0 @@
-INSERT INTO master_keys VALUES ($1::bytea, clock_timestamp(), false)
-ON CONFLICT (id) DO UPDATE SET chosen_at = excluded.chosen_at, forgotten = false

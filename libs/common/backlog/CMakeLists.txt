@@ -1,1 +1,0 @@
-postern_library(backlog DEPS postern_db postern_messages)

@@ -1,1 +1,0 @@
-SELECT seen_at FROM sightings WHERE service = $1::text

@@ -1,2 +1,0 @@
-INSERT INTO sightings (service, seen_at) VALUES ($1::text, now())
-ON CONFLICT (service) DO UPDATE SET seen_at = excluded.seen_at

@@ -1,1 +1,0 @@
-postern_library(chores DEPS postern_audit postern_queue postern_retention)

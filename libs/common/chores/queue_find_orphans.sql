@@ -1,6 +1,0 @@
-SELECT entry.*
-FROM lanes, unnest('{ready,waiting,blocked}'::stage[]) AS idle(stage),
-  LATERAL (SELECT stage, endpoint_id, sequence, token FROM queue
-           WHERE stage = idle.stage AND endpoint_id = lanes.endpoint_id LIMIT $1::bigint) entry
-WHERE lanes.troubled AND lanes.deleted
-LIMIT $1::bigint

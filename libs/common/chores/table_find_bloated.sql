@@ -1,8 +1,0 @@
--- Returns each table's name, and whether this role may vacuum it.
-SELECT format('%I.%I', current_schema(), name),
-       pg_has_role((SELECT relowner FROM pg_class WHERE oid = name::regclass), 'USAGE')
-       OR pg_has_role('pg_database_owner', 'USAGE')
-       OR CASE WHEN current_setting('server_version_num')::integer >= 170000
-               THEN has_table_privilege(name, 'MAINTAIN') ELSE false END
-FROM unnest('{outbox,queue,lanes}'::text[]) name
-WHERE pg_stat_get_dead_tuples(name::regclass) > 5000 + pg_stat_get_live_tuples(name::regclass) / 10

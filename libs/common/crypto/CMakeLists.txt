@@ -1,1 +1,0 @@
-postern_library(crypto DEPS postern_base OpenSSL::Crypto)

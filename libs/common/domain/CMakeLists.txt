@@ -1,0 +1,8 @@
+postern_library(ids FLAT DEPS postern_base)
+postern_library(access FOLDER access DEPS postern_kinds)
+postern_library(audit FOLDER audit DEPS postern_crypto postern_events)
+postern_library(events FOLDER events DEPS postern_ids postern_json postern_messages)
+postern_library(guard FOLDER guard DEPS postern_base CURL::libcurl)
+postern_library(kinds FOLDER kinds DEPS postern_audit postern_guard postern_policy postern_wire)
+postern_library(policy FOLDER policy DEPS postern_ids postern_messages postern_settings)
+postern_library(wire FOLDER wire DEPS postern_crypto postern_ids postern_json postern_messages)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace postern::events {
+
+inline constexpr size_t kMaxPayloadBytes = 1 << 20;
+
+// An event that is yet to be stored. Empty text means absent. The payload is
+// borrowed.
+struct Event {
+  std::string environment;
+  std::string tenant;
+  std::string type;
+  std::string_view payload;
+  std::string idempotency_key;
+  std::string ordering_key;
+  std::optional<absl::Time> deliver_at;
+  std::optional<absl::Time> expires_at;
+  std::vector<std::string> redact;
+  std::string traceparent;
+};
+
+// Accepts a list of fields to redact.
+absl::Status CheckRedact(const std::vector<std::string>& pointers);
+
+// Accepts what postern.emit() accepts. An error names the field.
+absl::Status CheckEvent(const Event& event);
+
+}  // namespace postern::events

@@ -1,0 +1,59 @@
+#include "libs/common/domain/events/types.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <string>
+
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+
+namespace postern::events {
+
+bool IsTypeName(std::string_view type) {
+  const auto allowed = [](char c) {
+    return absl::ascii_isalnum(c) ||
+           std::string_view("_.:/-").find(c) != std::string_view::npos;
+  };
+  return !type.empty() && type.size() <= 255 &&
+         std::ranges::all_of(type, allowed);
+}
+
+absl::Status CheckHostType(std::string_view type) {
+  if (!IsTypeName(type)) return Invalid("must be 1 to 255 of A-Za-z0-9_.:/-");
+  if (IsSystemType(type))
+    return Invalid("types that begin postern. are reserved");
+  return absl::OkStatus();
+}
+
+absl::Status CheckTypePattern(std::string_view pattern) {
+  const std::string_view name =
+      pattern.ends_with(".*") ? pattern.substr(0, pattern.size() - 1) : pattern;
+  if (pattern == "*" || IsTypeName(name)) return absl::OkStatus();
+  return Invalid(
+      "\"{}\" is not a type of A-Za-z0-9_.:/-, a prefix such as invoice.*, or "
+      "*",
+      Printable(pattern));
+}
+
+absl::Status TidyTypePatterns(v1::Endpoint& endpoint) {
+  constexpr int kMostPatterns = 100;
+  if (endpoint.types().empty() || endpoint.types_size() > kMostPatterns)
+    return Invalid(
+        "types: needs 1 to {} patterns, such as invoice.paid, invoice.* or *",
+        kMostPatterns);
+  for (std::string& pattern : *endpoint.mutable_types()) {
+    pattern = std::string(Trim(pattern));
+    RETURN_IF_ERROR(Annotate("types", CheckTypePattern(pattern)));
+  }
+  return absl::OkStatus();
+}
+
+bool TypeMatches(std::string_view pattern, std::string_view type) {
+  if (pattern == "*") return !IsSystemType(type);
+  if (pattern.ends_with('*'))
+    return type.starts_with(pattern.substr(0, pattern.size() - 1));
+  return pattern == type;
+}
+
+}  // namespace postern::events

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/guard/address.h"
+#include "libs/common/domain/guard/url.h"
+
+namespace postern::guard {
+
+// An endpoint's URL, once the guard has admitted its text.
+struct Destination {
+  Url url;
+  bool internal = false;
+};
+
+// Decides where requests may go. It does no I/O. Immutable, so thread-safe.
+// A refusal is INVALID_ARGUMENT, reads "url: cause", and quotes no more of the
+// URL than an address.
+class AddressGuard {
+ public:
+  // Takes the settings of the same names. An error names the setting.
+  static absl::StatusOr<AddressGuard> Create(std::string_view internal_cidrs,
+                                             bool allow_loopback);
+
+  // Judges a URL by its text: the scheme, credentials, and a host that is an
+  // address or `localhost`. Returns it in the form to store. Other names are
+  // judged by the sender, on the addresses that they have when it connects.
+  absl::StatusOr<std::string> CheckUrl(std::string_view url,
+                                       bool internal) const;
+
+  // CheckUrl, for a caller that goes on to connect.
+  absl::StatusOr<Destination> Admit(std::string_view url, bool internal) const;
+
+  // Whether a request for `target` may be sent to `address`.
+  absl::Status CheckAddress(const Destination& target,
+                            const Address& address) const;
+
+  // Those of `addresses` that pass CheckAddress. If none does, the refusal of
+  // the first. There must be at least one.
+  absl::StatusOr<std::vector<Address>> Permitted(
+      const Destination& target, std::span<const Address> addresses) const;
+
+ private:
+  AddressGuard() = default;
+
+  std::vector<Network> internal_networks_;
+  bool allow_loopback_ = false;
+};
+
+}  // namespace postern::guard

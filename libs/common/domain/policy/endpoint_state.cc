@@ -1,0 +1,117 @@
+#include "libs/common/domain/policy/endpoint_state.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "libs/common/domain/policy/blocker.h"
+
+namespace postern::policy {
+namespace {
+
+constexpr absl::Duration kRest = absl::Seconds(1);
+
+// A rate-limited endpoint may catch up on this much lost time, so that the gaps
+// between leases do not lower its rate.
+constexpr absl::Duration kBurst = absl::Milliseconds(50);
+
+int64_t FreeSlots(const EndpointState& state) {
+  if (state.bytes_in_flight >= kEnoughBytesInFlight) return 0;
+  const int limit = state.health.BreakerOpen(state.policy)
+                        ? 1
+                        : std::min(state.window, state.policy.max_in_flight);
+  return std::min<int64_t>(state.ready, limit - state.in_flight);
+}
+
+}  // namespace
+
+absl::Time EndpointState::RunAt() const {
+  return FreeSlots(*this) > 0 ? UnblockedAt(*this) : absl::InfiniteFuture();
+}
+
+int EndpointState::Room(absl::Time now) const {
+  if (now < RunAt()) return 0;
+  int64_t room = FreeSlots(*this);
+  if (policy.rate_limit > 0) {
+    const double seconds =
+        absl::ToDoubleSeconds(std::min(now - rate_clock, kBurst));
+    room =
+        std::min(room, 1 + static_cast<int64_t>(seconds * policy.rate_limit));
+  }
+  return static_cast<int>(room);
+}
+
+bool EndpointState::Hopeless(absl::Time now) const {
+  return !paused && health.failing_since != kNever &&
+         policy.give_up_after > absl::ZeroDuration() &&
+         health.failing_since + policy.give_up_after <= now;
+}
+
+void EndpointState::AddReady(int64_t sequence) {
+  head = ready++ == 0 ? sequence : std::min(head, sequence);
+}
+
+void EndpointState::OnLeased(int64_t sequence, int payload_bytes,
+                             absl::Time now) {
+  --ready;
+  ++in_flight;
+  if (!policy.receiver_sets_pace) bytes_in_flight += payload_bytes;
+  // A probe need not be the first in the queue.
+  if (!health.BreakerOpen(policy)) head = sequence + 1;
+  rate_clock = policy.rate_limit > 0 ? std::max(rate_clock, now - kBurst) +
+                                           absl::Seconds(1 / policy.rate_limit)
+                                     : now;
+}
+
+void EndpointState::OnLeaseEnded(int payload_bytes) {
+  --in_flight;
+  if (!policy.receiver_sets_pace) bytes_in_flight -= payload_bytes;
+}
+
+HealthChange EndpointState::OnSuccess(absl::Time now) {
+  window = std::min(window + 1, policy.max_in_flight);
+  return health.OnSuccess(now);
+}
+
+HealthChange EndpointState::OnFailure(int status_code, std::string_view error,
+                                      absl::Time now) {
+  const bool overloaded =
+      status_code == 429 || status_code == 502 || status_code == 504;
+  // Answers that arrive during a rest tell nothing new.
+  if ((overloaded || status_code == 0) && now >= resting_until &&
+      !policy.receiver_sets_pace) {
+    window = std::max(1, std::min(window, policy.max_in_flight) / 2);
+    if (overloaded) Rest(now);
+  }
+  return health.OnFailure(status_code, error, policy, now);
+}
+
+void EndpointState::Rest(absl::Time now) { resting_until = now + kRest; }
+
+void EndpointState::SetPaused(bool pause, absl::Time now) {
+  // The receiver may have been mended meanwhile, and must get its chance.
+  if (paused && !pause && health.failing_since != kNever)
+    health.failing_since = now;
+  paused = pause;
+}
+
+void EndpointState::SetPolicy(Policy stored) {
+  policy = std::move(stored);
+  if (policy.receiver_sets_pace) window = policy.max_in_flight;
+}
+
+void EndpointState::ChangePolicy(Policy changed, absl::Time now) {
+  // A wait that the old rate imposed does not outlive it.
+  if (changed.rate_limit != policy.rate_limit)
+    rate_clock = std::min(rate_clock, now);
+  if (changed.breaker_threshold == 0)
+    health.circuit_opened_at = health.circuit_closes_at = kNever;
+  SetPolicy(std::move(changed));
+}
+
+void EndpointState::ResetHealth() {
+  health = {.last_success_at = health.last_success_at};
+  if (!policy.receiver_sets_pace) window = kFirstWindow;
+  resting_until = kNever;
+}
+
+}  // namespace postern::policy

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/ids.h"
+#include "libs/common/domain/wire/signer.h"
+#include "postern/internal/v1/secrets.pb.h"
+#include "postern/v1/endpoint.pb.h"
+
+namespace postern::wire {
+
+// All that a delivery's id and body are made from. None of it changes between
+// attempts.
+struct Webhook {
+  DeliveryId id;
+  int64_t sequence = 0;
+  bool bare_payload = false;
+  bool event_id_as_id = false;
+  std::string_view type;
+  std::string_view tenant;  // This and the next two are empty if absent.
+  std::string_view idempotency_key;
+  std::string_view traceparent;
+  std::string_view payload;
+};
+
+// The body of its requests, as RequestWriter describes it.
+std::string BodyOf(const Webhook& webhook);
+
+struct WireRequest {
+  std::vector<std::string> headers;  // Each is "name: value".
+  std::string body;
+};
+
+// Renders and signs one endpoint's requests as of `now`. It prepares the keys
+// once, so keep it for a batch. Not thread-safe.
+//
+// Unless the payload goes bare, the body is these bytes, on one line:
+//
+//   {"type":"invoice.paid","timestamp":"2026-01-02T03:04:05.000006Z",
+//    "event_id":"evt_…","delivery_id":"dlv_…","sequence":7,
+//    "tenant":"acme" or null,"data":<the payload>}
+//
+// A custom User-Agent header replaces Postern's own.
+class RequestWriter {
+ public:
+  // The arguments must have passed CheckWireProfile. They are not kept.
+  RequestWriter(const v1::WireProfile& profile,
+                const internal::v1::EndpointSecrets& secrets, absl::Time now);
+
+  WireRequest Write(const Webhook& webhook);
+
+ private:
+  std::string timestamp_;
+  Signer signer_;
+  std::vector<std::string> fixed_headers_;
+
+  // The names of headers that vary by delivery. Empty if not sent.
+  std::string id_header_;
+  std::string type_header_;
+  std::string event_id_header_;
+  std::string idempotency_key_header_;
+};
+
+}  // namespace postern::wire

@@ -1,4 +1,0 @@
-SELECT wanted.id, event.bytes
-FROM (SELECT DISTINCT id FROM unnest($1::uuid[]) id) wanted,
-  LATERAL (SELECT octet_length(payload) AS bytes FROM events WHERE id = wanted.id AND NOT blanked LIMIT 1) event
-WHERE (SELECT true FROM deliveries WHERE event_id = wanted.id AND settled_at IS NULL LIMIT 1) IS NULL

@@ -1,2 +1,0 @@
-SELECT FROM (SELECT DISTINCT id FROM unnest($1::uuid[]) id ORDER BY id) wanted,
-  LATERAL (SELECT FROM events WHERE id = wanted.id FOR UPDATE) locked

@@ -1,1 +1,0 @@
-postern_library(guard DEPS postern_base CURL::libcurl)

@@ -1,1 +1,0 @@
-postern_library(json DEPS postern_base)

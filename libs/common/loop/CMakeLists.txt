@@ -1,1 +1,0 @@
-postern_library(loop DEPS postern_base postern_metrics)

@@ -1,1 +1,0 @@
-postern_library(metrics DEPS PkgConfig::prometheus)

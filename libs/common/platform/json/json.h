@@ -1,0 +1,49 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// JSON as text. Payloads are never parsed into values, because their bytes must
+// not change and any number or escape that the grammar allows must pass.
+
+namespace postern::json {
+
+inline constexpr int kMaxDepth = 128;
+
+// Accepts exactly the UTF-8 texts of RFC 8259's grammar that nest no deeper
+// than kMaxJsonDepth. An error gives the cause and its offset, never the text.
+// Like PostgreSQL's `json` type, it lets a lone surrogate escape pass.
+absl::Status Check(std::string_view text);
+
+// `text`, which must be UTF-8, as a JSON string with its quotes.
+std::string Quote(std::string_view text);
+void AppendQuoted(std::string& out, std::string_view text);
+
+// The value of a checked JSON string. A lone surrogate becomes bytes that are
+// not UTF-8, and so equal no text.
+std::string Unquote(std::string_view quoted);
+
+// Text that is the same for two checked values, without white space around
+// them, if they mean the same. Empty for an object or an array.
+std::optional<std::string> CanonicalScalar(std::string_view value);
+
+// Accepts an RFC 6901 pointer. The empty one names the whole document.
+absl::Status CheckPointer(std::string_view pointer);
+
+// Replaces each value that a pointer names with "[redacted]" and keeps every
+// other byte. Repeated keys are all replaced; a pointer to nothing is ignored.
+// `text` and `pointers` must have passed their checks.
+std::string Redact(std::string_view text,
+                   std::span<const std::string> pointers);
+
+// The text of the value that each pointer names, or empty if there is none. Of
+// repeated keys the last counts. The arguments must have passed their checks.
+std::vector<std::string_view> Find(std::string_view text,
+                                   std::span<const std::string> pointers);
+
+}  // namespace postern::json

@@ -1,0 +1,183 @@
+#include <absl/status/status.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+
+namespace postern::json {
+namespace {
+
+// The pointers, merged into a tree of keys and array indexes.
+struct Target {
+  std::vector<size_t> named_by;  // The indexes of pointers that end here.
+  std::map<std::string, std::unique_ptr<Target>> children;
+
+  void Add(std::string_view pointer, size_t index) {
+    // No checked text is this deep, and the destructor recurses.
+    if (std::ranges::count(pointer, '/') > kMaxDepth) return;
+    Target* target = this;
+    if (!pointer.empty()) {
+      for (const auto token : absl::StrSplit(ToAbsl(pointer.substr(1)), '/')) {
+        auto& child = target->children[absl::StrReplaceAll(
+            token, {{"~1", "/"}, {"~0", "~"}})];
+        if (child == nullptr) child = std::make_unique<Target>();
+        target = child.get();
+      }
+    }
+    target->named_by.push_back(index);
+  }
+};
+
+// Walks valid JSON once, entering only the containers that a pointer enters.
+class Walker {
+ public:
+  // Is told of each value that a pointer names, once the walk has passed it.
+  using Visit = std::function<void(size_t pointer, std::string_view value)>;
+
+  static void Walk(std::string_view text, std::span<const std::string> pointers,
+                   const Visit& visit) {
+    Target root;
+    for (size_t i = 0; i < pointers.size(); ++i) root.Add(pointers[i], i);
+    Walker(text, visit).Value(root);
+  }
+
+ private:
+  Walker(std::string_view text, const Visit& visit)
+      : text_(text), visit_(visit) {}
+
+  void Value(const Target& target) {
+    const char first = Peek();
+    const size_t start = at_;
+    if (!target.children.empty() && (first == '{' || first == '[')) {
+      Container(target);
+    } else {
+      SkipValue();
+    }
+    for (const size_t pointer : target.named_by)
+      visit_(pointer, text_.substr(start, at_ - start));
+  }
+
+  void Container(const Target& target) {
+    const bool object = Take() == '{';
+    if (Peek() == '}' || Peek() == ']') {
+      Take();
+      return;
+    }
+    size_t index = 0;
+    do {
+      const auto child =
+          target.children.find(object ? Key() : std::to_string(index++));
+      if (child == target.children.end()) {
+        SkipValue();
+      } else {
+        Value(*child->second);
+      }
+    } while (Take() == ',');
+  }
+
+  // Takes a key and its colon.
+  std::string Key() {
+    std::string key = Unquote(Token());
+    Take();
+    return key;
+  }
+
+  void SkipValue() {
+    int depth = 0;
+    do {
+      const char first = Token().front();
+      if (first == '{' || first == '[') ++depth;
+      if (first == '}' || first == ']') --depth;
+    } while (depth > 0);
+  }
+
+  // Takes a string, a number, a word or one mark of punctuation.
+  std::string_view Token() {
+    const char first = Take();
+    const size_t start = at_ - 1;
+    if (first == '"') {
+      while (text_.at(at_) != '"') at_ += text_[at_] == '\\' ? 2 : 1;
+      ++at_;
+    } else if (first == '-' || absl::ascii_isalnum(first)) {
+      at_ = std::min(text_.find_first_of(",]} \t\r\n", at_), text_.size());
+    }
+    return text_.substr(start, at_ - start);
+  }
+
+  // Moves to the next byte that is not white space.
+  char Peek() {
+    while (absl::ascii_isspace(text_.at(at_))) ++at_;
+    return text_[at_];
+  }
+
+  char Take() {
+    const char next = Peek();
+    ++at_;
+    return next;
+  }
+
+  const std::string_view text_;
+  const Visit& visit_;
+  size_t at_ = 0;
+};
+
+}  // namespace
+
+absl::Status CheckPointer(std::string_view pointer) {
+  if (!pointer.empty() && pointer.front() != '/') {
+    return Invalid("\"{}\" is not a JSON Pointer: it must begin with /",
+                   Printable(pointer));
+  }
+  for (size_t at = 0; (at = pointer.find('~', at)) != std::string_view::npos;) {
+    const std::string_view after = pointer.substr(++at, 1);
+    if (after != "0" && after != "1") {
+      return Invalid("\"{}\" is not a JSON Pointer: write ~ as ~0",
+                     Printable(pointer));
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::string Redact(std::string_view text,
+                   std::span<const std::string> pointers) {
+  if (pointers.empty()) return std::string(text);
+  std::vector<std::string_view> values;
+  Walker::Walk(text, pointers, [&](size_t, std::string_view value) {
+    // It takes the place of those inside it.
+    while (!values.empty() && values.back().data() >= value.data())
+      values.pop_back();
+    values.push_back(value);
+  });
+  std::string out;
+  out.reserve(text.size());
+  size_t copied = 0;
+  for (const std::string_view value : values) {
+    const size_t start = value.data() - text.data();
+    out.append(text.substr(copied, start - copied)).append(R"("[redacted]")");
+    copied = start + value.size();
+  }
+  return out.append(text.substr(copied));
+}
+
+std::vector<std::string_view> Find(std::string_view text,
+                                   std::span<const std::string> pointers) {
+  std::vector<std::string_view> values(pointers.size());
+  Walker::Walk(text, pointers, [&](size_t pointer, std::string_view value) {
+    values[pointer] = value;
+  });
+  return values;
+}
+
+}  // namespace postern::json

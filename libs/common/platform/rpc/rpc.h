@@ -1,0 +1,66 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/platform/rpc/tls.h"
+
+namespace google::protobuf {
+class Descriptor;
+class Message;
+class MethodDescriptor;
+}  // namespace google::protobuf
+namespace grpc {
+class Channel;
+class ClientContext;
+class ServerContextBase;
+class Status;
+}  // namespace grpc
+
+namespace postern::rpc {
+
+grpc::Status ToGrpc(const absl::Status& status);
+absl::Status FromGrpc(const grpc::Status& status);
+
+// A channel that spreads calls over every address of `target`, drops a peer
+// that goes silent, and ignores the environment's proxy variables. `tls` must
+// have passed CheckTls.
+std::shared_ptr<grpc::Channel> Dial(const std::string& target,
+                                    const Tls& tls = {});
+
+// Gives a call its credential and its deadline.
+void PrepareCall(grpc::ClientContext& context, std::string_view credential,
+                 absl::Duration timeout);
+
+// The RPC that takes this type of request. Each has a type of its own, declared
+// in the same file.
+const google::protobuf::MethodDescriptor& MethodTaking(
+    const google::protobuf::Descriptor& request);
+
+// Such as "/package.Service/Method".
+std::string PathOf(const google::protobuf::MethodDescriptor& method);
+
+// Makes a unary call without a stub. `method` is a path.
+absl::Status CallUnary(const std::shared_ptr<grpc::Channel>& channel,
+                       const std::string& method, grpc::ClientContext& context,
+                       const google::protobuf::Message& request,
+                       google::protobuf::Message& response);
+
+// The credential in an `authorization` header, or in a call's, or
+// UNAUTHENTICATED.
+absl::StatusOr<std::string_view> BearerIn(std::string_view header);
+absl::StatusOr<std::string_view> BearerOf(
+    const grpc::ServerContextBase& context);
+
+// Every value that a call has for any of `names`. They live as long as the
+// call.
+std::vector<std::string_view> MetadataOf(
+    const grpc::ServerContextBase& context,
+    std::initializer_list<const char*> names);
+
+}  // namespace postern::rpc

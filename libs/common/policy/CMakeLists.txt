@@ -1,1 +1,0 @@
-postern_library(policy DEPS postern_json postern_messages postern_settings)

@@ -1,1 +1,0 @@
-postern_library(queue DEPS postern_events postern_metrics)

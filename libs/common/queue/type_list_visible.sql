@@ -1,1 +1,0 @@
-SELECT name FROM event_types WHERE environment = $1::text AND customer_visible

@@ -1,1 +1,0 @@
-postern_library(retention DEPS postern_db postern_metrics)

@@ -1,1 +1,0 @@
-postern_library(rpc GRPC DEPS postern_settings OpenSSL::SSL)

@@ -1,1 +1,0 @@
-postern_library(schema DEPS postern_db)

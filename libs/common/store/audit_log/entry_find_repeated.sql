@@ -1,0 +1,10 @@
+-- returns: version smallint, environment text, scope text, sequence bigint,
+--   recorded_at timestamptz, occurred_at timestamptz, recorded_by text, idempotency_key text,
+--   actor text, action text, target text, actor_key bigint, target_key bigint, actor_label bytea,
+--   target_label bytea, ip bytea, context bytea, previous_hash bytea, hash bytea
+SELECT first.* FROM unnest(@keys) AS wanted(in_scope text, key text), LATERAL (
+  SELECT {{audit_log/record_columns}}
+  FROM audit_logs
+  WHERE idempotency_key <> '' AND (idempotency_key, environment, scope) >= (key, @environment::text, in_scope)
+  ORDER BY idempotency_key, environment, scope LIMIT 1) first
+WHERE key <> '' AND (idempotency_key, environment, scope) = (key, @environment, in_scope)

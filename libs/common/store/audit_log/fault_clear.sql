@@ -1,0 +1,1 @@
+DELETE FROM audit_faults WHERE environment = @environment::text AND scope = @scope::text

@@ -1,0 +1,2 @@
+-- returns: count bigint
+SELECT count(*) FROM audit_faults

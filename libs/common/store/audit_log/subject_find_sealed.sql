@@ -1,0 +1,3 @@
+-- returns: id bigint, secrets bytea
+SELECT id, secrets FROM audit_subjects WHERE substr(secrets, 2, 4) = @key_id::bytea AND id > @after::bigint
+ORDER BY substr(secrets, 2, 4), id LIMIT @limit::bigint

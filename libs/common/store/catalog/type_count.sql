@@ -1,0 +1,2 @@
+-- returns: count bigint
+SELECT count(*) FROM event_types WHERE environment = @environment::text

@@ -1,0 +1,6 @@
+INSERT INTO event_types (environment, name, customer_visible, description, example, no_consumer_reason, redact)
+VALUES (@environment::text, @name::text, @customer_visible::boolean, @description::text, @example::text,
+        @no_consumer_reason::text, @redact::text[])
+ON CONFLICT (environment, name) DO UPDATE SET
+  customer_visible = excluded.customer_visible, description = excluded.description, example = excluded.example,
+  no_consumer_reason = excluded.no_consumer_reason, redact = excluded.redact

@@ -1,0 +1,1 @@
+DELETE FROM sequences WHERE endpoint_id = ANY (@endpoint_ids::bigint[])

@@ -1,0 +1,7 @@
+-- returns: tenant_key text, id bigint, ordered boolean, customer_types_only boolean, types text[],
+--   wire_profile bytea, filters bytea
+SELECT wanted.tenant_key, endpoint.*
+FROM unnest(@tenant_keys::text[]) AS wanted(tenant_key), LATERAL (
+  SELECT id, ordered, customer_types_only, types, wire_profile, filters FROM endpoints
+  WHERE tenant_key = wanted.tenant_key AND {{endpoints/receives}}
+  OFFSET 0) endpoint

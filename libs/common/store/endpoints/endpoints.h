@@ -1,0 +1,80 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/domain/policy/endpoint_state.h"
+#include "libs/common/domain/policy/policy.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/store/holds/holds.h"
+#include "libs/common/store/prune.h"
+#include "libs/common/store/sealed.h"
+#include "postern/v1/endpoint.pb.h"
+
+namespace postern::endpoints {
+
+// An endpoint as it is stored. A deleted one keeps its row, without its URL and
+// secrets, so that its deliveries can still be read.
+struct Record {
+  EndpointId id = 0;
+  // It has none of the fields that come from the secrets.
+  v1::Endpoint endpoint;
+  std::string sealed_secrets;
+
+  // Write leaves these two alone.
+  policy::EndpointState state;
+  // The widest hold that covers it, without its reason.
+  std::optional<holds::Hold> hold;
+
+  // It borrows from this record.
+  access::Endpoint resource() const {
+    return {state.tenant_key, endpoint.kind(), endpoint.internal()};
+  }
+};
+
+// It may be deleted, and is read without a lock.
+absl::StatusOr<std::optional<Record>> Read(db::Transaction& tx,
+                                           const policy::Policy& defaults,
+                                           EndpointId id);
+
+// Creates or replaces an endpoint. The state of one that exists must be locked.
+// Empty secrets keep those that are stored.
+absl::Status Write(db::Transaction& tx, const Record& record);
+
+// Its state must be locked, and marked as deleted too.
+absl::Status Delete(db::Transaction& tx, EndpointId id);
+
+// Locks a name within a tenant until `tx` ends.
+absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,
+                      std::string_view name);
+
+// The live endpoint that has an external id. No other can take that until `tx`
+// ends.
+absl::StatusOr<std::optional<EndpointId>> FindByExternalId(
+    db::Transaction& tx, std::string_view tenant_key,
+    std::string_view external_id);
+
+// Deletes up to `limit` of a tenant's endpoints and blanks all that describes
+// them. It counts them.
+absl::StatusOr<int> Purge(db::Transaction& tx, const policy::Policy& defaults,
+                          std::string_view tenant_key, int limit);
+
+// Removes the rows of deleted endpoints that have no deliveries left.
+absl::StatusOr<Pruned> Prune(db::Transaction& tx, const Chunk& chunk);
+
+extern const SealedTable kSealedSecrets;
+
+// An all_tenants endpoint has its environment alone as its key.
+std::string TenantKeyOf(const v1::Endpoint& endpoint);
+
+// Labels as they are stored: each is name=value.
+std::vector<std::string> EncodeLabels(
+    const google::protobuf::Map<std::string, std::string>& labels);
+
+}  // namespace postern::endpoints

@@ -1,0 +1,6 @@
+-- returns: id uuid, same boolean
+SELECT first.id, first.same
+FROM unnest(@events) WITH ORDINALITY AS u(
+    environment text, tenant text, idempotency_key text, type text, payload text, n),
+  repeated_event(u.environment, u.tenant, u.idempotency_key, u.type, u.payload) first
+ORDER BY u.n

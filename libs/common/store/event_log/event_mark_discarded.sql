@@ -1,0 +1,1 @@
+UPDATE events SET discarded_at = now() WHERE id = ANY (@ids::uuid[])

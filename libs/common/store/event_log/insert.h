@@ -1,0 +1,43 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/events/event.h"
+#include "libs/common/domain/events/stored.h"
+#include "libs/common/domain/events/system_event.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/database.h"
+
+namespace postern::event_log {
+
+// Writes events and their outbox rows, in the order given, as postern.emit()
+// does for one. It answers for each with its id, or with the id of the event
+// whose idempotency key it repeats. That is ALREADY_EXISTS if the two differ,
+// and INVALID_ARGUMENT if the catalogue refuses its type.
+absl::StatusOr<std::vector<absl::StatusOr<EventId>>> Insert(
+    db::Transaction& tx, std::span<const events::Event> events);
+
+// Emits system events in the transaction that did what they tell of.
+absl::Status Announce(db::Transaction& tx,
+                      std::span<const events::SystemEvent> announced);
+
+// An event that is written for one endpoint, and never passes through the
+// outbox.
+struct DirectEvent {
+  std::string payload;
+  std::string ordering_key;
+  // The size of what is sent, if that is not the payload.
+  int sent_bytes = 0;
+};
+
+// Stores events for the endpoint that has `tenant_key`.
+absl::StatusOr<std::vector<events::Summary>> InsertDirect(
+    db::Transaction& tx, std::string_view tenant_key, std::string_view type,
+    std::span<const DirectEvent> direct);
+
+}  // namespace postern::event_log

@@ -1,0 +1,2 @@
+-- returns: scope text
+DELETE FROM holds WHERE scope = @scope::text RETURNING scope

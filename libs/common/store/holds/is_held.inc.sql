@@ -1,0 +1,2 @@
+-- takes: tenant_key
+((SELECT true FROM ({{holds/widest: {{tenant_key}}}}) hold) IS NOT NULL)

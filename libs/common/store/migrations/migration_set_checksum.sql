@@ -1,0 +1,1 @@
+UPDATE migrations SET checksum = @checksum::text WHERE name = @name::text

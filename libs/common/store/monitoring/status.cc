@@ -1,0 +1,124 @@
+#include "libs/common/store/monitoring/status.h"
+
+#include <absl/time/time.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "libs/common/platform/duration.h"
+#include "libs/common/platform/proto_time.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/store/age.h"
+#include "libs/common/store/audit_log/chains.h"
+#include "libs/common/store/holds/holds.h"
+#include "libs/common/store/monitoring/heartbeats.h"
+#include "libs/common/store/monitoring/sql.h"
+#include "libs/common/store/outbox/dead_letters.h"
+#include "libs/common/store/outbox/outbox.h"
+#include "libs/common/store/queue/measure.h"
+
+namespace postern::monitoring {
+namespace {
+
+using Status = v1::InstallationStatus;
+
+// Work normally waits for milliseconds. This outlasts a restart and a claim.
+constexpr absl::Duration kLate = absl::Minutes(5);
+
+struct Consequence {
+  settings::Role role;
+  std::string_view without_it;
+};
+
+constexpr auto kConsequences = std::to_array<Consequence>({
+    {settings::Role::kRelay, "Events stay in the outbox."},
+    {settings::Role::kDispatcher,
+     "Nothing is fanned out or sent, and senders cannot be seen."},
+    {settings::Role::kSender, "Deliveries are written but not sent."},
+    {settings::Role::kSweeper, "Nothing is retried, rescued or pruned."},
+    {settings::Role::kAdmin, "Endpoints and keys cannot be managed."},
+});
+
+absl::Status LookForServices(db::Transaction& tx, Status& status) {
+  for (const auto& [role, without_it] : kConsequences) {
+    ASSIGN_OR_RETURN(const absl::Time seen, LastHeartbeat(tx, role));
+    Status::Sighting& service = *status.add_services();
+    service.set_service(std::string(settings::RoleName(role)));
+    service.set_allocated_last_seen_at(NewTimestamp(seen));
+    service.set_missing(tx.now() - seen > kMissingAfter);
+    if (service.missing()) {
+      status.add_problems(
+          fmt::format("The {} is missing. {}", service.service(), without_it));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CountTroubles(db::Transaction& tx, Status& status) {
+  ASSIGN_OR_RETURN(const int64_t dead_letters, outbox::CountDeadLetters(tx));
+  ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
+  ASSIGN_OR_RETURN(const int64_t holds, holds::Count(tx));
+  ASSIGN_OR_RETURN(const int64_t broken_chains,
+                   audit_log::CountBrokenChains(tx));
+  ASSIGN_OR_RETURN(const std::optional<absl::Time> oldest_snapshot,
+                   tx.QueryValue(sql::SnapshotFindOldest{}));
+  status.set_dead_letters(dead_letters);
+  status.set_open_breakers(queue.open_breakers);
+  status.set_overdue_seconds(AgeInSeconds(queue.next_due, tx.now()));
+  status.set_holds(holds);
+  status.set_broken_audit_chains(broken_chains);
+  status.set_oldest_snapshot_age_seconds(
+      AgeInSeconds(oldest_snapshot, tx.now()));
+  return absl::OkStatus();
+}
+
+void Diagnose(Status& status) {
+  const auto late = [&](int64_t seconds, std::string_view what,
+                        std::string_view next) {
+    if (absl::Seconds(seconds) < kLate) return;
+    status.add_problems(fmt::format(
+        "{} for {}. {}", what, DurationText(absl::Seconds(seconds)), next));
+  };
+  late(status.events().oldest_age_seconds(), "An event has been in the outbox",
+       "Check the relay's log, and relay_cadence.");
+  late(status.deliveries().oldest_age_seconds(),
+       "A delivery has been waiting for a sender or a listener",
+       "Check the senders' and the dispatcher's logs, and pull endpoints' "
+       "listeners.");
+  late(status.overdue_seconds(), "A retry or a rescue has been due",
+       "Check the sweeper's log, and `postern chores list`.");
+  late(status.oldest_snapshot_age_seconds(), "A transaction has been open",
+       "Delivery slows until it ends; find it in pg_stat_activity.");
+  if (status.dead_letters() > 0) {
+    status.add_problems(
+        "Events are dead-lettered. See `postern dead-letters list`.");
+  }
+  if (status.broken_audit_chains() > 0)
+    status.add_problems(
+        "An audit chain is broken. Run `postern audit verify`.");
+}
+
+}  // namespace
+
+absl::StatusOr<Status> Survey(db::Database& db,
+                              const settings::Settings& settings) {
+  return db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Status> {
+    Status status;
+    status.set_allocated_measured_at(NewTimestamp(tx.now()));
+    RETURN_IF_ERROR(LookForServices(tx, status));
+    ASSIGN_OR_RETURN(
+        *status.mutable_events(),
+        outbox::Measure(tx, holds::kWholeInstallation, settings.reclaim_after));
+    ASSIGN_OR_RETURN(*status.mutable_deliveries(),
+                     queue::Measure(tx, holds::kWholeInstallation));
+
+    RETURN_IF_ERROR(CountTroubles(tx, status));
+    Diagnose(status);
+    return status;
+  });
+}
+
+}  // namespace postern::monitoring

@@ -1,0 +1,3 @@
+UPDATE outbox SET due_at = NULL
+WHERE ctid = ANY (ARRAY(
+  SELECT ctid FROM outbox WHERE due_at <= now() ORDER BY due_at LIMIT @limit::bigint FOR UPDATE SKIP LOCKED))

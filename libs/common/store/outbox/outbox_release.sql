@@ -1,0 +1,1 @@
+UPDATE outbox SET claim_token = NULL, claimed_at = NULL WHERE {{outbox/still_claimed}}

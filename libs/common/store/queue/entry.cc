@@ -1,0 +1,27 @@
+#include "libs/common/store/queue/entry.h"
+
+#include <fmt/format.h>
+
+#include "libs/common/domain/events/types.h"
+
+namespace postern::queue {
+
+Entry NewEntry(const events::Summary& event,
+               const events::Subscription& subscription, absl::Time now) {
+  Entry entry{.event = event.id,
+              .payload_bytes = event.payload_bytes,
+              .queued_at = now,
+              .expires_at = event.expires_at,
+              .bare_payload = subscription.bare_payload,
+              .event_id_as_id = subscription.event_id_as_id,
+              .redacted = event.redacted,
+              .system_event = events::IsSystemType(event.type)};
+  entry.endpoint = subscription.endpoint;
+  if (subscription.ordered && !event.ordering_key.empty()) {
+    entry.ordering_group = fmt::format("{}:{}{}", event.tenant_key.size(),
+                                       event.tenant_key, event.ordering_key);
+  }
+  return entry;
+}
+
+}  // namespace postern::queue

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/events/subscription.h"
+#include "libs/common/domain/ids.h"
+#include "libs/common/domain/wire/request.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/store/entry_key.h"
+#include "libs/common/store/queue/writer.h"
+#include "postern/v1/endpoint.pb.h"
+
+namespace postern::queue {
+
+// An endpoint that has something for a sender.
+struct Candidate {
+  EndpointId id = 0;
+  std::string tenant_key;
+  // It has only the fields that its requests are made from.
+  v1::Endpoint endpoint;
+  std::string sealed_secrets;
+};
+
+// Whether any endpoint may have something for a sender. It is cheap enough to
+// poll.
+absl::StatusOr<bool> AnyRunnable(db::Database& db);
+
+// Picks endpoints that could fill a lease of `requests`, tenant by tenant from
+// the one after `after_tenant`. It locks nothing.
+absl::StatusOr<std::vector<Candidate>> PickCandidates(
+    db::Transaction& tx, std::string_view after_tenant, int requests);
+
+// Those of some pull endpoints that have something for a listener.
+absl::StatusOr<std::vector<EndpointId>> FindClaimable(
+    db::Database& db, const std::set<EndpointId>& endpoints);
+
+// How much of one endpoint's queue a lease may take, from which sequence on.
+struct Quota {
+  EndpointId endpoint = 0;
+  int64_t head = 0;
+  int count = 0;
+  int bytes = 0;
+  // Deliveries of other types are exhausted, however they came to be queued.
+  events::TypeSet only_types;
+};
+
+// Moves a quota's head to the least tried of the first ready entries. If a
+// breaker's probe were simply the oldest, a few payloads that the receiver
+// always rejects would keep it open.
+absl::Status AimProbe(db::Transaction& tx, Quota& quota);
+
+// Shortens a quota so that an entry which has failed is leased alone, and
+// cannot take others down with it. Returns the database's clock.
+absl::StatusOr<absl::Time> IsolateFailed(db::Transaction& tx, Quota& quota);
+
+struct Lease {
+  EntryKey key;
+  wire::Webhook webhook;
+  // The event has fields to redact.
+  bool redacted = false;
+  // The attempts before this one.
+  int attempts = 0;
+};
+
+struct Leases {
+  // They come in order of sequence.
+  std::vector<Lease> taken;
+  // Holds the text that they point to.
+  std::shared_ptr<const void> storage;
+};
+
+// Leases ready entries, for senders and listeners alike, up to `bytes` in all.
+// The writer must have their endpoints' states, and is left to be flushed.
+absl::StatusOr<Leases> TakeLeases(db::Transaction& tx, Writer& writer,
+                                  std::span<const Quota> quotas, int64_t bytes,
+                                  absl::Duration length);
+
+// Makes leases end `length` from now, and returns those that were current.
+// Their endpoints' states must be locked.
+absl::StatusOr<std::set<EntryKey>> ExtendLeases(db::Transaction& tx,
+                                                std::span<const EntryKey> keys,
+                                                absl::Duration length);
+
+}  // namespace postern::queue

@@ -1,0 +1,1 @@
+DELETE FROM lanes WHERE endpoint_id = ANY (@endpoint_ids::bigint[])

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "libs/common/domain/policy/policy.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/store/pass.h"
+
+// The queue's chores. Each handles at most `limit` deliveries, in every
+// environment.
+
+namespace postern::queue {
+
+// Makes deliveries ready whose backoff has ended, oldest first.
+absl::StatusOr<Pass> ReadyDueRetries(db::Transaction& tx,
+                                     const policy::Policy& defaults, int limit);
+
+// Takes back leases that ran out, oldest first.
+absl::StatusOr<Pass> RescueStranded(db::Transaction& tx,
+                                    const policy::Policy& defaults, int limit);
+
+// Exhausts the deliveries of events that have expired.
+absl::StatusOr<Pass> ExhaustExpired(db::Transaction& tx,
+                                    const policy::Policy& defaults, int limit);
+
+// Exhausts the deliveries of deleted endpoints.
+absl::StatusOr<Pass> ExhaustOrphans(db::Transaction& tx,
+                                    const policy::Policy& defaults, int limit);
+
+// Exhausts the old deliveries of endpoints that have failed for
+// `give_up_after`.
+absl::StatusOr<Pass> GiveUp(db::Transaction& tx, const policy::Policy& defaults,
+                            int limit);
+
+}  // namespace postern::queue

@@ -1,1 +1,0 @@
-postern_library(wire DEPS postern_crypto postern_json postern_messages)

@@ -1,1 +1,0 @@
-postern_library(admin_audit GRPC DEPS postern_audit postern_auth)

@@ -1,0 +1,172 @@
+#include "services/admin/catalog/catalog.h"
+
+#include <google/protobuf/field_mask.pb.h>
+#include <google/protobuf/util/field_mask_util.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/access/access.h"
+#include "libs/common/domain/access/redact.h"
+#include "libs/common/domain/events/event.h"
+#include "libs/common/domain/events/types.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "libs/common/store/catalog/catalog.h"
+#include "services/admin/catalog/type_use.h"
+#include "services/admin/paging.h"
+
+namespace postern::admin {
+namespace {
+
+using google::protobuf::FieldMask;
+using google::protobuf::util::FieldMaskUtil;
+
+constexpr size_t kNoteBytes = 1'024;
+constexpr size_t kExampleBytes = 16 << 10;
+
+absl::StatusOr<TypesByName> ReadTypes(db::Transaction& tx, const Call& call,
+                                      std::string_view after,
+                                      std::string_view name, int limit) {
+  ASSIGN_OR_RETURN(
+      std::vector<v1::EventType> listed,
+      catalog::ListTypes(tx, {.environment = call.caller.environment(),
+                              .after = after,
+                              .name = name,
+                              .customers_only = access::IsCustomer(call.caller),
+                              .limit = limit}));
+  TypesByName types;
+  for (v1::EventType& type : listed) {
+    access::Redact(call.caller, type);
+    types[type.name()] = type;
+  }
+  return types;
+}
+
+absl::Status ApplyTypeFields(const v1::SetTypeRequest& request,
+                             v1::EventType& type) {
+  FieldMask all;
+  FieldMaskUtil::FromString(
+      "name,description,example,customer_visible,redact,no_consumer_reason",
+      &all);
+  const FieldMask& mask =
+      request.update_mask().paths().empty() ? all : request.update_mask();
+  for (const std::string& path : mask.paths()) {
+    if (std::ranges::count(all.paths(), path) == 0)
+      return Invalid("update_mask: \"{}\" is not a field that can be set",
+                     Printable(path));
+  }
+  FieldMaskUtil::MergeOptions replace;
+  replace.set_replace_repeated_fields(true);
+  FieldMaskUtil::MergeMessageTo(request.type(), mask, replace, &type);
+  type.set_name(request.type().name());
+
+  RETURN_IF_ERROR(CheckText("description", type.description(), kNoteBytes));
+  RETURN_IF_ERROR(
+      CheckText("no_consumer_reason", type.no_consumer_reason(), kNoteBytes));
+  RETURN_IF_ERROR(CheckText("example", type.example(), kExampleBytes));
+  if (!type.example().empty())
+    RETURN_IF_ERROR(Annotate("example", json::Check(type.example())));
+  return events::CheckRedact({type.redact().begin(), type.redact().end()});
+}
+
+// The audit log gets only what changes who receives an event, and what is kept
+// of it.
+std::string FactsOf(const v1::EventType& type) {
+  return fmt::format(
+      R"({{"name":"{}","customer_visible":{},"redacted_fields":{}}})",
+      type.name(), type.customer_visible(), type.redact_size());
+}
+
+}  // namespace
+
+absl::StatusOr<v1::EventType> SetType(const Call& call,
+                                      const v1::SetTypeRequest& request) {
+  const std::string& environment = call.caller.environment();
+  const std::string& name = request.type().name();
+  RETURN_IF_ERROR(Annotate("name", events::CheckHostType(name)));
+  return call.db.Transact(
+      [&](db::Transaction& tx) -> absl::StatusOr<v1::EventType> {
+        RETURN_IF_ERROR(catalog::Lock(tx, environment));
+        ASSIGN_OR_RETURN(TypesByName stored, ReadTypes(tx, call, "", name, 1));
+        v1::EventType& type = stored[name];
+        RETURN_IF_ERROR(ApplyTypeFields(request, type));
+        RETURN_IF_ERROR(catalog::WriteType(tx, environment, type));
+        RETURN_IF_ERROR(call.Audit(
+            tx,
+            {.action = "type.set", .target = name, .context = FactsOf(type)}));
+        return type;
+      });
+}
+
+absl::StatusOr<v1::DeleteTypeResponse> DeleteType(
+    const Call& call, const v1::DeleteTypeRequest& request) {
+  const std::string& name = request.name();
+  RETURN_IF_ERROR(Annotate("name", events::CheckHostType(name)));
+  RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
+    ASSIGN_OR_RETURN(const bool deleted,
+                     catalog::DeleteType(tx, call.caller.environment(), name));
+    if (!deleted)
+      return absl::NotFoundError("name: the catalogue has no type " + name);
+    return call.Audit(tx, {.action = "type.delete", .target = name});
+  }));
+  return v1::DeleteTypeResponse();
+}
+
+absl::StatusOr<v1::ListTypesResponse> ListTypes(
+    const Call& call, const v1::ListTypesRequest& request) {
+  const std::string& environment = call.caller.environment();
+  if (request.with_use())
+    RETURN_IF_ERROR(Annotate(
+        "with_use",
+        call.Check(access::Action::kRead, access::Environment{environment})));
+  if (!request.name().empty())
+    RETURN_IF_ERROR(Annotate("name", events::CheckHostType(request.name())));
+  // A token is the last name of the page before.
+  if (!request.page_token().empty() &&
+      !events::IsTypeName(request.page_token()))
+    return BadPageToken();
+  ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
+
+  v1::ListTypesResponse page;
+  TypesByName types;
+  RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
+    ASSIGN_OR_RETURN(const bool strict,
+                     catalog::RefusesUnknownTypes(tx, environment));
+    page.set_refuse_unknown_types(strict && !access::IsCustomer(call.caller));
+    ASSIGN_OR_RETURN(types, ReadTypes(tx, call, request.page_token(),
+                                      request.name(), size + 1));
+    return request.with_use()
+               ? AddUse(tx, environment, request, size + 1, types)
+               : absl::OkStatus();
+  }));
+  size_t bytes = 0;
+  for (const auto& [name, type] : types) {
+    if (page.types_size() == size || bytes > kPageBytes) {
+      page.set_next_page_token(page.types().rbegin()->name());
+      break;
+    }
+    bytes += (*page.add_types() = type).ByteSizeLong();
+  }
+  return page;
+}
+
+absl::StatusOr<v1::ConfigureCatalogResponse> ConfigureCatalog(
+    const Call& call, const v1::ConfigureCatalogRequest& request) {
+  RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
+    RETURN_IF_ERROR(catalog::SetRefusesUnknownTypes(
+        tx, call.caller.environment(), request.refuse_unknown_types()));
+    return call.Audit(tx, {.action = "catalog.configure",
+                           .context = ToJson(request, Defaults::kShow)});
+  }));
+  v1::ConfigureCatalogResponse response;
+  response.set_refuse_unknown_types(request.refuse_unknown_types());
+  return response;
+}
+
+}  // namespace postern::admin

@@ -1,1 +1,0 @@
-SELECT EXISTS (SELECT FROM catalogs WHERE environment = $1::text AND refuse_unknown_types)

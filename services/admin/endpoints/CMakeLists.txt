@@ -1,1 +1,0 @@
-postern_library(endpoints GRPC DEPS postern_audit postern_auth postern_guard postern_wire)

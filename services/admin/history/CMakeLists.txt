@@ -1,1 +1,0 @@
-postern_library(history GRPC DEPS postern_auth postern_queue postern_wire)

@@ -1,1 +1,0 @@
-SELECT count(*) FROM (SELECT FROM queue WHERE stage = ANY (enum_range(NULL::stage)) LIMIT $1::bigint) some_entries

@@ -1,1 +1,0 @@
-postern_library(recovery GRPC DEPS postern_audit postern_history)

@@ -1,1 +1,0 @@
-SELECT id FROM endpoints WHERE id = ANY ($1::bigint[]) AND ordered

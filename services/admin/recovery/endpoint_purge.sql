@@ -1,5 +1,0 @@
--- The row stays until it is pruned, since a fan-out that is under way may still name it.
-UPDATE endpoints SET deleted_at = coalesce(deleted_at, now()), updated_at = now(), url = '', secrets = '',
-                     description = '', types = '{}', wire_profile = '', audit_format = 0,
-                     external_id = NULL, labels = '{}', filters = ''
-WHERE id = ANY ($1::bigint[])

@@ -1,1 +1,0 @@
-UPDATE events SET discarded_at = now() WHERE id = ANY ($1::uuid[])

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "postern/v1/control.pb.h"
+#include "postern/v1/delivery.pb.h"
+#include "postern/v1/recovery.pb.h"
+#include "services/admin/call.h"
+
+// The calls of postern.v1.RecoveryService, and those of ControlService that
+// take work away.
+
+namespace postern::admin {
+
+absl::StatusOr<v1::Delivery> SendTestEvent(
+    const Call& call, const v1::SendTestEventRequest& request);
+absl::StatusOr<v1::Delivery> RetryDelivery(
+    const Call& call, const v1::RetryDeliveryRequest& request);
+absl::StatusOr<v1::ReplayDeliveriesResponse> ReplayDeliveries(
+    const Call& call, const v1::ReplayDeliveriesRequest& request);
+absl::StatusOr<v1::BackfillEndpointResponse> BackfillEndpoint(
+    const Call& call, const v1::BackfillEndpointRequest& request);
+absl::StatusOr<v1::ResetHealthResponse> ResetHealth(
+    const Call& call, const v1::ResetHealthRequest& request);
+
+absl::StatusOr<v1::DiscardUnsentResponse> DiscardUnsent(
+    const Call& call, const v1::DiscardUnsentRequest& request);
+absl::StatusOr<v1::PurgeTenantResponse> PurgeTenant(
+    const Call& call, const v1::PurgeTenantRequest& request);
+
+}  // namespace postern::admin

@@ -1,1 +1,0 @@
-postern_library(web GRPC DEPS postern_auth postern_service absl::cleanup)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <atomic>
+#include <chrono>
+
+#include "libs/common/domain/policy/policy.h"
+#include "libs/common/platform/crypto/keyring.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/loop/wakeup.h"
+#include "libs/common/platform/settings/settings.h"
+#include "services/dispatcher/settler.h"
+#include "services/dispatcher/waiting_listeners.h"
+
+namespace postern::dispatcher {
+
+// What the dispatcher's APIs share. They serve relays, senders and listeners.
+struct Dispatcher {
+  const settings::Settings& settings;
+  db::Database& db;
+  const crypto::Keyring keyring;
+  const policy::Policy defaults;
+  // Wakes the senders that wait, when this replica has made something ready.
+  loop::Wakeup work;
+  WaitingListeners listeners{db};
+  Settler settler{db, defaults};
+  std::atomic<bool> stopping = false;
+};
+
+inline absl::Duration Since(std::chrono::steady_clock::time_point time) {
+  return absl::FromChrono(std::chrono::steady_clock::now() - time);
+}
+
+}  // namespace postern::dispatcher

@@ -1,3 +1,0 @@
-UPDATE outbox SET due_at = NULL
-WHERE ctid = ANY (ARRAY(
-  SELECT ctid FROM outbox WHERE due_at <= now() ORDER BY due_at LIMIT $1::bigint FOR UPDATE SKIP LOCKED))

@@ -1,2 +1,0 @@
-SELECT (SELECT true FROM outbox WHERE due_at IS NULL AND NOT parked AND tenant_key > '' LIMIT 1)
-    OR (SELECT true FROM outbox WHERE due_at <= now() LIMIT 1)

@@ -1,3 +1,0 @@
-UPDATE outbox SET claim_token = NULL, claimed_at = NULL
-WHERE claim_token = $1::bigint AND ctid = ANY (ARRAY(
-  SELECT (SELECT ctid FROM outbox WHERE event_id = claimed.id) FROM unnest($2::uuid[]) AS claimed(id)))

@@ -1,0 +1,219 @@
+#include "services/sender/exchange.h"
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "libs/common/domain/guard/url.h"
+#include "libs/common/platform/settings/settings.h"
+#include "libs/common/platform/status.h"
+
+namespace postern::sender {
+namespace {
+
+constexpr long kProxyWantsCredentials = 407;
+
+// Removes `Expect: 100-continue`, which makes a large body wait a second for a
+// reply that plain receivers never send.
+constexpr const char* kNoExpect = "Expect:";
+
+bool IsShortage(int error) {
+  return error == EMFILE || error == ENFILE || error == ENOBUFS ||
+         error == ENOMEM;
+}
+
+}  // namespace
+
+Exchange::Exchange(const Egress& egress)
+    : egress_(egress), caches_(curl_share_init()), easy_(curl_easy_init()) {
+  // A name cache of its own, so that no request sees another's pin.
+  curl_share_setopt(caches_, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
+  // And a connection pool of its own, for the reason that Spares gives.
+  curl_share_setopt(caches_, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+  curl_easy_setopt(easy_, CURLOPT_SHARE, caches_);
+
+  curl_easy_setopt(easy_, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(easy_, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  curl_easy_setopt(easy_, CURLOPT_USERAGENT,
+                   fmt::format("Postern/{}", settings::Version()).c_str());
+  curl_easy_setopt(easy_, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(easy_, CURLOPT_NOPROXY, "");  // Overrides $no_proxy.
+  curl_easy_setopt(easy_, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+
+  // With a CA path, libcurl parses the bundle anew for every connection.
+  curl_easy_setopt(easy_, CURLOPT_CAPATH, nullptr);
+  curl_easy_setopt(easy_, CURLOPT_PROXY_CAPATH, nullptr);
+  if (const std::string& bundle = egress.ca_bundle(); !bundle.empty()) {
+    curl_easy_setopt(easy_, CURLOPT_CAINFO, bundle.c_str());
+    curl_easy_setopt(easy_, CURLOPT_PROXY_CAINFO, bundle.c_str());
+  }
+
+  curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, error_.data());
+  curl_easy_setopt(easy_, CURLOPT_OPENSOCKETFUNCTION, OnOpen);
+  curl_easy_setopt(easy_, CURLOPT_OPENSOCKETDATA, this);
+  curl_easy_setopt(easy_, CURLOPT_PREREQFUNCTION, OnConnected);
+  curl_easy_setopt(easy_, CURLOPT_PREREQDATA, this);
+  curl_easy_setopt(easy_, CURLOPT_HEADERFUNCTION, OnHeader);
+  curl_easy_setopt(easy_, CURLOPT_HEADERDATA, this);
+  curl_easy_setopt(easy_, CURLOPT_WRITEFUNCTION, OnBody);
+  curl_easy_setopt(easy_, CURLOPT_WRITEDATA, this);
+  curl_easy_setopt(easy_, CURLOPT_DEBUGFUNCTION, OnTrace);
+  curl_easy_setopt(easy_, CURLOPT_DEBUGDATA, this);
+}
+
+Exchange::~Exchange() {
+  curl_easy_cleanup(easy_);
+  curl_share_cleanup(caches_);
+}
+
+void Exchange::Prepare(SignedRequest& request, const guard::Destination& target,
+                       Route route, std::chrono::milliseconds timeout) {
+  target_ = &target;
+  route_ = std::move(route);
+  response_ = Response(!request.discard_response());
+  refusal_ = absl::OkStatus();
+  socket_errno_ = 0;
+  proxy_reached_ = false;
+
+  curl_easy_setopt(easy_, CURLOPT_URL, target.url.text.c_str());
+  SetHeaders(request);
+  curl_easy_setopt(easy_, CURLOPT_POSTFIELDSIZE_LARGE,
+                   curl_off_t{std::ssize(request.body())});
+  curl_easy_setopt(easy_, CURLOPT_POSTFIELDS, request.body().data());
+
+  // The empty string overrides $https_proxy and its kin.
+  const guard::Url* proxy = route_.proxy;
+  curl_easy_setopt(easy_, CURLOPT_PROXY, proxy ? proxy->text.c_str() : "");
+  curl_easy_setopt(easy_, CURLOPT_PROXYPORT, long{proxy ? proxy->port : 0});
+  curl_easy_setopt(easy_, CURLOPT_VERBOSE, long{proxy != nullptr});
+
+  const long timeout_ms = timeout.count();
+  curl_easy_setopt(easy_, CURLOPT_TIMEOUT_MS, timeout_ms);
+  curl_easy_setopt(easy_, CURLOPT_CONNECTTIMEOUT_MS, timeout_ms);
+
+  // The pin outlasts the request, so libcurl never makes a lookup of its own.
+  pin_.data = route_.pin.data();
+  curl_easy_setopt(easy_, CURLOPT_RESOLVE,
+                   route_.pin.empty() ? nullptr : &pin_);
+  curl_easy_setopt(easy_, CURLOPT_DNS_CACHE_TIMEOUT, timeout_ms / 1000 + 5);
+}
+
+// Links the request's own strings into a list, where curl_slist_append would
+// copy each.
+void Exchange::SetHeaders(SignedRequest& request) {
+  headers_.clear();
+  for (std::string& header : *request.mutable_headers()) {
+    // libcurl drops a header without a value, unless it is written `name;`.
+    const size_t colon = header.find(':');
+    if (colon != std::string::npos && header.find_last_not_of(" \t") == colon) {
+      header.resize(colon + 1);
+      header.back() = ';';
+    }
+    headers_.push_back({.data = header.data()});
+  }
+  headers_.push_back({.data = const_cast<char*>(kNoExpect)});
+  for (size_t i = 1; i < headers_.size(); ++i)
+    headers_[i - 1].next = &headers_[i];
+  curl_easy_setopt(easy_, CURLOPT_HTTPHEADER, headers_.data());
+}
+
+Outcome Exchange::Finish(CURLcode code) {
+  if (route_.proxy != nullptr) {
+    // Inside a tunnel, a 407 is the receiver's own.
+    const long proxy_status = target_->url.https
+                                  ? Info(CURLINFO_HTTP_CONNECTCODE)
+                                  : response_.status();
+    if (proxy_status == kProxyWantsCredentials) {
+      return Failure(Outcome::RETURNED,
+                     "egress_proxy: needs other credentials (407)");
+    }
+  }
+  return answered() ? response_.TakeOutcome() : Explain(code);
+}
+
+// Says why there is no answer, and whose fault that is.
+Outcome Exchange::Explain(CURLcode code) const {
+  if (!refusal_.ok())
+    return Failure(Outcome::REFUSED, std::string(Message(refusal_)));
+  if (response_.too_long())
+    return Failure(Outcome::UNANSWERED, "the response's header is too long");
+  if (code == CURLE_OK)
+    return Failure(Outcome::UNANSWERED, "the response's header is incomplete");
+  if (code == CURLE_COULDNT_CONNECT && IsShortage(socket_errno_)) {
+    return Failure(
+        Outcome::RETURNED,
+        fmt::format("cannot open a socket: {}", std::strerror(socket_errno_)));
+  }
+
+  std::string cause = error_[0] ? error_.data() : curl_easy_strerror(code);
+  if (code == CURLE_SSL_CACERT_BADFILE)
+    return Failure(Outcome::RETURNED, "ca_bundle: " + cause);
+  // Until the proxy has been told of the receiver, nothing is the receiver's
+  // fault.
+  if (route_.proxy != nullptr && !proxy_reached_)
+    return Failure(Outcome::RETURNED, "egress_proxy: " + cause);
+  // When a kept-alive connection turns out to be closed, libcurl tries again on
+  // another, except in the middle of a body or after several such.
+  if (code == CURLE_SEND_ERROR && Info(CURLINFO_NUM_CONNECTS) == 0)
+    return Failure(Outcome::RETURNED, "kept-alive connection: " + cause);
+  return Failure(Outcome::UNANSWERED, std::move(cause));
+}
+
+long Exchange::Info(CURLINFO what) const {
+  long value = 0;
+  curl_easy_getinfo(easy_, what, &value);
+  return value;
+}
+
+// The proxy is the operator's choice, and needs no verdict.
+bool Exchange::Permits(const guard::Address& address) {
+  if (route_.proxy == nullptr)
+    refusal_ = egress_.guard().CheckAddress(*target_, address);
+  return refusal_.ok();
+}
+
+curl_socket_t Exchange::OnOpen(void* self, curlsocktype /*purpose*/,
+                               curl_sockaddr* peer) {
+  Exchange& exchange = *static_cast<Exchange*>(self);
+  if (!exchange.Permits(guard::Address::Of(peer->addr))) return CURL_SOCKET_BAD;
+  const int opened =
+      socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+  if (opened < 0) exchange.socket_errno_ = errno;
+  return opened;
+}
+
+// Unlike OnOpen, this also runs for a connection that is reused, which another
+// endpoint with other rights may have opened.
+int Exchange::OnConnected(void* self, char* peer, char* /*local*/,
+                          int /*peer_port*/, int /*local_port*/) {
+  const std::optional<guard::Address> address = guard::Address::Parse(peer);
+  return address && static_cast<Exchange*>(self)->Permits(*address)
+             ? CURL_PREREQFUNC_OK
+             : CURL_PREREQFUNC_ABORT;
+}
+
+size_t Exchange::OnHeader(char* line, size_t /*one*/, size_t size, void* self) {
+  Exchange& exchange = *static_cast<Exchange*>(self);
+  const auto status = static_cast<int>(exchange.Info(CURLINFO_RESPONSE_CODE));
+  return exchange.response_.AddHeaderLine(status, {line, size}) ? size : 0;
+}
+
+size_t Exchange::OnBody(char* bytes, size_t /*one*/, size_t size, void* self) {
+  Response& response = static_cast<Exchange*>(self)->response_;
+  return response.AddBody({bytes, size}) ? size : 0;
+}
+
+// Only the trace tells a proxy that cannot be reached from one that is still
+// waiting for the receiver: both end in the same timeout.
+int Exchange::OnTrace(CURL* /*easy*/, curl_infotype type, char* /*data*/,
+                      size_t /*size*/, void* self) {
+  if (type == CURLINFO_HEADER_OUT)
+    static_cast<Exchange*>(self)->proxy_reached_ = true;
+  return 0;
+}
+
+}  // namespace postern::sender

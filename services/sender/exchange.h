@@ -1,0 +1,72 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <curl/curl.h>
+
+#include <array>
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "libs/common/domain/guard/address.h"
+#include "libs/common/domain/guard/guard.h"
+#include "services/sender/egress.h"
+#include "services/sender/job.h"
+#include "services/sender/response.h"
+
+namespace postern::sender {
+
+// A libcurl handle that makes one POST at a time and says what came of it.
+// It keeps its connection for the next. `egress` must outlive it.
+class Exchange {
+ public:
+  explicit Exchange(const Egress& egress);
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange();
+
+  // Readies easy() for a Multi. libcurl is pointed at `request` and `target`,
+  // which must stay where they are until Finish.
+  void Prepare(SignedRequest& request, const guard::Destination& target,
+               Route route, std::chrono::milliseconds timeout);
+
+  // Takes the code that the transfer ended with.
+  Outcome Finish(CURLcode code);
+
+  CURL* easy() const { return easy_; }
+
+  // Whether the status is known, though the body may still be coming.
+  bool answered() const { return response_.status() != 0; }
+
+ private:
+  void SetHeaders(SignedRequest& request);
+  bool Permits(const guard::Address& address);
+  Outcome Explain(CURLcode code) const;
+  long Info(CURLINFO what) const;
+
+  static curl_socket_t OnOpen(void* self, curlsocktype purpose,
+                              curl_sockaddr* peer);
+  static int OnConnected(void* self, char* peer, char* local, int peer_port,
+                         int local_port);
+  static size_t OnHeader(char* line, size_t one, size_t size, void* self);
+  static size_t OnBody(char* bytes, size_t one, size_t size, void* self);
+  static int OnTrace(CURL* easy, curl_infotype type, char* data, size_t size,
+                     void* self);
+
+  const Egress& egress_;
+  CURLSH* const caches_;
+  CURL* const easy_;
+
+  // These describe the current request.
+  const guard::Destination* target_ = nullptr;
+  Route route_;
+  curl_slist pin_{};
+  std::vector<curl_slist> headers_;
+  Response response_;
+  absl::Status refusal_;
+  int socket_errno_ = 0;
+  bool proxy_reached_ = false;
+  std::array<char, CURL_ERROR_SIZE> error_{};
+};
+
+}  // namespace postern::sender

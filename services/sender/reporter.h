@@ -1,0 +1,48 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "libs/common/platform/loop/loop.h"
+#include "services/sender/budget.h"
+#include "services/sender/dispatcher_client.h"
+#include "services/sender/job.h"
+
+namespace postern::sender {
+
+// Keeps each result until the dispatcher has accepted it or its lease is surely
+// over, and then frees its share of the budget. Thread-safe; `dispatcher` and
+// `budget` must outlive it.
+class Reporter {
+ public:
+  Reporter(DispatcherClient& dispatcher, Budget& budget)
+      : dispatcher_(dispatcher), budget_(budget) {}
+
+  // A RETURNED result is held for a moment. Its delivery is ready again as soon
+  // as it is reported, and would otherwise spin while, say, the proxy is down.
+  void Add(std::vector<Result> results);
+
+  // From now on nothing is held.
+  void Hurry();
+
+  // Reports what has piled up, in one call.
+  absl::StatusOr<loop::Progress> Pass();
+
+ private:
+  std::vector<Result> TakeBatch();
+  void Requeue(std::vector<Result> batch);
+
+  DispatcherClient& dispatcher_;
+  Budget& budget_;
+
+  std::mutex mutex_;
+  std::deque<Result> ready_;
+  std::multimap<Clock::time_point, Result> held_;
+  bool hurried_ = false;
+};
+
+}  // namespace postern::sender

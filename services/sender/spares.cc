@@ -1,0 +1,51 @@
+#include "services/sender/spares.h"
+
+#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <chrono>
+#include <utility>
+
+namespace postern::sender {
+namespace {
+
+// Just under the minute after which common load balancers close a connection.
+constexpr std::chrono::seconds kLongestIdle(55);
+
+// Internal endpoints may reach other addresses, and bypass the proxy.
+std::string OriginOf(const guard::Destination& target) {
+  return fmt::format("{:d}{:d}{}:{}", target.internal, target.url.https,
+                     target.url.host, target.url.port);
+}
+
+}  // namespace
+
+std::unique_ptr<Exchange> Spares::Take(const guard::Destination& target) {
+  const auto found = by_origin_.find(OriginOf(target));
+  if (found == by_origin_.end()) return std::make_unique<Exchange>(egress_);
+  const auto newest = found->second.back();
+  std::unique_ptr<Exchange> exchange = std::move(newest->exchange);
+  all_.erase(newest);
+  found->second.pop_back();
+  if (found->second.empty()) by_origin_.erase(found);
+  return exchange;
+}
+
+void Spares::Keep(const guard::Destination& target,
+                  std::unique_ptr<Exchange> exchange) {
+  const auto spare = all_.insert(
+      all_.end(), {OriginOf(target), Clock::now(), std::move(exchange)});
+  by_origin_[spare->origin].push_back(spare);
+}
+
+void Spares::Trim() {
+  const Clock::time_point stale = Clock::now() - kLongestIdle;
+  while (!all_.empty() && (all_.size() > most_ || all_.front().since < stale)) {
+    const auto found = by_origin_.find(all_.front().origin);
+    found->second.pop_front();
+    if (found->second.empty()) by_origin_.erase(found);
+    all_.pop_front();
+  }
+}
+
+}  // namespace postern::sender

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <list>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "libs/common/domain/guard/guard.h"
+#include "libs/common/platform/text.h"
+#include "services/sender/egress.h"
+#include "services/sender/exchange.h"
+#include "services/sender/job.h"
+
+namespace postern::sender {
+
+// Keeps idle exchanges, and with them their connections, by origin. libcurl's
+// own pool is a list that every request walks, which triples a request's cost
+// at a few thousand connections. For one thread; `egress` must outlive it.
+class Spares {
+ public:
+  Spares(const Egress& egress, size_t most) : egress_(egress), most_(most) {}
+
+  // The exchange that last served `target`'s origin, or a new one.
+  std::unique_ptr<Exchange> Take(const guard::Destination& target);
+
+  void Keep(const guard::Destination& target,
+            std::unique_ptr<Exchange> exchange);
+
+  // Closes those that are too many or have been idle too long, oldest first.
+  void Trim();
+
+ private:
+  struct Spare {
+    std::string origin;
+    Clock::time_point since;
+    std::unique_ptr<Exchange> exchange;
+  };
+
+  const Egress& egress_;
+  const size_t most_;
+
+  // Both oldest first.
+  std::list<Spare> all_;
+  std::unordered_map<std::string, std::deque<std::list<Spare>::iterator>>
+      by_origin_;
+};
+
+}  // namespace postern::sender

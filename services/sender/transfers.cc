@@ -1,0 +1,221 @@
+#include "services/sender/transfers.h"
+
+#include <absl/status/statusor.h>
+#include <absl/strings/ascii.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "services/sender/budget.h"
+
+namespace postern::sender {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr milliseconds kLongestPoll(1000);
+constexpr size_t kMaxSpareExchanges = 2048;
+
+// Answers are collected between one handful of starts and the next, so quick
+// receivers are served by a few warm connections and not by a thousand new
+// ones.
+constexpr size_t kStartsPerPass = 64;
+
+// About as many jobs as start while the next lease is being fetched.
+constexpr size_t kLowWater = 512;
+
+Outcome ShuttingDown() {
+  return Failure(Outcome::RETURNED, "the sender is shutting down");
+}
+
+// A URL or a header may hold a secret, so the line has neither.
+void Log(const std::string& delivery_id, const Outcome& outcome) {
+  if (outcome.kind() == Outcome::ANSWERED) {
+    const bool success = outcome.status_code() / 100 == 2;
+    spdlog::log(success ? spdlog::level::debug : spdlog::level::info,
+                "{} answered {} in {} ms", delivery_id, outcome.status_code(),
+                outcome.duration_ms());
+    return;
+  }
+  const bool unanswered = outcome.kind() == Outcome::UNANSWERED;
+  spdlog::log(unanswered ? spdlog::level::info : spdlog::level::warn,
+              "{} {} after {} ms: {}", delivery_id,
+              absl::AsciiStrToLower(Outcome::Kind_Name(outcome.kind())),
+              outcome.duration_ms(), Printable(outcome.error()));
+}
+
+}  // namespace
+
+Transfers::Transfers(Egress egress, std::unique_ptr<Multi> multi, Lookup lookup,
+                     size_t most_idle_connections,
+                     std::function<void()> on_intake)
+    : egress_(std::move(egress)),
+      multi_(std::move(multi)),
+      on_intake_(std::move(on_intake)),
+      resolver_(std::move(lookup),
+                [this] {
+                  lookup_ended_ = true;
+                  multi_->Wake();
+                },
+                {}),
+      spares_(egress_, std::min(most_idle_connections, kMaxSpareExchanges)) {}
+
+Transfers::~Transfers() {
+  for (const auto& [easy, transfer] : running_) multi_->Remove(easy);
+}
+
+void Transfers::Submit(std::vector<Job> jobs) {
+  {
+    const std::lock_guard lock(inbox_mutex_);
+    std::ranges::move(jobs, std::back_inserter(inbox_));
+  }
+  multi_->Wake();
+}
+
+bool Transfers::CaughtUp() {
+  const std::lock_guard lock(inbox_mutex_);
+  return inbox_.size() <= kLowWater;
+}
+
+void Transfers::GiveUp() {
+  giving_up_ = true;
+  multi_->Wake();
+}
+
+std::vector<Result> Transfers::Pass() {
+  Clock::time_point until = Clock::now() + kLongestPoll;
+  if (!waiting_.empty()) until = std::min(until, waiting_.begin()->first);
+  multi_->Poll(until);
+
+  while (const std::optional<Multi::Ended> ended = multi_->TakeEnded()) {
+    const auto node = running_.extract(ended->easy);
+    End(*node.mapped(), node.mapped()->exchange->Finish(ended->code));
+  }
+  RetryWaiting();
+
+  std::vector<Job> jobs = Intake();
+  for (Job& job : jobs) Begin(std::move(job));
+  spares_.Trim();
+
+  if (giving_up_) ReturnAll();
+  // While jobs are queuing, results wait for company: a report costs the
+  // database as much for each endpoint in it as for several deliveries.
+  if (jobs.size() == kStartsPerPass && results_.size() < kLowWater) return {};
+  return std::exchange(results_, {});
+}
+
+std::vector<Job> Transfers::Intake() {
+  std::unique_lock lock(inbox_mutex_);
+  const bool was_behind = inbox_.size() > kLowWater;
+  std::vector<Job> jobs;
+  for (; !inbox_.empty() && jobs.size() < kStartsPerPass; inbox_.pop_front())
+    jobs.push_back(std::move(inbox_.front()));
+  const bool caught_up = inbox_.size() <= kLowWater;
+  lock.unlock();
+
+  if (jobs.size() == kStartsPerPass) multi_->Wake();
+  if (was_behind && caught_up) on_intake_();
+  return jobs;
+}
+
+void Transfers::Begin(Job job) {
+  meters_.Began();
+  const Clock::time_point now = Clock::now();
+  const milliseconds timeout(job.request.timeout_ms());
+  // Past its lease, a request could be out twice at once.
+  const Clock::time_point deadline =
+      std::min(now + timeout, job.expiry.earliest);
+  std::unique_ptr<Transfer> transfer(
+      new Transfer{std::move(job), now, deadline});
+  if (deadline - now < timeout / 2) {
+    End(*transfer,
+        Failure(Outcome::RETURNED, "too little of the lease is left"));
+    return;
+  }
+
+  const SignedRequest& request = transfer->job.request;
+  absl::StatusOr<guard::Destination> target =
+      egress_.guard().Admit(request.url(), request.internal());
+  if (!target.ok()) {
+    End(*transfer,
+        Failure(Outcome::REFUSED, std::string(Message(target.status()))));
+    return;
+  }
+  transfer->target = *std::move(target);
+  Launch(std::move(transfer));
+}
+
+// Moves a transfer to running_, waiting_ or its end.
+void Transfers::Launch(std::unique_ptr<Transfer> transfer) {
+  const Clock::time_point deadline = transfer->deadline;
+  const auto left = std::chrono::ceil<milliseconds>(deadline - Clock::now());
+
+  std::variant<Route, Obstacle> plan =
+      egress_.Plan(transfer->target, resolver_);
+  if (auto* obstacle = std::get_if<Obstacle>(&plan)) {
+    if (obstacle->temporary && left > milliseconds(0)) {
+      waiting_.emplace(deadline, std::move(transfer));
+    } else {
+      End(*transfer, Failure(obstacle->kind, std::move(obstacle->cause)));
+    }
+    return;
+  }
+
+  transfer->exchange = spares_.Take(transfer->target);
+
+  // To libcurl, a timeout of zero means none.
+  transfer->exchange->Prepare(transfer->job.request, transfer->target,
+                              std::get<Route>(std::move(plan)),
+                              std::max(left, milliseconds(1)));
+  CURL* const easy = transfer->exchange->easy();
+  multi_->Add(easy);
+  running_.emplace(easy, std::move(transfer));
+}
+
+// Tries them all again if a lookup has ended, and otherwise those that are due.
+void Transfers::RetryWaiting() {
+  const auto last = lookup_ended_.exchange(false)
+                        ? waiting_.end()
+                        : waiting_.upper_bound(Clock::now());
+  std::vector<std::unique_ptr<Transfer>> retries;
+  for (auto next = waiting_.begin(); next != last; next = waiting_.erase(next))
+    retries.push_back(std::move(next->second));
+  for (std::unique_ptr<Transfer>& transfer : retries)
+    Launch(std::move(transfer));
+}
+
+void Transfers::ReturnAll() {
+  for (const auto& [deadline, transfer] : std::exchange(waiting_, {}))
+    End(*transfer, ShuttingDown());
+  for (const auto& [easy, transfer] : std::exchange(running_, {})) {
+    multi_->Remove(easy);
+    End(*transfer, transfer->exchange->answered()
+                       ? transfer->exchange->Finish(CURLE_ABORTED_BY_CALLBACK)
+                       : ShuttingDown());
+  }
+}
+
+void Transfers::End(Transfer& transfer, Outcome outcome) {
+  SignedRequest& request = transfer.job.request;
+  outcome.set_allocated_lease(request.release_lease());
+  const Clock::duration taken = Clock::now() - transfer.began;
+  outcome.set_duration_ms(static_cast<int32_t>(taken / milliseconds(1)));
+  meters_.Ended(outcome, taken);
+  Log(request.delivery_id(), outcome);
+  results_.push_back(
+      {std::move(outcome), transfer.job.expiry, BudgetedBytes(request)});
+
+  if (transfer.exchange != nullptr)
+    spares_.Keep(transfer.target, std::move(transfer.exchange));
+}
+
+}  // namespace postern::sender

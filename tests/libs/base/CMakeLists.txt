@@ -1,1 +1,0 @@
-postern_test(base DEPS postern_base)

@@ -1,0 +1,1 @@
+postern_test(kinds DEPS postern_access)

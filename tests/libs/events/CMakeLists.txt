@@ -1,1 +1,0 @@
-postern_test(events DEPS postern_events postern_schema)

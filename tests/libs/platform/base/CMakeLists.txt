@@ -1,0 +1,1 @@
+postern_test(base DEPS postern_ids)

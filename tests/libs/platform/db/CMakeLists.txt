@@ -1,0 +1,1 @@
+postern_test(db DEPS postern_store)

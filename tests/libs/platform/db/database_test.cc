@@ -1,0 +1,134 @@
+#include "libs/common/platform/db/database.h"
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/ids.h"
+#include "libs/common/platform/db/params.h"
+#include "libs/common/platform/db/rows.h"
+#include "libs/common/platform/settings/settings.h"
+#include "libs/common/platform/uuid.h"
+#include "tests/support/database.h"
+
+namespace postern {
+namespace {
+
+using absl::StatusCode;
+using Text = db::Value<std::string_view>;
+
+TEST(Database, ValuesComeBackAsTheyWent) {
+  const auto db = Must(db::Database::Open(TestSettings()));
+  const std::string text = "'); \\ \"é\" {a,b} NULL";
+  const std::string bytes("\0\xff\\", 3);
+  const EventId id =
+      Must(EventId::Parse("evt_00ff80017f0123456789abcdef0a0b0c"));
+  const std::vector times{absl::InfinitePast(),
+                          absl::FromUnixMicros(1'800'000'000'000'010),
+                          absl::InfiniteFuture()};
+
+  const db::Result result =
+      Must(RunWith(*db,
+                   {"echo",
+                    "SELECT $1::text, $2::bytea, $3::uuid, $4::bigint, NULL, "
+                    "unnest($5::timestamptz[])"},
+                   Text(text), db::Value<db::Bytes>(bytes), db::Value<Uuid>(id),
+                   db::Value<int64_t>(-9'007'199'254'740'993),
+                   db::Array<absl::Time>(times)));
+  ASSERT_EQ(result.cells.size(), 6 * times.size());
+  for (size_t i = 0, cell = 0; i < times.size(); ++i) {
+    EXPECT_EQ(result.Get<std::string_view>(cell++), text);
+    EXPECT_EQ(result.Get<db::Blob>(cell++), bytes);
+    EXPECT_EQ(result.Get<EventId>(cell++), id);
+    EXPECT_EQ(result.Get<int64_t>(cell++), -9'007'199'254'740'993);
+    EXPECT_EQ(result.Get<std::optional<int>>(cell++), std::nullopt);
+    EXPECT_EQ(result.Get<absl::Time>(cell++), times[i]);
+  }
+}
+
+TEST(Database, ArraysOfTextComeBackAsTheyWent) {
+  using Texts = std::vector<std::string>;
+  const auto db = Must(db::Database::Open(TestSettings()));
+  for (const Texts& texts : {Texts(), Texts{""}, Texts{"a", "b c", "NULL", "é"},
+                             Texts{"{", "},", "\\", "\"", "\\\"", "\n", ""}}) {
+    EXPECT_EQ(Must(RunWith(*db, {"echo", "SELECT $1::text[]"},
+                           db::Array<std::string_view>(texts)))
+                  .Get<Texts>(0),
+              texts);
+  }
+}
+
+TEST(Database, AnArrayWithBoundsOrTwoDimensionsReadsAsFlat) {
+  const auto db = Must(db::Database::Open(TestSettings()));
+  EXPECT_THAT(Must(RunSql(*db, "SELECT '[0:1][5:5]={{a},{\"b,\"}}'::text[]"))
+                  .Get<std::vector<std::string>>(0),
+              testing::ElementsAre("a", "b,"));
+}
+
+// These are what make a swapped or forgotten parameter fail to compile.
+static_assert(!std::is_default_constructible_v<Text>);
+static_assert(!std::is_convertible_v<int, db::Value<bool>>);
+static_assert(!std::is_convertible_v<bool, db::Value<int64_t>>);
+static_assert(!std::is_convertible_v<absl::Duration, db::Value<absl::Time>>);
+
+TEST(Database, ANulInTextIsAnErrorAndNotItsEnd) {
+  const auto db = Must(db::Database::Open(TestSettings()));
+  EXPECT_THAT(
+      RunWith(*db, {"echo", "SELECT $1::text"}, Text(std::string("a\0b", 3))),
+      FailsWith(StatusCode::kInternal, "0x00"));
+}
+
+TEST(Database, AnIgnoredErrorDoesNotPassForACommit) {
+  const auto db = Must(db::Database::Open(TestSettings()));
+  const absl::Status status = db->Transact([](db::Transaction& tx) {
+    tx.Script("SELECT 1 / 0").IgnoreError();
+    return absl::OkStatus();
+  });
+  EXPECT_THAT(status, FailsWith(StatusCode::kInternal, "aborted"));
+  EXPECT_TRUE(RunSql(*db, "SELECT 1").ok());
+}
+
+TEST(Database, ErrorsAreTypedByWhoseFaultTheyAre) {
+  const auto db = Must(db::Database::Open(TestSettings()));
+  const auto raise = [&](const char* condition) {
+    return RunSql(*db, fmt::format("DO $$ BEGIN RAISE {}; END $$", condition))
+        .status();
+  };
+  for (const char* condition :
+       {"deadlock_detected", "serialization_failure", "lock_not_available",
+        "disk_full", "too_many_connections", "query_canceled",
+        "read_only_sql_transaction", "undefined_table"}) {
+    EXPECT_TRUE(db::IsTransient(raise(condition))) << condition;
+  }
+  for (const char* condition :
+       {"check_violation", "raise_exception", "program_limit_exceeded"}) {
+    EXPECT_EQ(raise(condition).code(), StatusCode::kInternal) << condition;
+  }
+}
+
+TEST(Database, AConnectionThatDiedWhileIdleIsReplacedUnseen) {
+  const auto db = Must(db::Database::Open(TestSettings()));
+  const auto other = Must(db::Database::Open(TestSettings()));
+  const int pid = Must(RunSql(*db, "SELECT pg_backend_pid()")).Get<int>(0);
+  Must(RunSql(*other,
+              fmt::format("SELECT pg_terminate_backend({}, 5000)", pid)));
+  EXPECT_NE(Must(RunSql(*db, "SELECT pg_backend_pid()")).Get<int>(0), pid);
+}
+
+TEST(Database, ABadUrlIsRefusedWithoutItsPassword) {
+  settings::Settings settings = TestSettings();
+  settings.database_url = "postgresql://me:hunter2%zz@localhost/db";
+  const absl::Status status = db::Database::Open(settings).status();
+  EXPECT_THAT(status, IsRefused("database_url"));
+  EXPECT_THAT(status.ToString(), testing::Not(testing::HasSubstr("hunter2")));
+}
+
+}  // namespace
+}  // namespace postern

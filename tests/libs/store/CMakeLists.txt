@@ -1,0 +1,1 @@
+postern_test(store DEPS postern_store)
