@@ -140,9 +140,10 @@ export class Deployment {
 
   /**
    * @param {string} [key]
+   * @param {import("./grpc.js").Metadata} [metadata]
    * @returns {import("./grpc.js").Client} The public API, over the replicas so far.
    */
-  client(key) {
+  client(key, metadata) {
     /** @param {Role} role */
     const servedBy = (role) =>
       connect(
@@ -150,6 +151,7 @@ export class Deployment {
         this.target(role),
         key,
         (name) => name.startsWith("postern.v1.") && (SERVED_BY[name] ?? "admin") === role,
+        metadata,
       );
     return { ...servedBy("admin"), ...servedBy("relay"), ...servedBy("dispatcher") };
   }

@@ -30,10 +30,20 @@ const methodsOf = (include) =>
     .filter(([name, definition]) => !definition.format && include(name))
     .flatMap(([, service]) => Object.values(service));
 
-/** Every public RPC, with its path and its codecs, under its name in a Client. */
-export const PUBLIC_METHODS = Object.fromEntries(
-  methodsOf((name) => name.startsWith("postern.v1.")).map((it) => [it.originalName, it]),
-);
+/** @param {string} prefix Of the services' full names. */
+const methodsByName = (prefix) =>
+  Object.fromEntries(
+    methodsOf((name) => name.startsWith(prefix)).map((it) => [it.originalName, it]),
+  );
+
+/** Every public RPC, with its path, options and codecs, under its name in a Client. */
+export const PUBLIC_METHODS = methodsByName("postern.v1.");
+
+/** The same for the RPCs that the services call on each other. */
+export const INTERNAL_METHODS = methodsByName("postern.internal.");
+
+/** The path of every RPC of Postern's, including any that share a name. */
+export const RPC_PATHS = methodsOf((name) => name.startsWith("postern.")).map(({ path }) => path);
 
 /**
  * One function for each RPC, named as in `createEndpoint`. Messages have the protos' field names,
@@ -44,15 +54,23 @@ export const PUBLIC_METHODS = Object.fromEntries(
  */
 
 /**
+ * Metadata to send with every call. A name that ends in `-bin` takes Buffers, and an array sends
+ * the name once for each value.
+ *
+ * @typedef {Record<string, string | Buffer | (string | Buffer)[]>} Metadata
+ */
+
+/**
  * Calls wait for the server to be reachable, up to their deadline.
  *
  * @param {import("./scope.js").Scope} scope
  * @param {string} target
  * @param {string} [credential]
  * @param {(service: string) => boolean} [include] Picks services by their full name.
+ * @param {Metadata} [extra]
  * @returns {Client}
  */
-export function connect(scope, target, credential, include = () => true) {
+export function connect(scope, target, credential, include = () => true, extra = {}) {
   const channel = new grpc.Client(target, grpc.credentials.createInsecure(), {
     "grpc.enable_http_proxy": 0,
     "grpc.use_local_subchannel_pool": 1,
@@ -66,6 +84,9 @@ export function connect(scope, target, credential, include = () => true) {
     new Promise((resolve, reject) => {
       const metadata = new grpc.Metadata({ waitForReady: true });
       if (credential) metadata.set("authorization", `Bearer ${credential}`);
+      for (const [name, values] of Object.entries(extra)) {
+        for (const value of [values].flat()) metadata.add(name, value);
+      }
       channel.makeUnaryRequest(
         method.path,
         Buffer.isBuffer(request) ? (bytes) => bytes : method.requestSerialize,

@@ -11,7 +11,15 @@
 export { createAuthority } from "./certificates.js";
 export { createDatabase } from "./database.js";
 export { deploy, prepare, QUICK } from "./deployment.js";
-export { connect, duration, millis, PUBLIC_METHODS, timestamp } from "./grpc.js";
+export {
+  connect,
+  duration,
+  INTERNAL_METHODS,
+  millis,
+  PUBLIC_METHODS,
+  RPC_PATHS,
+  timestamp,
+} from "./grpc.js";
 export { get, scrape } from "./http.js";
 export { startLink } from "./link.js";
 export { startPgBouncer } from "./pgbouncer.js";

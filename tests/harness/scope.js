@@ -106,9 +106,10 @@ export function test(name, body, options = {}) {
  * @param {string} name
  * @param {(scope: Scope) => Promise<T>} setUp Runs when the first test does.
  * @param {(test: (name: string, body: (scope: Scope, fixture: T) => Promise<void>) => void) => void} declare
+ * @param {{concurrency?: number}} [options] With a concurrency of 1 they run in order instead.
  */
-export function suite(name, setUp, declare) {
-  runner.describe(name, { concurrency: 6 }, () => {
+export function suite(name, setUp, declare, { concurrency = 6 } = {}) {
+  runner.describe(name, { concurrency }, () => {
     const shared = new Scope();
     let fixture;
     runner.after(() => shared.close());

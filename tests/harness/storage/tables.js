@@ -35,7 +35,16 @@ export const PRUNED_TABLES = {
 /** Every other table, under the reason why it is not pruned. */
 export const UNPRUNED_TABLES = {
   owed: ["outbox", "queue", "dead_letters"],
-  small: ["chores", "holds", "master_keys", "migrations", "sightings", "catalogs", "event_types"],
+  small: [
+    "chores",
+    "holds",
+    "master_keys",
+    "migrations",
+    "retentions",
+    "sightings",
+    "catalogs",
+    "event_types",
+  ],
   audit: ["audit_logs", "audit_chains", "audit_checkpoints", "audit_faults", "audit_subjects"],
 };
 
@@ -74,6 +83,23 @@ export async function tablesHolding({ db, schema = "postern" }, content) {
     if (await db.count(`"${schema}".${table} t WHERE ${matches}`, forms)) holding.push(table);
   }
   return holding;
+}
+
+/** The services write these as time passes, whether or not anyone calls them. */
+const SELF_UPDATING_TABLES = ["chores", "sightings", "traffic"];
+
+/**
+ * @param {Target} target
+ * @returns {Promise<Record<string, string>>} A hash of each table that stays still while idle.
+ */
+export async function fingerprint({ db }) {
+  const hashes = (await listTables({ db }))
+    .filter((table) => !SELF_UPDATING_TABLES.includes(table))
+    .map(
+      (table) =>
+        `(SELECT md5(string_agg(t::text, '' ORDER BY t::text)) FROM postern.${table} t) AS ${table}`,
+    );
+  return (await db.query(`SELECT ${hashes.join(", ")}`)).rows[0];
 }
 
 /**
