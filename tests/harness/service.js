@@ -40,6 +40,8 @@ export class Service {
   address;
   /** @type {string | undefined} Admin's HTTP origin. */
   consoleUrl;
+  /** @type {string[]} Its command line, from its next start. Settings go in variables. */
+  flags = [];
   /** @type {Process[]} */
   #lives = [];
   #env;
@@ -89,7 +91,7 @@ export class Service {
   async launch(changes = {}) {
     Object.assign(this.settings, changes);
     const env = { ...variables(this.settings), ...this.#env };
-    this.#lives.push(new Process(binary(`postern-${this.role}`), [], { env }));
+    this.#lives.push(new Process(binary(`postern-${this.role}`), this.flags, { env }));
     [, this.address] = await this.logged(/listening on ([^\s"]+)["\n]/);
     this.settings.listen = this.address;
     return this;
@@ -99,7 +101,7 @@ export class Service {
   async refusal() {
     const env = { ...variables(this.settings), ...this.#env };
     const options = { env, check: false, timeout: 45_000 };
-    const { code, stderr } = await run(binary(`postern-${this.role}`), [], options);
+    const { code, stderr } = await run(binary(`postern-${this.role}`), this.flags, options);
     if (code !== 1) throw new Error(`${this.role} exited with ${code}\n${stderr}`);
     return stderr;
   }
