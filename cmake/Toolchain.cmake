@@ -1,4 +1,4 @@
-option(POSTERN_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+set(POSTERN_SANITIZE OFF CACHE STRING "address for ASan and UBSan, or thread for TSan")
 option(POSTERN_UNITY "Compile the sources of each folder together" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -12,17 +12,19 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-if(POSTERN_SANITIZE)
-  # Unoptimised, because optimising instrumented code triples the build time.
-  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -DNDEBUG")
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
-else()
-  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protector-strong)
 add_link_options(-Wl,--as-needed -Wl,-z,relro,-z,now)
+
+# Generated code is compiled with these alone, so that ccache has it from the ordinary build.
+get_directory_property(POSTERN_PLAIN_OPTIONS COMPILE_OPTIONS)
+if(POSTERN_SANITIZE)
+  string(REPLACE address address,undefined sanitizers ${POSTERN_SANITIZE})
+  # Optimising instrumented code would triple the build time.
+  add_compile_options(-O0 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${sanitizers})
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)

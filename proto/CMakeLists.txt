@@ -24,6 +24,7 @@ add_dependencies(generated postern_proto_sources)
 # Messages and stubs are apart so that code without RPCs need not parse gRPC's headers.
 add_library(postern_messages STATIC ${messages})
 add_dependencies(postern_messages postern_proto_sources)
+set_target_properties(postern_messages PROPERTIES COMPILE_OPTIONS "${POSTERN_PLAIN_OPTIONS}")
 target_include_directories(postern_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(postern_messages PUBLIC protobuf::libprotobuf)
 

@@ -5,8 +5,8 @@
 
 #include <utility>
 
+#include "cli/bootstrap.h"
 #include "cli/client.h"
-#include "cli/commands/keys.h"
 #include "cli/config.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/proto_time.h"

@@ -2,6 +2,8 @@
 
 #include <absl/status/statusor.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
@@ -12,12 +14,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/access/call.h"
+#include "libs/common/domain/tenant.h"
 #include "libs/common/platform/json/json.h"
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/rpc/rpc.h"
@@ -175,6 +179,7 @@ class HttpCall {
     grpc::ClientContext context;
     rpc::PrepareCall(context, secret_, timeout);
     context.AddMetadata(kClientIpHeader, request_.remote_addr);
+    RETURN_IF_ERROR(PassOnTenants(context));
     RETURN_IF_ERROR(upstreams.Call(*method_, context, *asked, *answer));
 
     std::string body;
@@ -189,6 +194,28 @@ class HttpCall {
   }
 
  private:
+  // Each goes on as binary metadata, which can hold any bytes. The service that
+  // owns the call judges them.
+  absl::Status PassOnTenants(grpc::ClientContext& context) const {
+    std::set<std::string> tenants;
+    for (const auto& [name, value] : request_.headers) {
+      std::string decoded;
+      if (absl::EqualsIgnoreCase(name, access::kTenantMetadata)) {
+        tenants.insert(value);
+      } else if (absl::EqualsIgnoreCase(name, access::kBinaryTenantMetadata)) {
+        if (!absl::Base64Unescape(value, &decoded))
+          return Invalid("{}: is not base64", access::kBinaryTenantMetadata);
+        tenants.insert(decoded);
+      }
+    }
+    for (const std::string& tenant : tenants) {
+      RETURN_IF_ERROR(
+          CheckText(access::kTenantMetadata, tenant, kMaxTenantBytes));
+      context.AddMetadata(access::kBinaryTenantMetadata, tenant);
+    }
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<absl::Duration> Timeout() const {
     if (!request_.has_header("Connect-Timeout-Ms")) return kLongestCall;
     int64_t millis = 0;

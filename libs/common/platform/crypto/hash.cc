@@ -8,9 +8,6 @@
 
 namespace postern::crypto {
 
-using openssl::Out;
-using openssl::Require;
-
 std::string RandomBytes(size_t count) {
   std::string bytes(count, '\0');
   Require(RAND_bytes_ex(nullptr, Out(bytes.data()), count, 0) == 1);

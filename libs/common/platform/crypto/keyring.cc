@@ -14,11 +14,6 @@
 namespace postern::crypto {
 namespace {
 
-using openssl::In;
-using openssl::Out;
-using openssl::Owned;
-using openssl::Require;
-
 constexpr char kVersion = 1;
 constexpr size_t kKeyBytes = 32;
 constexpr size_t kIdBytes = 4;

@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 
-// Glue for this folder's sources.
+// Helpers for calling OpenSSL, for this folder's sources alone.
 
-namespace postern::openssl {
+namespace postern::crypto {
 
 // For calls that no input can make fail, only a lack of memory or a broken
 // installation. Going on would risk a weak key or an unsigned request.
@@ -36,4 +36,4 @@ inline unsigned char* Out(char* bytes) {
   return reinterpret_cast<unsigned char*>(bytes);
 }
 
-}  // namespace postern::openssl
+}  // namespace postern::crypto

@@ -7,11 +7,6 @@
 namespace postern::crypto {
 namespace {
 
-using openssl::In;
-using openssl::Out;
-using openssl::Owned;
-using openssl::Require;
-
 // Copying this context saves each new key two look-ups of an algorithm by name.
 const EVP_MAC_CTX* HmacPrototype() {
   static const EVP_MAC_CTX* const kPrototype = [] {

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "libs/common/platform/service/http_connection.h"
 #include "libs/common/platform/status.h"
 
 namespace postern::service {
@@ -21,21 +22,57 @@ int LoadFiles(SSL* connection, void* tls) {
   return status.ok() ? 1 : 0;
 }
 
-std::unique_ptr<httplib::Server> NewServer(rpc::Tls& tls) {
-  if (tls.cert.path.empty()) return std::make_unique<httplib::Server>();
-  return std::make_unique<httplib::SSLServer>([&](SSL_CTX& context) {
-    SSL_CTX_set_cert_cb(&context, LoadFiles, &tls);
-    if (!tls.authorities.path.empty()) {
-      SSL_CTX_set_verify(
-          &context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
-    }
-    // A resumed session would outlive the authority that let it in.
-    SSL_CTX_set_session_cache_mode(&context, SSL_SESS_CACHE_OFF);
-    SSL_CTX_set_options(&context, SSL_OP_NO_TICKET);
-    return SSL_CTX_set_num_tickets(&context, 0) == 1 &&
-           SSL_CTX_set_min_proto_version(&context, TLS1_2_VERSION) == 1;
-  });
+using TlsContext = std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)>;
+
+// Null for plain HTTP.
+TlsContext NewTlsContext(rpc::Tls& tls) {
+  if (tls.cert.path.empty()) return {nullptr, SSL_CTX_free};
+  TlsContext context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX_set_cert_cb(context.get(), LoadFiles, &tls);
+  if (!tls.authorities.path.empty())
+    SSL_CTX_set_verify(context.get(),
+                       SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT,
+                       nullptr);
+  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  // A resumed session would outlive the authority that let it in.
+  SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_options(context.get(), SSL_OP_NO_TICKET);
+  SSL_CTX_set_num_tickets(context.get(), 0);
+  return context;
 }
+
+// Answers one request on each connection, by way of HttpConnection.
+class OneRequestServer final : public httplib::Server {
+ public:
+  explicit OneRequestServer(rpc::Tls& tls) : tls_(NewTlsContext(tls)) {}
+
+ private:
+  bool process_and_close_socket(socket_t socket) override {
+    HttpConnection connection(socket, tls_.get());
+    return connection.Accept() && Answer(*this, connection);
+  }
+
+  // Debian 12's httplib asks the stream for its addresses, and Debian 13's has
+  // to be told them.
+  static bool Answer(auto& server, HttpConnection& connection) {
+    const std::function<void(httplib::Request&)> restore =
+        [&](httplib::Request& request) { connection.RestoreHeaders(request); };
+    bool closed = false;
+    if constexpr (requires {
+                    server.process_request(connection, true, closed, restore);
+                  }) {
+      return server.process_request(connection, true, closed, restore);
+    } else {
+      std::string ip;
+      int port = 0;
+      connection.get_remote_ip_and_port(ip, port);
+      return server.process_request(connection, ip, port, "", 0, true, closed,
+                                    restore);
+    }
+  }
+
+  const TlsContext tls_;
+};
 
 }  // namespace
 
@@ -80,14 +117,12 @@ absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(
 }
 
 HttpServer::HttpServer(rpc::Tls tls)
-    : tls_(std::move(tls)), server_(NewServer(tls_)) {
+    : tls_(std::move(tls)), server_(std::make_unique<OneRequestServer>(tls_)) {
   server_->new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
   AllowOnly({"GET", "HEAD"}, *server_);
   server_->set_payload_max_length(1 << 20);
   server_->set_tcp_nodelay(true);
-  // Idle connections would delay shutdown.
-  server_->set_keep_alive_max_count(1);
-  server_->set_keep_alive_timeout(1);
+
   // The default, SO_REUSEPORT, would let two processes share the port unawares.
   server_->set_socket_options([this](int socket) {
     socket_ = socket;

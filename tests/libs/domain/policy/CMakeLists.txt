@@ -1,1 +1,1 @@
-postern_test(policy DEPS postern_policy)
+postern_test(policy DEPS postern_events postern_policy)

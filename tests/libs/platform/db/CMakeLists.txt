@@ -1,1 +1,1 @@
-postern_test(db DEPS postern_store)
+postern_test(db DEPS postern_db postern_ids)

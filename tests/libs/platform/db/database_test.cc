@@ -5,8 +5,11 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdint>
+#include <future>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -120,6 +123,23 @@ TEST(Database, AConnectionThatDiedWhileIdleIsReplacedUnseen) {
   Must(RunSql(*other,
               fmt::format("SELECT pg_terminate_backend({}, 5000)", pid)));
   EXPECT_NE(Must(RunSql(*db, "SELECT pg_backend_pid()")).Get<int>(0), pid);
+}
+
+TEST(Database, ManyThreadsShareAFewConnections) {
+  settings::Settings settings = TestSettings();
+  settings.database_pool_size = 2;
+  const auto db = Must(db::Database::Open(settings));
+  const auto ask = [&] {
+    std::set<int> backends;
+    for (int i = 0; i < 50; ++i)
+      backends.insert(Must(RunSql(*db, "SELECT pg_backend_pid()")).Get<int>(0));
+    return backends;
+  };
+  std::array<std::future<std::set<int>>, 8> threads;
+  for (auto& thread : threads) thread = std::async(std::launch::async, ask);
+  std::set<int> backends;
+  for (auto& thread : threads) backends.merge(thread.get());
+  EXPECT_LE(backends.size(), 2);
 }
 
 TEST(Database, ABadUrlIsRefusedWithoutItsPassword) {

@@ -1,0 +1,1 @@
+postern_test(relay DEPS postern_relay)

@@ -1,0 +1,1 @@
+postern_test(resolver DEPS postern_sender)
