@@ -18,7 +18,7 @@ namespace {
 namespace pb = google::protobuf;
 using Field = pb::FieldDescriptor;
 
-// As the service has them.
+// These match the page sizes that the services use.
 constexpr int kDefaultPageSize = 50;
 constexpr size_t kPageBytes = 2 << 20;
 

@@ -14,7 +14,7 @@ namespace postern::cli {
 
 inline constexpr int kLargestPageSize = 500;
 
-// Keeps quick work quiet, and slow work to a line a second.
+// Paces progress messages: none for quick work, and one a second for slow work.
 class Ticker {
  public:
   bool Due() {

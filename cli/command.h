@@ -13,7 +13,7 @@ namespace postern::cli {
 
 // How a parameter is written.
 enum class Form {
-  kValue,       // Once, and not empty, which is how an unset "$VARIABLE" looks.
+  kValue,       // Once, and not empty, so that an unset "$VARIABLE" is caught.
   kText,        // Once, and possibly empty.
   kValueOrOff,  // A value, or "off" for zero.
   kPastTime,    // A time, or a duration that means so long ago.
@@ -74,11 +74,11 @@ struct Command {
   std::string_view examples;
 
   // A check exits with 1 only for FoundFault, and with 3 for any other error,
-  // so that a monitor can tell bad news from no news.
+  // so that a monitor can tell a fault from a check that could not run.
   bool is_check = false;
 };
 
-// What a check returns when it looked, and did not like what it saw.
+// The error that a check returns when it ran and found a fault.
 absl::Status FoundFault(std::string_view message);
 
 // Runs the command that the arguments name and reports its error. Returns the

@@ -21,7 +21,7 @@ std::string VariableOf(std::string_view flag) {
                           ToAbsl(flag.substr(2)), {{"-", "_"}}));
 }
 
-// Where to connect, and the key or schema that goes with that place.
+// An address with its API key, or a database URL with its schema.
 struct Target {
   std::string place;
   std::string companion;
@@ -32,7 +32,8 @@ absl::StatusOr<Target> FindTarget(const Arguments& arguments,
                                   std::string_view companion_flag) {
   const auto place = FlagOrVariable(arguments, place_flag);
   const auto companion = FlagOrVariable(arguments, companion_flag);
-  // What `postern dev` wrote is never used for a place that the user named.
+  // If the user named the address, the key or schema from `postern dev` is not
+  // used, because it belongs to another installation.
   if (place) return Target{*place, companion.value_or("")};
 
   const std::string missing =
@@ -70,7 +71,8 @@ absl::StatusOr<rpc::Tls> FindTls(const Arguments& arguments) {
                FlagOrVariable(arguments, "--tls-name").value_or("")};
   if (tls.cert.path.empty() != tls.key.path.empty())
     return Invalid("--tls-cert and --tls-key must be given together");
-  // Going on would send the key in the clear, for someone who meant not to.
+  // TLS options without a CA are refused, because the key would be sent in the
+  // clear although the user meant to use TLS.
   if (tls.authorities.path.empty() &&
       !(tls.cert.path.empty() && tls.server_name.empty()))
     return Invalid(

@@ -44,7 +44,7 @@ absl::Status ReadJsonLines(
     }
     if (std::ferror(file) != 0)
       return absl::ErrnoToStatus(errno, "cannot read " + name);
-    // Files that have been joined have a mark where each began.
+    // Files that were concatenated may have a byte-order mark on any line.
     RETURN_IF_ERROR(DropByteOrderMark(name, text));
     const std::string_view line = Trim(text);
     if (line.empty()) continue;

@@ -14,8 +14,8 @@ using LineHandler =
     std::function<absl::Status(int64_t number, std::string_view json)>;
 
 // Reads a file of JSON Lines, or standard input for "-", a line at a time.
-// `handle` gets each object, checked and trimmed, and `refuse` why any other
-// line that is not blank is none. Either ends it with an error.
+// `handle` gets each object, checked and trimmed. For any other line that is
+// not blank, `refuse` gets the reason. An error from either stops the reading.
 absl::Status ReadJsonLines(
     const std::string& path, const LineHandler& handle,
     const std::function<absl::Status(absl::Status)>& refuse = std::identity());

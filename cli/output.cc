@@ -57,7 +57,8 @@ std::string Format(const pb::Message& message, const Field& field, int index) {
   }
 }
 
-// Empty if the field has no value. Zero is one, unless the field can be unset.
+// Empty if the field has no value. Zero counts as a value, unless the field can
+// be unset.
 std::string Cell(const pb::Message& message, const Field& field) {
   const pb::Reflection& access = *message.GetReflection();
   if (field.is_repeated()) {

@@ -75,7 +75,7 @@ absl::StatusOr<std::unique_ptr<Receiver>> Receiver::Start(Handler handler) {
   if (port < 0) return absl::UnavailableError("cannot listen on 127.0.0.1");
   receiver->url_ = fmt::format("http://127.0.0.1:{}/", port);
   receiver->thread_ = std::jthread([&server] { server.listen_after_bind(); });
-  // Until then, stop() would do nothing.
+  // Waits for the server to run, because stop() does nothing before that.
   while (!server.is_running()) std::this_thread::yield();
   return receiver;
 }

@@ -56,7 +56,8 @@ absl::StatusOr<absl::Time> ParseTime(std::string_view text) {
       Printable(text));
 }
 
-// Spells out an age, which ParseTime would take for a wait.
+// Turns an age such as "2h" into a time in the past. ParseTime would read it as
+// a time in the future.
 absl::StatusOr<std::string> PastTime(std::string_view text) {
   text = Trim(text);
   if (const auto age = ParseDuration(text.substr(text.starts_with('-')));

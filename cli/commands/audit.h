@@ -28,7 +28,7 @@ inline Parameters ChainFlags() {
            Form::kRepeated}};
 }
 
-// Gives `handle` a chain's stretches from `from` on, until it returns false.
+// Gives `handle` a chain's pages from `from` on, until it returns false.
 absl::Status ForEachStretch(const Client& client, const audit::ChainId& chain,
                             int64_t from,
                             const std::function<absl::StatusOr<bool>(

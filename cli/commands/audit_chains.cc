@@ -107,7 +107,8 @@ absl::Status Export(const Arguments& arguments) {
   if (std::error_code error;
       !std::filesystem::create_directories(directory, error) && error)
     return absl::ErrnoToStatus(error.value(), "cannot make " + directory);
-  // Old checkpoints are what shows a later rewrite.
+  // An earlier export is never overwritten, because its checkpoints are the
+  // evidence if the chain is rewritten later.
   if (std::error_code error;
       std::filesystem::exists(directory + kCheckpointsFile, error))
     return absl::AlreadyExistsError(
@@ -166,7 +167,7 @@ absl::Status ForEachStretch(
   };
   ASSIGN_OR_RETURN(Stretch stretch, read(from));
   while (stretch.next() != 0) {
-    // The server reads the next while this one is handled.
+    // The next page is fetched while this one is handled.
     auto next = std::async(std::launch::async, read, stretch.next());
     ASSIGN_OR_RETURN(const bool go_on, handle(stretch));
     if (!go_on) return absl::OkStatus();

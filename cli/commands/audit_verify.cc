@@ -183,7 +183,8 @@ class Audit {
   std::map<audit::ChainId, audit::ChainVerifier> chains_;
 };
 
-// The keys that were given or else, from a live service, its own.
+// The public keys that were given. If there are none, and a live service is
+// being checked, the keys that the service trusts.
 absl::StatusOr<audit::Keys> TrustedKeys(const Arguments& arguments,
                                         const std::optional<Client>& client) {
   std::string keys;

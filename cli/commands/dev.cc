@@ -72,7 +72,8 @@ absl::Status Dev(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const std::filesystem::path path, FindDataDir(arguments));
   ASSIGN_OR_RETURN(const std::unique_ptr<DataDir> data, DataDir::Open(path));
 
-  // Not POSTERN_DATABASE_URL: a shell that sourced the last run's file has it.
+  // POSTERN_DATABASE_URL is not read here, because a shell that sourced the
+  // last run's env file has it set to that run's private database.
   Stack stack(*data,
               {.database_url = arguments.Get("--database-url"),
                .postgres_bin = FlagOrVariable(arguments, "--postgres-bin"),

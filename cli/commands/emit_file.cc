@@ -30,7 +30,8 @@ constexpr size_t kCallEvents = 1'000;
 constexpr size_t kCallBytes = 3 << 20;
 constexpr size_t kDigestBytes = 15;
 
-// As EmitRequest's own JSON has a payload.
+// Whether `value` is a JSON object or array inside a string, which is how
+// EmitRequest's JSON form holds a payload.
 bool IsQuotedDocument(std::string_view value) {
   if (!value.starts_with('"')) return false;
   const std::string text = json::Unquote(value);
@@ -93,8 +94,9 @@ class Loader {
     v1::EmitRequest event;
   };
 
-  // It does not depend on the line's number, so mending a file changes no other
-  // line's key. Stored events hold these keys: the recipe must not change.
+  // Derives a line's idempotency key. The key does not depend on the line's
+  // number, so mending a file changes no other line's key. Stored events hold
+  // these keys, so the derivation must not change.
   std::string KeyFor(const std::string& tenant, std::string_view line) {
     const std::string digest =
         crypto::Sha256(json::Quote(batch_) + json::Quote(tenant) +
@@ -103,8 +105,8 @@ class Loader {
     return fmt::format("file:{}:{}", ToHex(digest), ++seen_[digest]);
   }
 
-  // A batch stands or falls whole, so a refused one is halved down to its first
-  // bad line.
+  // A batch is stored whole or not at all, so a refused one is split in halves
+  // until its first bad line is found.
   absl::Status Send(std::span<const Entry> entries) {
     if (entries.empty()) return absl::OkStatus();
     v1::EmitBatchRequest request;
@@ -154,7 +156,8 @@ absl::Status EmitFile(const Arguments& arguments) {
       *arguments.Get("--file"), [&](int64_t number, std::string_view line) {
         return loader.Add(number, line);
       });
-  // What is waiting comes before whatever stopped the reading.
+  // The buffered lines are sent even if reading failed. An error in them is
+  // reported first, since they come earlier in the file.
   absl::Status status = loader.Flush();
   status.Update(read);
   if (status.ok()) return Write(loader.Counts(arguments.json) + "\n");

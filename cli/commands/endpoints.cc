@@ -21,7 +21,8 @@ namespace {
 
 constexpr Parameter kIdOfEndpoint{"ID", "", "id", "The endpoint's id."};
 
-// A map keeps one value for a name, so the service would never see the other.
+// Refuses a name that is given twice. The request's map would keep only one of
+// the values, so the service could not notice.
 absl::Status CheckNamesDiffer(const Arguments& arguments) {
   std::set<std::string> names;
   for (const std::string_view header : arguments.All("--header")) {

@@ -61,7 +61,8 @@ absl::Status Listen(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Client client, Connect(arguments, kAdminAddress));
   const auto print = [&](const Webhook& webhook) {
     const bool printed = Write(Render(webhook, arguments.json)).ok();
-    // Nobody is reading any more, as after `postern listen | head`.
+    // The output is closed, as after `postern listen | head`, so the command
+    // stops.
     if (!printed) kill(getpid(), SIGTERM);
     return printed;
   };

@@ -4,7 +4,8 @@
 
 namespace postern::cli {
 
-// These go to the database, since the master key spans every environment.
+// These commands use the database directly, since the master key spans every
+// environment and an API key has only one.
 Command MasterKeyCommands();
 
 }  // namespace postern::cli

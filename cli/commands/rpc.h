@@ -30,7 +30,7 @@ struct Rpc {
 
   std::string_view examples;
 
-  // Takes the place of the one call.
+  // If set, this runs instead of the single call.
   std::function<absl::Status(const Client&, Request&, Response&)> call;
 
   // NOLINTNEXTLINE(google-explicit-constructor): an Rpc is a kind of command.

@@ -30,7 +30,7 @@ constexpr int kCallEndpoints = 100;
 constexpr size_t kImportBytes = 4 << 20;
 constexpr int kMostFaultsShown = 20;
 
-// The endpoints of a file. It tells of each bad line, and carries on.
+// Imports the endpoints of a file. It reports each bad line, and carries on.
 class Import {
  public:
   explicit Import(const Client& client) : client_(client) {}

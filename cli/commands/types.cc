@@ -54,7 +54,7 @@ std::string Overview(const google::protobuf::Message& message) {
                              : "");
 }
 
-// All of them, so that no flagged type hides on a later page.
+// Fetches every page, so that a flagged type on a later page is not missed.
 absl::Status ListAll(const Client& client, v1::ListTypesRequest& request,
                      Page& all) {
   request.set_with_use(true);
@@ -84,7 +84,8 @@ absl::Status FinishSet(const Arguments& arguments,
   if (!IsUtf8(example)) return Invalid("--example: is not UTF-8");
   type.set_example(std::string(Trim(example)));
   if (type.redact_size() == 1 && type.redact(0) == "none") type.clear_redact();
-  // The name is always given, so the mask is never empty, which would mean all.
+  // The name is always given, so the mask is never empty. An empty mask would
+  // set every field.
   for (const auto& [parameter, values] : arguments.given) {
     if (parameter.field.starts_with("type."))
       request.mutable_update_mask()->add_paths(

@@ -18,7 +18,8 @@
 namespace postern::cli {
 namespace {
 
-// A call ends with the transaction that it has begun, and that may be a VACUUM.
+// The timeout is long because a call finishes the step that it has begun, and
+// that step may be a VACUUM.
 constexpr absl::Duration kTimeout = absl::Minutes(2);
 
 std::string Report(const v1::PruneResponse& run) {

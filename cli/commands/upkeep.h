@@ -9,7 +9,7 @@ namespace postern::cli {
 Command BacklogCommand();
 Command StatusCommand();
 
-// Those two, and usage, prune and chores.
+// The commands backlog, status, usage, prune and chores.
 std::vector<Command> UpkeepCommands();
 
 }  // namespace postern::cli

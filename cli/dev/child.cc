@@ -51,7 +51,8 @@ bool Isolate(const Program& program, int input, int output, pid_t parent) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  // After setuid, which clears it. The parent may have died before it was set.
+  // This comes after setuid, which clears the parent-death signal. The parent
+  // is then checked, since it may have died before the signal was set.
   return prctl(PR_SET_PDEATHSIG, program.kill_signal) == 0 &&
          getppid() == parent;
 }

@@ -105,7 +105,8 @@ Program PrivatePostgres::Tool(const std::string& name,
           .kill_signal = SIGQUIT};
 }
 
-// Under another name until it is whole, so an interrupted run leaves no half.
+// Builds the cluster under a temporary name and renames it at the end, so that
+// an interrupted run leaves no half-made cluster.
 absl::Status PrivatePostgres::Create(const fs::path& path) const {
   const std::string draft = path.string() + ".new";
   if (fs::exists(draft)) {

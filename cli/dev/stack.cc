@@ -32,7 +32,8 @@ absl::Status CheckReady(const Client& client) {
              : absl::UnavailableError("see its log above");
 }
 
-// It is printed, and stays in a terminal's history, so it does not last.
+// Makes the key for the console's link. It expires, because the link is printed
+// and stays in the terminal's history.
 absl::StatusOr<std::string> ConsoleKey(db::Database& db) {
   v1::Key wanted;
   wanted.set_name("postern dev's console");
@@ -55,7 +56,7 @@ Stack::Stack(DataDir& data, StackOptions options, StopSignal& stop)
   for (const char* name : {"POSTERN_RELAY_TOKEN", "POSTERN_SENDER_TOKEN"}) {
     settings_[name] = data_.Secret(name);
   }
-  // The children speak plainly, on loopback.
+  // The services run on loopback without TLS.
   for (const char* name : {"POSTERN_TLS_CERT", "POSTERN_TLS_KEY",
                            "POSTERN_TLS_CLIENT_CA", "POSTERN_DISPATCHER_CA",
                            "POSTERN_DISPATCHER_NAME", "POSTERN_RELAY_NAME"}) {
@@ -66,12 +67,13 @@ Stack::Stack(DataDir& data, StackOptions options, StopSignal& stop)
     if (settings_.contains(name) && !settings_[name].empty())
       settings_[name] = "127.0.0.1:0";
   }
-  // Only someone else's database can hold secrets sealed under another key.
+  // The user's master key applies only to a database that the user named. The
+  // private database always uses the key in the data directory.
   if (!options_.database_url) settings_.erase("POSTERN_MASTER_KEY");
   for (const char* name : {"POSTERN_MASTER_KEY", "POSTERN_AUDIT_SIGNING_KEY"}) {
     settings_.emplace(name, data_.Secret(name));
   }
-  // A shell that sourced the last run's file has that run's.
+  // A shell that sourced the last run's env file has that run's URL.
   settings_.erase("POSTERN_CONSOLE_URL");
 }
 

@@ -59,7 +59,8 @@ absl::StatusOr<v1::EmitBatchResponse> EmitTogether(
     RETURN_IF_ERROR(AtIndex(i, events::CheckEvent(events[i])));
   const auto deadline =
       std::chrono::steady_clock::now() + absl::ToChronoMicroseconds(patience);
-  // It waits between tries, where it holds none of the pool's connections.
+  // It sleeps between short tries, so that it holds none of the pool's
+  // connections while it waits.
   for (absl::Duration wait = kLockTimeout;;
        wait = std::min(2 * wait, absl::Seconds(1))) {
     auto ids =
@@ -122,7 +123,8 @@ loop::Progress Emitter::WriteGroup() {
   if (status.ok()) status = Write(group);
 
   if (absl::IsUnavailable(status)) {
-    // Those who queued meanwhile need not wait out a timeout of their own.
+    // The database is unavailable, so the calls that queued meanwhile fail now
+    // too, and do not each wait for a timeout.
     for (const Pending& pending : group) Finish(pending, status);
     for (const Pending& pending : Take(fresh_, kMostHeldBytes))
       Finish(pending, status);
@@ -136,7 +138,8 @@ void Emitter::Regroup(std::vector<Pending> group, const absl::Status& fault) {
   const auto now = std::chrono::steady_clock::now();
   const std::lock_guard lock(mutex_);
   for (Pending& pending : group) {
-    // An event without a key is not what the group waited for.
+    // An event without an idempotency key cannot have caused the lock wait, so
+    // it may join the next group. The others are written one at a time.
     const bool innocent =
         absl::IsAborted(fault) && pending.event.idempotency_key.empty();
     (innocent && now < pending.deadline ? fresh_ : singles_)

@@ -40,7 +40,8 @@ class Emitter {
     size_t bytes = 0;
   };
 
-  // A call waits for up to `patience` on another's idempotency key.
+  // A call waits for up to `patience` on an idempotency key that another
+  // transaction holds.
   Emitter(db::Database& db, absl::Duration patience,
           std::function<void()> on_stored);
 
@@ -57,7 +58,7 @@ class Emitter {
   loop::Progress WriteGroup();
   loop::Progress WriteSingly();
 
-  // Queues again the calls of a group that surely stored nothing.
+  // Requeues the calls of a group whose write is known to have stored nothing.
   void Regroup(std::vector<Pending> group, const absl::Status& fault);
 
   // Moves calls from the front of `queue`, up to `bytes` and one more.

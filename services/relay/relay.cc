@@ -19,10 +19,11 @@
 namespace postern::relay {
 namespace {
 
-// A relay that has caught up rests, for longer the more it found. Every later
-// step works on the batches made here, and a batch of ten costs each delivery
-// five times what a batch of two hundred does. So a trickle stays prompt, and
-// from 5,000 events a second the batches grow large.
+// A relay that has caught up sleeps in proportion to the events that it found,
+// so that batches can grow. Every later step works on the batches made here,
+// and a delivery costs five times as much in a batch of ten as in one of two
+// hundred. A low rate still gets a short delay, and from 5,000 events a second
+// the batches are large.
 constexpr absl::Duration kRestPerEvent = absl::Microseconds(200);
 constexpr absl::Duration kShortestRest = absl::Milliseconds(2);
 constexpr absl::Duration kLongestRest = absl::Milliseconds(40);
@@ -86,7 +87,8 @@ absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit,
   return progress;
 }
 
-// The batch met a lock or ran out of time, which may be one tenant's doing.
+// Dispatches a claim one tenant at a time, after the whole batch met a lock or
+// timed out. One tenant may be the cause, and only its events are postponed.
 absl::StatusOr<loop::Progress> Relay::DispatchApart(
     const outbox::Claim& claim, v1::RunPassResponse& tally) {
   for (const auto& [tenant, events] : claim.by_tenant) {

@@ -23,9 +23,9 @@ class Budget {
  public:
   explicit Budget(Load limit) : limit_(limit) {}
 
-  // Sets aside as much as one Lease call may bring, which may be nothing.
-  // The last quarter of the bytes goes out in portions too small for a large
-  // payload, so that receivers that sit on large ones cannot block the rest.
+  // Sets aside as much as one Lease call may bring, which may be nothing. The
+  // last quarter of the bytes is handed out in portions too small for a large
+  // payload, so that slow receivers of large payloads cannot block the others.
   Load Reserve();
 
   // Gives back `load`, less the part of it that is `kept`.

@@ -19,8 +19,8 @@ namespace {
 
 using Stub = internal::v1::LeaseService::Stub;
 
-// Leases granted to a call that has timed out are stranded, whereas a report
-// can simply be made again, to another replica.
+// Lease gets the longer timeout, because leases granted to a call that has
+// timed out are stranded. A report can simply be repeated on another replica.
 constexpr absl::Duration kLeaseTimeout = absl::Seconds(15);
 constexpr absl::Duration kReportTimeout = absl::Seconds(5);
 

@@ -25,8 +25,8 @@ struct Route {
   std::string pin;
 };
 
-// The operator's rules for the way out: the guard, the proxy and whom to trust.
-// Immutable, so thread-safe.
+// The operator's rules for outgoing requests: the address guard, the proxy and
+// the trusted CAs. Immutable, so thread-safe.
 class Egress {
  public:
   // An error names the setting.

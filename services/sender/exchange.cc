@@ -30,9 +30,10 @@ bool IsShortage(int error) {
 
 Exchange::Exchange(const Egress& egress)
     : egress_(egress), caches_(curl_share_init()), easy_(curl_easy_init()) {
-  // A name cache of its own, so that no request sees another's pin.
+  // Each exchange has its own DNS cache, so that no request uses the addresses
+  // that were pinned for another.
   curl_share_setopt(caches_, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
-  // And a connection pool of its own, for the reason that Spares gives.
+  // It has its own connection pool too, for the reason given in spares.h.
   curl_share_setopt(caches_, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
   curl_easy_setopt(easy_, CURLOPT_SHARE, caches_);
 
@@ -95,7 +96,8 @@ void Exchange::Prepare(SignedRequest& request, const guard::Destination& target,
   curl_easy_setopt(easy_, CURLOPT_TIMEOUT_MS, timeout_ms);
   curl_easy_setopt(easy_, CURLOPT_CONNECTTIMEOUT_MS, timeout_ms);
 
-  // The pin outlasts the request, so libcurl never makes a lookup of its own.
+  // The pinned addresses expire later than the request does, so libcurl never
+  // looks the name up itself.
   pin_.data = route_.pin.data();
   curl_easy_setopt(easy_, CURLOPT_RESOLVE,
                    route_.pin.empty() ? nullptr : &pin_);
@@ -152,7 +154,7 @@ Outcome Exchange::Explain(CURLcode code) const {
   std::string cause = error_[0] ? error_.data() : curl_easy_strerror(code);
   if (code == CURLE_SSL_CACERT_BADFILE)
     return Failure(Outcome::RETURNED, "ca_bundle: " + cause);
-  // Until the proxy has been told of the receiver, nothing is the receiver's
+  // A failure before the request has reached the proxy is not the receiver's
   // fault.
   if (route_.proxy != nullptr && !proxy_reached_)
     return Failure(Outcome::RETURNED, "egress_proxy: " + cause);
@@ -169,7 +171,7 @@ long Exchange::Info(CURLINFO what) const {
   return value;
 }
 
-// The proxy is the operator's choice, and needs no verdict.
+// The operator chose the proxy, so the guard does not check its address.
 bool Exchange::Permits(const guard::Address& address) {
   if (route_.proxy == nullptr)
     refusal_ = egress_.guard().CheckAddress(*target_, address);

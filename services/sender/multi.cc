@@ -44,7 +44,7 @@ absl::StatusOr<std::unique_ptr<Multi>> Multi::Create() {
   curl_multi_setopt(self->multi_, CURLMOPT_SOCKETDATA, self.get());
   curl_multi_setopt(self->multi_, CURLMOPT_TIMERFUNCTION, OnTimer);
   curl_multi_setopt(self->multi_, CURLMOPT_TIMERDATA, self.get());
-  // This counts within each Exchange, which has a pool of its own.
+  // The limit applies to each Exchange, since each has its own connection pool.
   curl_multi_setopt(self->multi_, CURLMOPT_MAXCONNECTS, 1L);
   curl_multi_setopt(self->multi_, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
   return self;
@@ -108,7 +108,8 @@ int Multi::OnSocket(CURL* /*easy*/, curl_socket_t socket, int what, void* self,
                        socket, &event) == 0) {
     curl_multi_assign(multi.multi_, socket, self);
   } else {
-    // This request will time out. Telling libcurl would end all the others.
+    // The error is only logged, and this request will time out. Returning it to
+    // libcurl would abort all the other transfers.
     spdlog::error("cannot watch a socket: {}", std::strerror(errno));
   }
   return 0;

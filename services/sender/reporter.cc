@@ -23,7 +23,8 @@ void Reporter::Add(std::vector<Result> results) {
   const std::lock_guard lock(mutex_);
   for (Result& result : results) {
     if (result.outcome.kind() == Outcome::RETURNED) {
-      // A lease that expired meanwhile would be charged to the delivery.
+      // The delay stays well inside the lease, because an expired lease would
+      // count as a failed attempt.
       const Clock::duration hold =
           std::min(kLongestHold, (result.expiry.earliest - now) / 4);
       held_.emplace(now + hold, std::move(result));

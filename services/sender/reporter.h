@@ -26,7 +26,7 @@ class Reporter {
   // as it is reported, and would otherwise spin while, say, the proxy is down.
   void Add(std::vector<Result> results);
 
-  // From now on nothing is held.
+  // From now on, RETURNED results are reported without that delay.
   void Hurry();
 
   // Reports what has piled up, in one call.

@@ -66,7 +66,7 @@ struct Resolver::State {
       answer = {std::move(addresses), now + limits.answer_life,
                 now + 2 * limits.answer_life};
     } else {
-      // A renewal that fails leaves the answer to live out its time.
+      // If a renewal fails, the old answer is still used until it expires.
       answer.renew_at = now + limits.failure_life;
       if (answer.expires_at < answer.renew_at)
         answer = {std::move(addresses), answer.renew_at, answer.renew_at};

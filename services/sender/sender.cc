@@ -94,7 +94,8 @@ void Sender::Drain() {
 }
 
 absl::StatusOr<loop::Progress> Sender::LeasePass() {
-  // A lease starts when work can start, so none is taken to wait in a queue.
+  // Nothing is leased while jobs are waiting to start, so that leases do not
+  // run down in a local queue.
   if (!transfers_.CaughtUp()) return loop::Progress::kIdle;
   const Load room = budget_.Reserve();
   if (room.requests == 0) return loop::Progress::kIdle;

@@ -107,8 +107,8 @@ std::vector<Result> Transfers::Pass() {
   spares_.Trim();
 
   if (giving_up_) ReturnAll();
-  // While jobs are queuing, results wait for company: a report costs the
-  // database as much for each endpoint in it as for several deliveries.
+  // While jobs are queued, results are collected into larger reports, because
+  // each endpoint in a report costs the database as much as several deliveries.
   if (jobs.size() == kStartsPerPass && results_.size() < kLowWater) return {};
   return std::exchange(results_, {});
 }
@@ -131,7 +131,8 @@ void Transfers::Begin(Job job) {
   meters_.Began();
   const Clock::time_point now = Clock::now();
   const milliseconds timeout(job.request.timeout_ms());
-  // Past its lease, a request could be out twice at once.
+  // A request must end before its lease does, or another sender could be
+  // sending the same delivery at the same time.
   const Clock::time_point deadline =
       std::min(now + timeout, job.expiry.earliest);
   std::unique_ptr<Transfer> transfer(

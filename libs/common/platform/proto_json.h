@@ -27,8 +27,8 @@ inline std::string ToJson(const google::protobuf::Message& message,
              : "";
 }
 
-// Refuses unknown fields. A stranger's text should pass CheckJson first, since
-// this parser takes more than JSON.
+// Refuses unknown fields. Untrusted text should pass json::Check first, since
+// this parser accepts more than JSON.
 inline absl::Status FromJson(std::string_view json,
                              google::protobuf::Message& message) {
   google::protobuf::util::JsonParseOptions options;

@@ -41,14 +41,14 @@ namespace pb = google::protobuf;
 constexpr const char* kJson = "application/json";
 constexpr const char* kProto = "application/proto";
 
-// A portal's holder is a stranger, and a request can take a hundred times its
-// size once it is parsed.
+// A portal's requests get a lower limit, because its user is untrusted and a
+// request can take a hundred times its size once it is parsed.
 constexpr size_t kPortalRequestBytes = 512 << 10;
 
 // Longer than the longest poll.
 constexpr absl::Duration kLongestCall = absl::Minutes(1);
 
-// The Connect protocol's, by gRPC code.
+// The HTTP status that the Connect protocol gives each gRPC code.
 constexpr std::array kHttpStatus{200, 499, 500, 400, 504, 404, 409, 403, 429,
                                  400, 409, 400, 501, 500, 503, 500, 401};
 
@@ -97,8 +97,9 @@ absl::Status CheckMaskIsPlain(std::string_view json) {
              : Invalid("update_mask: must be fields' names between commas");
 }
 
-// HTTP does not tell a waiting poll that its listener has gone. So what it then
-// claims is put back, and does not wait for its lease to end.
+// Over HTTP, a long poll does not learn that its listener has gone. This
+// returns a function that releases the claimed deliveries if the response is
+// lost, so that they need not wait for their leases to end.
 std::function<void()> Undoing(const pb::Message& answer, Upstreams& upstreams,
                               const std::string& secret) {
   const auto* claim = dynamic_cast<const v1::ClaimResponse*>(&answer);
@@ -127,8 +128,9 @@ class HttpCall {
         ToAbsl(Trim(std::string_view(type).substr(0, type.find(';')))));
   }
 
-  // Judges the headers. The owning service checks the key too, but by then a
-  // stranger would have had megabytes stored and parsed.
+  // Checks the headers and the key before the body is read. The owning service
+  // checks the key too, but by then an unauthenticated caller's megabytes would
+  // have been stored and parsed.
   Refusal Admit(api_keys::Authorizer& keys) {
     if (method_ == nullptr)
       return {absl::UnimplementedError("there is no call " +

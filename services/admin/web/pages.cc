@@ -52,7 +52,8 @@ std::map<std::string, File> ReadFiles() {
   return files;
 }
 
-// The pages route in the browser, so any path that is no file's is theirs.
+// The console routes in the browser, so a path that names no file gets the
+// console's or the portal's page.
 std::string FileFor(const std::string& path) {
   if (path == "/portal" || path.starts_with("/portal/")) return "/portal.html";
   return path.find('.') == std::string::npos ? "/index.html" : path;

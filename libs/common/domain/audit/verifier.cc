@@ -64,7 +64,8 @@ void ChainVerifier::Check(const v1::AuditRecord& record) {
             "its fields do not make its hash");
     return;
   }
-  // If the right link does not mend it either, it was made for another place.
+  // If the hash is wrong even with the expected previous hash, the entry was
+  // written for another position or chain.
   v1::AuditRecord relinked = record;
   relinked.set_previous_hash(hash_);
   if (whole || HashOf(relinked) == record.hash()) {

@@ -23,13 +23,13 @@ class ChainVerifier {
   // Says that there are no more entries.
   void Finish();
 
-  // All three, for one page.
+  // Calls Expect, Add and, on the last page, Finish for one page.
   void Add(const v1::ReadAuditChainResponse& page);
 
   bool broken() const { return verdict_.has_fault(); }
   const v1::VerifyAuditChainResponse& verdict() const { return verdict_; }
 
-  // That of the entry at `verified_through`.
+  // The hash of the entry at `verified_through`.
   const std::string& hash() const { return hash_; }
 
  private:

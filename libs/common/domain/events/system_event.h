@@ -6,8 +6,8 @@
 
 namespace postern::events {
 
-// An event that Postern itself emits, such as postern.delivery.exhausted. None
-// may be caused by another, or they could multiply without end.
+// An event that Postern itself emits, such as postern.delivery.exhausted. One
+// system event must never cause another, or they could multiply without end.
 struct SystemEvent {
   using Fields =
       std::initializer_list<std::pair<std::string_view, std::string_view>>;

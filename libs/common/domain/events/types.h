@@ -11,7 +11,7 @@ namespace postern::events {
 // Whether `type` is 1 to 255 of A-Za-z0-9_.:/-
 bool IsTypeName(std::string_view type);
 
-// Whether it is a system event's, which only Postern may emit.
+// Whether `type` is the type of a system event, which only Postern may emit.
 inline bool IsSystemType(std::string_view type) {
   return type.starts_with("postern.");
 }

@@ -39,7 +39,8 @@ absl::Status CheckToken(std::string_view field, std::string_view name) {
   if (name.empty()) return Invalid("{}: a header name is required", field);
   const auto* bad = std::ranges::find_if_not(name, IsTokenCharacter);
   if (bad != name.end()) {
-    // What follows may be a value that was typed into the name.
+    // The rest of the name is not quoted, since it may be a secret value that
+    // was typed there by mistake.
     return Invalid("{}: a header name cannot have \"{}\" after \"{}\"", field,
                    Printable({bad, 1}), Printable({name.begin(), bad}));
   }

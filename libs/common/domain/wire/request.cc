@@ -27,7 +27,8 @@ std::string Header(std::string_view name, std::string_view value) {
   return line;
 }
 
-// Keeps an emitter's text from ending a header, and leaves it recoverable.
+// Encodes text from an event reversibly, so that it cannot end a header and
+// inject another.
 std::string PercentEncode(std::string_view text) {
   std::string encoded;
   encoded.reserve(text.size());
@@ -49,7 +50,8 @@ void AppendTime(std::string& out, absl::Time time) {
                      civil.second(), absl::ToInt64Microseconds(utc.subsecond));
 }
 
-// Bodies are not stored, so a change here would change a retry's bytes.
+// Bodies are rendered anew for each attempt, so this format is frozen: a change
+// would alter the bytes of a retry.
 std::string Envelope(const Webhook& webhook, std::string_view event_id,
                      std::string_view delivery_id) {
   std::string body;

@@ -20,7 +20,8 @@
 namespace postern::db {
 namespace {
 
-// Later lines may quote a row, and with it a payload.
+// Only the first line of an error is kept, because later lines may quote a row,
+// and with it a payload.
 std::string FirstLine(const std::exception& error) {
   std::string_view text = error.what();
   text = text.substr(0, text.find('\n'));
@@ -179,7 +180,8 @@ absl::Status Connection::Introduce() {
       const Result facts,
       Script("SELECT pg_backend_pid(), current_setting('server_encoding')"));
 
-  // A pooler makes up the process id that it gives its clients.
+  // A pooler reports an invented process id to its clients, so a mismatch with
+  // the server's own reveals it.
   direct_ = facts.Get<int>(0) == driver_->connection.backendpid();
   const auto encoding = facts.Get<std::string_view>(1);
   if (encoding == "UTF8") return absl::OkStatus();

@@ -14,7 +14,8 @@ std::string Milliseconds(absl::Duration duration) {
   return std::to_string(absl::ToInt64Milliseconds(duration));
 }
 
-// What every statement relies on. `scope` is SESSION or LOCAL.
+// The PostgreSQL settings that every statement relies on. `scope` is SESSION or
+// LOCAL.
 std::string Preamble(std::string_view scope, const std::string& schema,
                      absl::Duration timeout) {
   const std::vector<std::string> settings{
@@ -29,8 +30,8 @@ std::string Preamble(std::string_view scope, const std::string& schema,
       "bytea_output = hex",
       "client_min_messages = error",
       // The queue tables swing between empty and huge, so their statistics
-      // mislead. Statements are written as index probes, and this keeps them
-      // so.
+      // mislead the planner. Statements are written to use indexes, and these
+      // settings keep the planner from choosing otherwise.
       "enable_seqscan = off",
       "enable_bitmapscan = off",
       "enable_hashjoin = off",

@@ -174,7 +174,8 @@ class Database {
   const std::unique_ptr<Pool> pool_;
 };
 
-// Whether a database error says nothing about the work that met it.
+// Whether a database error came from the database being unreachable or busy, so
+// that the same work may succeed later.
 inline bool IsTransient(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsAborted(status);
 }

@@ -58,7 +58,8 @@ inline constexpr uint32_t kTypeOid<absl::Duration> = 1186;
 template <>
 inline constexpr uint32_t kTypeOid<Uuid> = 2950;
 
-// C++ would take a number for a truth value, and the reverse. This does not.
+// The conversions that a parameter allows. Unlike C++, it does not convert
+// between numbers and bool.
 template <typename From, typename To>
 concept Fits = std::same_as<From, bool> == std::same_as<To, bool> &&
                std::constructible_from<To, const From&>;

@@ -19,8 +19,8 @@ absl::StatusOr<Pool::Slot> Pool::Acquire(absl::Duration timeout) {
 void Pool::Release(std::unique_ptr<Connection> connection) {
   const std::lock_guard lock(mutex_);
   if (connection != nullptr && connection->broken()) {
-    // What ended one has likely ended all, and finding out can cost a timeout
-    // each.
+    // Whatever broke this connection has probably broken the idle ones too, and
+    // finding that out could cost a timeout for each.
     idle_.clear();
   } else if (connection != nullptr) {
     idle_.push_back(std::move(connection));

@@ -45,7 +45,8 @@ void ParseCell(std::string_view cell, absl::Time& target) {
         cell.starts_with('-') ? absl::InfinitePast() : absl::InfiniteFuture();
     return;
   }
-  // Postern writes no such time, and must not take it for one that it wrote.
+  // Postern never writes a time before year 1, so such a time must not be read
+  // as the same year AD.
   if (cell.ends_with("BC")) {
     target = absl::InfinitePast();
     return;

@@ -16,8 +16,8 @@ namespace postern::json {
 inline constexpr int kMaxDepth = 128;
 
 // Accepts exactly the UTF-8 texts of RFC 8259's grammar that nest no deeper
-// than kMaxJsonDepth. An error gives the cause and its offset, never the text.
-// Like PostgreSQL's `json` type, it lets a lone surrogate escape pass.
+// than kMaxDepth. An error gives the cause and its offset, never the text. Like
+// PostgreSQL's `json` type, it lets a lone surrogate escape pass.
 absl::Status Check(std::string_view text);
 
 // `text`, which must be UTF-8, as a JSON string with its quotes.

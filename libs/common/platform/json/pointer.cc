@@ -25,7 +25,8 @@ struct Target {
   std::map<std::string, std::unique_ptr<Target>> children;
 
   void Add(std::string_view pointer, size_t index) {
-    // No checked text is this deep, and the destructor recurses.
+    // A pointer deeper than any checked text can match nothing. It is dropped,
+    // because the tree's destructor recurses.
     if (std::ranges::count(pointer, '/') > kMaxDepth) return;
     Target* target = this;
     if (!pointer.empty()) {
@@ -155,7 +156,7 @@ std::string Redact(std::string_view text,
   if (pointers.empty()) return std::string(text);
   std::vector<std::string_view> values;
   Walker::Walk(text, pointers, [&](size_t, std::string_view value) {
-    // It takes the place of those inside it.
+    // Redacting this value covers any values that were found inside it.
     while (!values.empty() && values.back().data() >= value.data())
       values.pop_back();
     values.push_back(value);

@@ -36,7 +36,8 @@ absl::Status LoadIdentity(const Tls& tls, SSL& connection) {
   // The default would stop to ask the terminal for a pass phrase.
   SSL_set_default_passwd_cb(&connection,
                             [](char*, int, int, void*) { return 0; });
-  // In this order a key of another certificate is not taken for a bad file.
+  // The key is loaded first, so that a key that belongs to another certificate
+  // is reported as a mismatch and not as a bad file.
   if (SSL_use_PrivateKey_file(&connection, tls.key.path.c_str(),
                               SSL_FILETYPE_PEM) != 1)
     return Refuse(tls.key, "holds no unencrypted private key in PEM");

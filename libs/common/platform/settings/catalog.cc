@@ -80,7 +80,8 @@ absl::Status LogFormat(std::string_view text) {
   return Invalid("\"{}\" is neither text nor json", Printable(text));
 }
 
-// The characters are few enough for it to go in a header as it is.
+// Only characters that are safe in an HTTP header are allowed, since the origin
+// is put in one unescaped.
 absl::Status OptionalOrigin(std::string_view text) {
   if (text.empty()) return absl::OkStatus();
   absl::string_view host = absl::StripSuffix(ToAbsl(text), "/");

@@ -16,7 +16,7 @@ namespace {
 constexpr int kPageEntries = 2'000;
 constexpr int kPageBytes = 2 << 20;
 
-// The least text that is greater.
+// The smallest string that sorts after `text`.
 std::string After(const std::string& text) { return text + '\x01'; }
 
 v1::AuditCheckpoint ToCheckpoint(const auto& row, absl::Time signed_at,
@@ -79,7 +79,8 @@ absl::StatusOr<v1::AuditChain> DescribeChain(db::Transaction& tx,
 absl::StatusOr<v1::ReadAuditChainResponse> ReadChain(
     db::Transaction& tx, const audit::ChainId& chain, int64_t from) {
   constexpr int64_t kHighest = std::numeric_limits<int64_t>::max();
-  // Whatever has been put before the first entry must show.
+  // The first page also reads sequences below 1, so that a row forged there is
+  // seen.
   const int64_t lowest = from > 1 ? from : std::numeric_limits<int64_t>::min();
   const int64_t beyond =
       std::clamp<int64_t>(from, 1, kHighest - kPageEntries) + kPageEntries;

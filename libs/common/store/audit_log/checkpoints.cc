@@ -97,15 +97,16 @@ absl::StatusOr<v1::CheckpointAuditResponse> CheckpointChains(
     v1::AuditChain& chain = *result.mutable_chain();
     ASSIGN_OR_RETURN(chain, DescribeChain(tx, *id));
 
-    // It begins at the checkpoint, so that what is new hangs from what was
-    // signed.
+    // Verification starts at the last checkpoint, which proves that the new
+    // entries link to the signed ones.
     const int64_t from =
         std::max(chain.checkpoint().sequence(),
                  request.dry_run() ? run.verified_through() : 0);
     audit::ChainVerifier verifier(keys, from);
     RETURN_IF_ERROR(VerifyChain(tx, *id, from, verifier, budget));
     // A chain that is signed part way has not been compared with its recorded
-    // head. So that is done only if it needs more than a whole step.
+    // head. So a chain is left for the next step, unless it is this step's
+    // first and is too long for one step.
     if (verifier.verdict().more() && !response.results().empty()) break;
     ASSIGN_OR_RETURN(const Result::Outcome outcome,
                      Conclude(tx, keys, request, verifier, chain));

@@ -19,7 +19,8 @@ namespace {
 using v1::AuditEntry;
 using v1::AuditRecord;
 
-// By id. One that is erased, or whose master key is lost, is not there.
+// Subjects' keys by id. A key that was erased, or whose master key is lost, is
+// left out.
 using Keys = std::map<int64_t, std::string>;
 
 struct PersonalField {

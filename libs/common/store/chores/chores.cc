@@ -23,7 +23,8 @@ using Clock = std::chrono::steady_clock;
 // Most chores succeed every second or two, which is not worth a write each.
 constexpr std::chrono::seconds kRecordEvery(15);
 
-// For a chore each of whose passes is a success in itself.
+// Wraps a chore so that any pass that runs is recorded as a success, at most
+// once in kRecordEvery.
 Chore Recorded(db::Database& db, Chore chore) {
   chore.run = [&db, name = chore.name, run = std::move(chore.run),
                next = Clock::time_point()]() mutable -> absl::StatusOr<Pass> {

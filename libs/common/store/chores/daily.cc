@@ -25,8 +25,8 @@ absl::Time LastOccurrence(absl::Duration time_of_day, absl::Time now) {
   return first + absl::Floor(now - first, absl::Hours(24));
 }
 
-// Moves the bookmark, which is empty at both ends of a run, and returns how
-// much it handled.
+// Does one step of a run, advances the bookmark and returns how much it
+// handled. The bookmark is empty before the first step and after the last.
 using Step = std::function<absl::StatusOr<int64_t>(std::string& bookmark)>;
 
 absl::StatusOr<Pass> Daily(db::Transaction& tx, std::string_view chore,

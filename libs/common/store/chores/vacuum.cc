@@ -27,7 +27,8 @@ absl::StatusOr<Pass> Vacuum::Run() {
   if (began < rest_until_) return Pass{.ran = false};
   ASSIGN_OR_RETURN(const auto tables, db_.Query(sql::TableFindBloated{}));
   if (tables.empty()) return Pass();
-  // Without the right to, VACUUM would skip a table and still succeed.
+  // A role that may not vacuum a table is checked for here, because VACUUM
+  // would skip the table and still succeed.
   for (const auto& table : tables) {
     if (table.may_vacuum) continue;
     rest_until_ = began + kRefusalRest;

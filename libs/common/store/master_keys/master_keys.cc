@@ -22,7 +22,8 @@
 namespace postern::master_keys {
 namespace {
 
-// Leaves the counts at zero, since they cost more than a start-up should.
+// Lists the keys without counting what they seal, since counting is too slow
+// for a service's start.
 absl::StatusOr<std::vector<MasterKey>> ReadKeys(db::Transaction& tx) {
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::MasterKeyList{}));
   return rows.Map([](const auto& row) {
@@ -47,8 +48,8 @@ constexpr std::array<std::pair<const SealedTable*, int64_t SealedCounts::*>, 2>
         {&audit_log::kSealedSubjectKeys, &SealedCounts::audit_subjects},
     }};
 
-// Seals the values that open under the first key. Why the others did not goes
-// to `faults`.
+// Seals each value again under the first key. For a value that does not open,
+// the reason is added to `faults`.
 std::vector<SealedValue> SealAgain(const crypto::Keyring& keyring,
                                    const SealedTable& table,
                                    std::span<const SealedValue> values,
@@ -122,7 +123,7 @@ absl::Status ForgetMasterKey(db::Database& db, std::string_view id) {
       if (absl::EqualsIgnoreCase(key.id, ToAbsl(Trim(id))))
         return tx.Execute(sql::MasterKeyForget{.id = FromHex(key.id)});
     }
-    // Not quoted, in case it is a key and not an id.
+    // The argument is not quoted, in case the user gave a key instead of an id.
     return absl::NotFoundError(
         "no master key in use has that id; `postern master-key status` lists "
         "them");
@@ -133,7 +134,8 @@ absl::Status Reseal(db::Database& db, const crypto::Keyring& keyring, int chunk,
                     const std::function<void(const Resealed&)>& on_step) {
   const std::vector<std::string> ids = keyring.Ids();
   ASSIGN_OR_RETURN(const std::vector<MasterKey> keys, db.Transact(ReadKeys));
-  // Any other key might be one that the services cannot open.
+  // Values are resealed only under the services' current key, since the
+  // services might not have any other.
   if (!keys.empty() && keys.front().id != ids.front()) {
     return Invalid(
         "master_key: begins with {}, but the services seal with {}; give the "

@@ -26,8 +26,9 @@ std::string WhySkipped(const RetainedTable& table,
 // Warns of each table that is not pruned.
 void LogSkippedTables(const settings::Settings& settings);
 
-// One run through some tables, in every environment. It can be put down after
-// any step, and taken up by another process. Not thread-safe.
+// One pruning run through some tables, in every environment. It can stop after
+// any step, and another process can resume it from its bookmark. Not
+// thread-safe.
 class Pruning {
  public:
   struct Options {
