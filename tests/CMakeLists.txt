@@ -11,6 +11,7 @@ add_compile_options(-O0 -pthread)
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS
   libs/*/CMakeLists.txt services/*/CMakeLists.txt cli/CMakeLists.txt)
 add_subdirectory(support)
+add_subdirectory(fuzz)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
