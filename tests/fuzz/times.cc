@@ -63,15 +63,13 @@ std::optional<absl::Time> ReadFlag(const std::string& text, cli::Form form) {
 }
 
 void CheckFlag(const std::string& text, cli::Form form) {
-  const absl::Time before = absl::Now();
   const std::optional<absl::Time> time = ReadFlag(text, form);
   const auto length = ParseDuration(text);
   if (length.ok()) {
     const absl::Duration offset =
         form == cli::Form::kPastTime ? -*length : *length;
-    // The margin allows for a stalled machine, or a step of its clock.
-    REQUIRE(time &&
-            absl::AbsDuration(*time - offset - before) < absl::Minutes(1));
+    REQUIRE(time && absl::ToUnixMicros(*time) ==
+                        absl::ToUnixMicros(kYear2026 + offset));
   }
   if (!time) return;
   REQUIRE(*time >= absl::UnixEpoch() && *time < kYear10000);
@@ -93,5 +91,8 @@ void Run(std::string_view input) {
 
 }  // namespace
 }  // namespace postern::fuzz
+
+// This takes the place of abseil's clock, so that every run is the same.
+absl::Time absl::Now() { return postern::fuzz::kYear2026; }
 
 FUZZ_TARGET(postern::fuzz::Run)
