@@ -21,7 +21,8 @@ namespace {
 
 // The pointers, merged into a tree of keys and array indexes.
 struct Target {
-  std::vector<size_t> named_by;  // The indexes of pointers that end here.
+  std::vector<size_t> named_by;    // The indexes of pointers that end here.
+  std::vector<size_t> entered_by;  // Those of pointers that go further.
   std::map<std::string, std::unique_ptr<Target>> children;
 
   void Add(std::string_view pointer, size_t index) {
@@ -31,6 +32,7 @@ struct Target {
     Target* target = this;
     if (!pointer.empty()) {
       for (const auto token : absl::StrSplit(ToAbsl(pointer.substr(1)), '/')) {
+        target->entered_by.push_back(index);
         auto& child = target->children[absl::StrReplaceAll(
             token, {{"~1", "/"}, {"~0", "~"}})];
         if (child == nullptr) child = std::make_unique<Target>();
@@ -44,7 +46,9 @@ struct Target {
 // Walks valid JSON once, entering only the containers that a pointer enters.
 class Walker {
  public:
-  // Is told of each value that a pointer names, once the walk has passed it.
+  // Is told of each value that a pointer names, once the walk has passed it. An
+  // empty value withdraws the last one, since a repeated key may replace its
+  // parent.
   using Visit = std::function<void(size_t pointer, std::string_view value)>;
 
   static void Walk(std::string_view text, std::span<const std::string> pointers,
@@ -61,6 +65,7 @@ class Walker {
   void Value(const Target& target) {
     const char first = Peek();
     const size_t start = at_;
+    for (const size_t pointer : target.entered_by) visit_(pointer, {});
     if (!target.children.empty() && (first == '{' || first == '[')) {
       Container(target);
     } else {
@@ -156,6 +161,7 @@ std::string Redact(std::string_view text,
   if (pointers.empty()) return std::string(text);
   std::vector<std::string_view> values;
   Walker::Walk(text, pointers, [&](size_t, std::string_view value) {
+    if (value.empty()) return;
     // Redacting this value covers any values that were found inside it.
     while (!values.empty() && values.back().data() >= value.data())
       values.pop_back();
