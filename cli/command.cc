@@ -12,6 +12,7 @@
 
 #include "cli/input.h"
 #include "cli/terminal.h"
+#include "libs/common/platform/settings/command_line.h"
 #include "libs/common/platform/settings/settings.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
@@ -153,7 +154,7 @@ int RunCommandLine(const Command& root, int argc, const char* const* argv) {
   Declare(root, app.get_name(), "", app, json);
 
   try {
-    app.parse(argc, argv);
+    settings::ParseCommandLine(app, argc, argv);
   } catch (const CLI::Success& answered) {
     return app.exit(answered);
   } catch (const CLI::ParseError& error) {

@@ -15,6 +15,7 @@
 
 #include "libs/common/platform/duration.h"
 #include "libs/common/platform/settings/catalog.h"
+#include "libs/common/platform/settings/command_line.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 
@@ -209,7 +210,7 @@ absl::StatusOr<std::optional<Settings>> LoadSettings(Role role, int argc,
     }
   }
   try {
-    app.parse(argc, argv);
+    ParseCommandLine(app, argc, argv);
   } catch (const CLI::Success& answered) {
     app.exit(answered);
     return std::nullopt;
