@@ -59,7 +59,8 @@ absl::Status Client::Call(const pb::Message& request, pb::Message& response,
   const std::string method =
       rpc::PathOf(rpc::MethodTaking(*request.GetDescriptor()));
   grpc::ClientContext context;
-  rpc::PrepareCall(context, key_, timeout);
+  rpc::PrepareCall(context, key_, timeout,
+                   tenant_ ? rpc::kNarrowed : rpc::kBearer);
   if (tenant_) context.AddMetadata(access::kBinaryTenantMetadata, *tenant_);
   const absl::Status status =
       rpc::CallUnary(channel_, method, context, request, response);

@@ -7,6 +7,7 @@
 #include "cli/bootstrap.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/rpc.h"
+#include "cli/config.h"
 #include "libs/common/platform/status.h"
 #include "postern/v1/audit.pb.h"
 #include "postern/v1/key.pb.h"
@@ -15,6 +16,10 @@ namespace postern::cli {
 namespace {
 
 absl::Status Bootstrap(const Arguments& arguments) {
+  if (FlagOrVariable({}, "--as-tenant"))
+    return Invalid(
+        "POSTERN_AS_TENANT: is set, but this makes an operator's key; unset "
+        "it, or use `postern keys create`");
   v1::Key wanted;
   wanted.set_name("bootstrap");
   RETURN_IF_ERROR(FillRequest(arguments, wanted));
@@ -30,7 +35,11 @@ absl::Status FinishCreate(const Arguments& arguments,
     return Invalid(
         "give either --preset (emit, consume, read or admin) or --permissions");
   }
-  return preset ? Grant(*preset, *request.mutable_key()) : absl::OkStatus();
+  v1::Key& key = *request.mutable_key();
+  // A preset depends on whether the key is a tenant's.
+  if (key.tenant().empty())
+    key.set_tenant(FlagOrVariable(arguments, "--as-tenant").value_or(""));
+  return preset ? Grant(*preset, key) : absl::OkStatus();
 }
 
 }  // namespace

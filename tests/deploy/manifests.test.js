@@ -152,6 +152,8 @@ test("a mistake in the values is refused, and named", async () => {
     "console.portalOrigins={https://app.example/settings}": /portalOrigins/,
     "ingress.enabled=true,ingress.host=*.example": /console.url: is required/,
     "internalCidrs={10.0.0.1}": /internalCidrs/,
+    "deniedCidrs={0.0.0.0/0}": /deniedCidrs/,
+    "nat64Cidrs={64:ff9b::/80}": /nat64Cidrs/,
     "settings.relay_cadence=often": /relay_cadence/,
     "sender.replicas=null": /replicas/,
     "shutdown.graceSeconds=null": /graceSeconds/,
@@ -202,8 +204,9 @@ test("every Service, budget and autoscaler finds its pods and ports", async () =
   assert.equal(find(objects, "Service", "dispatcher").spec.clusterIP, "None");
 });
 
-test("the network policy shuts out every network that the address guard does", async () => {
-  const objects = await render("--set", "networkPolicy.enabled=true,internalCidrs={10.20.0.0/16}");
+/** A function that says whether the senders' policy admits an address, given these values. */
+async function policyWith(values) {
+  const objects = await render("--set", `networkPolicy.enabled=true,${values}`);
   const { egress } = find(objects, "NetworkPolicy", "sender").spec;
   const blocks = egress.flatMap(({ to }) => to).flatMap(({ ipBlock }) => ipBlock ?? []);
   const family = (text) => (text.includes(":") ? "ipv6" : "ipv4");
@@ -213,17 +216,53 @@ test("the network policy shuts out every network that the address guard does", a
     list.addSubnet(first, Number(length), family(first));
     return family(address) === family(first) && list.check(address, family(address));
   };
-  const admits = (address) =>
+  for (const { cidr, except = [] } of blocks) {
+    for (const each of except) assert.ok(within(each.split("/")[0], cidr), `${each} in ${cidr}`);
+  }
+  return (address) =>
     blocks.some(
       ({ cidr, except = [] }) => within(address, cidr) && !except.some((c) => within(address, c)),
     );
+}
 
-  const table = readFileSync(source("libs/common/guard/address.cc"), "utf8");
+test("the network policy shuts out every network that the address guard does", async () => {
+  const admits = await policyWith("internalCidrs={10.20.0.0/16}");
+  const table = readFileSync(source("libs/common/domain/guard/address.cc"), "utf8");
   const refused = [...table.matchAll(/\{"([\da-f.:]+)(?:\/\d+)?", (?!kPublic)/g)];
   assert.ok(refused.length > 20);
   for (const [, address] of refused) assert.ok(!admits(address), address);
   for (const address of ["11.0.0.1", "2600::1", "10.20.0.1"]) assert.ok(admits(address), address);
   assert.ok(!admits("10.21.0.1"));
+});
+
+test("the network policy shuts out deniedCidrs, except for internalCidrs", async () => {
+  const admits = await policyWith(
+    "deniedCidrs={34.118.224.0/20,2600:1f00::/56,fd00::/64},internalCidrs={34.118.224.7/32}",
+  );
+  for (const address of ["34.118.224.1", "2600:1f00::1", "fd00::1"]) {
+    assert.ok(!admits(address), address);
+  }
+  for (const address of ["34.118.240.0", "2600:1f01::1", "34.118.224.7"]) {
+    assert.ok(admits(address), address);
+  }
+});
+
+test("the network policy judges a NAT64 address by the one that it embeds", async () => {
+  // Each prefix with a public, an internal, a private and a denied address:
+  // 11.0.0.1, 10.20.0.1, 192.168.0.1 and 11.0.2.33.
+  const prefixes = {
+    "64:ff9b::/96": ["::b00:1", "::a14:1", "::c0a8:1", "::b00:221"],
+    "2600:64::/32": [":b00:1::", ":a14:1::", ":c0a8:1::", ":b00:221::"],
+    "2600:64::/40": [":b:0:1::", ":a:1400:1::", ":c0:a800:1::", ":b:2:21::"],
+    "2600:64::/64": ["::b:0:100:0", "::a:1400:100:0", "::c0:a800:100:0", "::b:2:2100:0"],
+  };
+  for (const [prefix, endings] of Object.entries(prefixes)) {
+    const admits = await policyWith(
+      `nat64Cidrs={${prefix}},internalCidrs={10.20.0.0/16},deniedCidrs={11.0.2.33/32}`,
+    );
+    const verdicts = endings.map((ending) => admits(prefix.split("::")[0] + ending));
+    assert.deepEqual(verdicts, [true, true, false, false], prefix);
+  }
 });
 
 test("no network policy stands between admin or a listener and what it calls", async () => {

@@ -199,6 +199,19 @@ sharing("postern-tenant", {}, (test) => {
     assert.match((await as("acme", "dead-letters", "list")).stderr, /OPERATE/);
   });
 
+  test("gives the CLI's admin preset no OPERATE, and stops a bootstrap", async (site) => {
+    const env = { POSTERN_AS_TENANT: "acme" };
+    const made = await run(site, ["keys", "create", "--preset", "admin", "--json"], env);
+    assert.ok(JSON.parse(made.stdout).permissions.includes("MANAGE_KEYS"), made.stderr);
+    assert.match((await run(site, ["keys", "bootstrap"], env)).stderr, /POSTERN_AS_TENANT: is set/);
+  });
+
+  test("must come with the scheme Narrowed", async (site) => {
+    const authorization = `Narrowed ${site.key}`;
+    assert.equal(await tenantOf(overHttp(site, { authorization, [NAME]: "acme" })), "acme");
+    await invalid(overHttp(site, { authorization }).getOwnKey(), /^postern-tenant: is required/);
+  });
+
   test("is refused by the CLI when its flag or its variable is empty", async (site) => {
     for (const [flags, env] of [
       [["--as-tenant", ""]],

@@ -104,6 +104,9 @@ absl::StatusOr<Response> RunStep(const Call& call, std::string_view name,
                                call.caller.environment() + " " +
                                constant.SerializeAsString();
 
+  // A tenant can read its own chain, and this text may name the host's systems.
+  if constexpr (requires { request.error_contains(); })
+    constant.clear_error_contains();
   return TransactPatiently(
       call.db, [&](db::Transaction& tx) -> absl::StatusOr<Response> {
         ASSIGN_OR_RETURN(Filter filter,

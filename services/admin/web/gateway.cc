@@ -139,9 +139,11 @@ class HttpCall {
     if (type_ != kJson && type_ != kProto)
       return {Invalid("content-type: must be {} or {}", kJson, kProto), 415};
     const std::string header = request_.get_header_value("Authorization");
-    const absl::StatusOr<std::string_view> secret = rpc::BearerIn(header);
-    if (!secret.ok()) return {secret.status()};
-    secret_ = *secret;
+    const absl::StatusOr<rpc::Credential> credential =
+        rpc::CredentialIn(header);
+    if (!credential.ok()) return {credential.status()};
+    secret_ = credential->secret;
+    narrowed_ = credential->scheme == rpc::kNarrowed;
     const absl::StatusOr<access::Caller> caller = keys.Authenticate(secret_);
     if (caller.ok() && access::IsCustomer(**caller))
       limit_ = kPortalRequestBytes;
@@ -179,7 +181,11 @@ class HttpCall {
     ASSIGN_OR_RETURN(const std::unique_ptr<pb::Message> asked, Decode());
     const std::unique_ptr<pb::Message> answer = New(*method_->output_type());
     grpc::ClientContext context;
-    rpc::PrepareCall(context, secret_, timeout);
+    const bool narrowed = narrowed_ ||
+                          request_.has_header(access::kTenantMetadata) ||
+                          request_.has_header(access::kBinaryTenantMetadata);
+    rpc::PrepareCall(context, secret_, timeout,
+                     narrowed ? rpc::kNarrowed : rpc::kBearer);
     context.AddMetadata(kClientIpHeader, request_.remote_addr);
     RETURN_IF_ERROR(PassOnTenants(context));
     RETURN_IF_ERROR(upstreams.Call(*method_, context, *asked, *answer));
@@ -244,6 +250,7 @@ class HttpCall {
   const pb::MethodDescriptor* const method_;
   std::string type_;
   std::string secret_;
+  bool narrowed_ = false;
   size_t limit_ = service::kMaxRequestBytes;
   std::string body_;
 };

@@ -1,3 +1,5 @@
+import assert from "node:assert/strict";
+
 import { startReceiver, test } from "../../harness/index.js";
 import { runEveryCommand } from "../checks/commands.js";
 import { upgrade } from "../support/dump.js";
@@ -16,3 +18,13 @@ for (const [whose, services] of [
     await runEveryCommand(t, release, postern, RELEASED_BIN, receiver);
   });
 }
+
+test(`${release.name}: its services refuse a call whose narrowing they would ignore`, async (t) => {
+  const postern = await upgrade(t, release, CURRENT_BIN, await startReceiver(t));
+  await postern.start(RELEASED_BIN);
+  await postern.cli(CURRENT_BIN, ["endpoints", "list"]);
+  await assert.rejects(
+    postern.cli(CURRENT_BIN, ["endpoints", "list", "--as-tenant", "acme"]),
+    /authorization/,
+  );
+});

@@ -48,6 +48,12 @@ absl::Status Decide(const Key& caller, Action /*action*/,
                   "this key is confined to another tenant");
 }
 
+absl::Status RequireForKind(const Key& caller, const kinds::Kind& kind) {
+  return kind.also_needs == Key::PERMISSION_UNSPECIFIED
+             ? absl::OkStatus()
+             : Require(caller, kind.also_needs);
+}
+
 absl::Status DecideChange(const Key& caller, const Endpoint& endpoint) {
   RETURN_IF_ERROR(DeniedIf(endpoint.internal && !Permits(caller, Key::OPERATE),
                            "internal: only a key with OPERATE can make or "
@@ -56,9 +62,7 @@ absl::Status DecideChange(const Key& caller, const Endpoint& endpoint) {
   if (IsConfined(caller) && BelongsToHost(endpoint))
     return absl::PermissionDeniedError(fmt::format(
         "kind: a tenant's key cannot make or change {}", kind.noun));
-  return kind.also_needs == Key::PERMISSION_UNSPECIFIED
-             ? absl::OkStatus()
-             : Require(caller, kind.also_needs);
+  return RequireForKind(caller, kind);
 }
 
 absl::Status Decide(const Key& caller, Action action,
@@ -84,6 +88,7 @@ absl::Status Decide(const Key& caller, Action action,
     case Action::kChange:
       return DecideChange(caller, endpoint);
     case Action::kSend:
+      if (IsConfined(caller)) RETURN_IF_ERROR(RequireForKind(caller, kind));
       return DeniedIf(IsConfined(caller) && BelongsToHost(endpoint),
                       "a tenant's key cannot send to the host's pull or "
                       "internal endpoints");
@@ -131,7 +136,10 @@ absl::Status Decide(const Key& caller, Action action,
                     const Delivery& delivery) {
   if (IsCustomer(caller) && delivery.discarded) return Hidden();
   RETURN_IF_ERROR(Decide(caller, Action::kRead, delivery.type));
-  return Decide(caller, action, delivery.endpoint);
+  RETURN_IF_ERROR(Decide(caller, action, delivery.endpoint));
+  return DeniedIf(
+      action == Action::kSend && delivery.discarded && IsConfined(caller),
+      "a tenant's key cannot send what an operator has discarded");
 }
 
 absl::Status Decide(const Key& caller, Action action, const AuditChain& chain) {

@@ -21,6 +21,7 @@ void Redact(const v1::Key& caller, const Endpoint& resource,
     endpoint.clear_external_id();
   if (May(caller, Action::kInspect, resource)) return;
   endpoint.clear_url();
+  endpoint.clear_header_names();
   RedactError(*endpoint.mutable_health()->mutable_last_error());
 }
 

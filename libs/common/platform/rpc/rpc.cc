@@ -43,8 +43,9 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& target, const Tls& tls) {
 }
 
 void PrepareCall(grpc::ClientContext& context, std::string_view credential,
-                 absl::Duration timeout) {
-  context.AddMetadata("authorization", fmt::format("Bearer {}", credential));
+                 absl::Duration timeout, std::string_view scheme) {
+  context.AddMetadata("authorization",
+                      fmt::format("{} {}", scheme, credential));
   context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
 }
 
@@ -84,18 +85,19 @@ absl::Status CallUnary(const std::shared_ptr<grpc::Channel>& channel,
   return FromGrpc(outcome);
 }
 
-absl::StatusOr<std::string_view> BearerIn(std::string_view header) {
-  constexpr std::string_view kScheme = "bearer ";
-  if (absl::StartsWithIgnoreCase(ToAbsl(header), ToAbsl(kScheme)))
-    return Trim(header.substr(kScheme.size()));
+absl::StatusOr<Credential> CredentialIn(std::string_view header) {
+  for (const std::string_view scheme : {kBearer, kNarrowed}) {
+    if (absl::StartsWithIgnoreCase(ToAbsl(header), fmt::format("{} ", scheme)))
+      return Credential{scheme, Trim(header.substr(scheme.size()))};
+  }
   return absl::UnauthenticatedError(
       "authorization: send the header `authorization: Bearer <key>`");
 }
 
-absl::StatusOr<std::string_view> BearerOf(
+absl::StatusOr<Credential> CredentialOf(
     const grpc::ServerContextBase& context) {
   const auto headers = MetadataOf(context, {"authorization"});
-  return BearerIn(headers.empty() ? "" : headers.front());
+  return CredentialIn(headers.empty() ? "" : headers.front());
 }
 
 std::vector<std::string_view> MetadataOf(

@@ -33,9 +33,15 @@ absl::Status FromGrpc(const grpc::Status& status);
 std::shared_ptr<grpc::Channel> Dial(const std::string& target,
                                     const Tls& tls = {});
 
+// The schemes of an `authorization` header. A call that is narrowed to one
+// tenant may use the second, which a release that would ignore the narrowing
+// refuses.
+inline constexpr std::string_view kBearer = "Bearer";
+inline constexpr std::string_view kNarrowed = "Narrowed";
+
 // Gives a call its credential and its deadline.
 void PrepareCall(grpc::ClientContext& context, std::string_view credential,
-                 absl::Duration timeout);
+                 absl::Duration timeout, std::string_view scheme = kBearer);
 
 // The RPC that takes this type of request. Each has a type of its own, declared
 // in the same file.
@@ -51,11 +57,15 @@ absl::Status CallUnary(const std::shared_ptr<grpc::Channel>& channel,
                        const google::protobuf::Message& request,
                        google::protobuf::Message& response);
 
+struct Credential {
+  std::string_view scheme;
+  std::string_view secret;
+};
+
 // The credential in an `authorization` header, or in a call's, or
 // UNAUTHENTICATED.
-absl::StatusOr<std::string_view> BearerIn(std::string_view header);
-absl::StatusOr<std::string_view> BearerOf(
-    const grpc::ServerContextBase& context);
+absl::StatusOr<Credential> CredentialIn(std::string_view header);
+absl::StatusOr<Credential> CredentialOf(const grpc::ServerContextBase& context);
 
 // Every value that a call has for any of `names`. They live as long as the
 // call.

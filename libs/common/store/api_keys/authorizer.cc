@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "libs/common/platform/crypto/hash.h"
 #include "libs/common/platform/rpc/rpc.h"
@@ -38,19 +39,23 @@ absl::StatusOr<access::Caller> Authorizer::Authorize(
   if (rule == nullptr)
     return absl::PermissionDeniedError(
         "authorization: this call does not say who may make it");
-  ASSIGN_OR_RETURN(const std::string_view secret, rpc::BearerOf(context));
+  ASSIGN_OR_RETURN(const rpc::Credential credential,
+                   rpc::CredentialOf(context));
+  const std::string_view secret = credential.secret;
   if (rule->service() != v1::Access::SERVICE_UNSPECIFIED)
     return AdmitService(secret, rule->service() == v1::Access::RELAY
                                     ? settings_.relay_token
                                     : settings_.sender_token);
 
   ASSIGN_OR_RETURN(access::Caller key, Authenticate(secret));
-  return access::Admit(
-      std::move(key),
-      {.rule = *rule,
-       .tenants = rpc::MetadataOf(
-           context, {access::kTenantMetadata, access::kBinaryTenantMetadata}),
-       .all_environments = all_environments});
+  const std::vector<std::string_view> tenants = rpc::MetadataOf(
+      context, {access::kTenantMetadata, access::kBinaryTenantMetadata});
+  if (credential.scheme == rpc::kNarrowed && tenants.empty())
+    return Invalid("{}: is required with the scheme Narrowed",
+                   access::kTenantMetadata);
+  return access::Admit(std::move(key), {.rule = *rule,
+                                        .tenants = tenants,
+                                        .all_environments = all_environments});
 }
 
 absl::StatusOr<access::Caller> Authorizer::Authenticate(

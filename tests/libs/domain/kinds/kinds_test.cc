@@ -20,6 +20,13 @@ TEST(Kinds, EachInTheApiIsInTheTableAndCanBeDeliveredTo) {
   }
 }
 
+// The index lanes_runnable leaves out pulled endpoints by this one number. A
+// second pulled kind needs a new index, and a change to is_runnable.inc.sql.
+TEST(Kinds, OnlyPullIsPulled) {
+  for (int number = 1; number <= v1::Endpoint::Kind_MAX; ++number)
+    EXPECT_EQ(kinds::Of(number).pulled, number == v1::Endpoint::PULL);
+}
+
 TEST(Kinds, OneFromALaterReleaseIsTheHostsAndIsSentNothing) {
   const int later = v1::Endpoint::Kind_MAX + 1;
   EXPECT_EQ(kinds::Of(later).make_renderer, nullptr);
