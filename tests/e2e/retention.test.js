@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 
 import { millis, test, until } from "../harness/index.js";
 import {
+  ageRetentions,
   finishedChoreRun,
   oldEvents,
   PRUNED_TABLES,
@@ -108,4 +109,11 @@ test("a sweeper that does not prune records only what it was given", async (t) =
   await runSweeper(site, { retain_events: "90d", retain_usage: "90d", retain_keys: "90d" });
   await runSweeper(site, { chore_prune: false, retain_usage: "30d" }, ["--retain-keys", "2d"]);
   assert.deepEqual(await daysKept(site), { ...DEFAULTS, events: 90, keys: 2 });
+});
+
+test("a retention that no sweeper repeats counts only if it keeps more than the default", async (t) => {
+  const site = await withoutSweeper(t);
+  await runSweeper(site, { retain_events: "1d", retain_usage: "90d", retain_keys: "off" });
+  await ageRetentions(site, "2 minutes");
+  assert.deepEqual(await daysKept(site), { ...DEFAULTS, usage: 90, keys: FOR_EVER });
 });

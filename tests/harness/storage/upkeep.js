@@ -67,3 +67,14 @@ export async function slowDownPruning({ db }, seconds) {
       FOR EACH ROW EXECUTE FUNCTION public.slow_prune()`);
   return () => db.count("public.clashes");
 }
+
+/**
+ * Makes it look as if no sweeper had recorded its retentions for `interval`.
+ *
+ * @param {Target} target
+ * @param {string} interval
+ */
+export const ageRetentions = ({ db }, interval) =>
+  mustFind(
+    db.query("UPDATE postern.retentions SET recorded_at = now() - $1::interval", [interval]),
+  );

@@ -155,10 +155,18 @@ absl::StatusOr<Result> Database::Poll(const Statement& statement) {
 
 absl::Status Database::Maintain(const std::string& command,
                                 absl::Duration timeout) {
-  // A connection of its own, which has no statement_timeout.
   ASSIGN_OR_RETURN(const std::unique_ptr<Connection> connection,
                    Connection::Open(conninfo_));
-  return Transaction(*connection, *watchdog_, timeout).Script(command).status();
+  Transaction session(*connection, *watchdog_, timeout);
+  RETURN_IF_ERROR(watchdog_->Guard(connection->socket(), timeout_,
+                                   [&] { return connection->Introduce(); }));
+  // The role may have timeouts of its own. Behind a pooler they must stay,
+  // since others will use the session.
+  if (connection->direct())
+    RETURN_IF_ERROR(
+        session.Script("SET statement_timeout = 0; SET lock_timeout = 0")
+            .status());
+  return session.Script(command).status();
 }
 
 }  // namespace postern::db

@@ -2,6 +2,7 @@
 
 #include <absl/time/clock.h>
 #include <absl/time/time.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <optional>
@@ -106,15 +107,26 @@ absl::StatusOr<Step> ApplyNext(db::Database& db, db::Transaction& tx,
   // in turn waits for.
   ASSIGN_OR_RETURN(const bool locked,
                    tx.QueryValue(sql::MigrationTryLock{.schema = db.schema()}));
-  if (!locked) return Step{.busy = true};
-
   ASSIGN_OR_RETURN(const size_t applied,
                    CountApplied(tx, db.schema(), migrations));
   if (applied == migrations.size()) return Step();
+  if (!locked) return Step{.busy = true};
   if (applied == 0) RETURN_IF_ERROR(CreateMigrationTable(tx, db.schema()));
   const Migration& next = migrations[applied];
   RETURN_IF_ERROR(Annotate(next.name, Apply(db, tx, next)));
   return Step{.applied = &next};
+}
+
+absl::Status WaitForOther(absl::Duration& waited) {
+  if (waited >= kStatementTimeout)
+    return absl::AbortedError(
+        "another process has been migrating for an hour; find it in "
+        "pg_stat_activity");
+  absl::SleepFor(kPoll);
+  waited += kPoll;
+  if (waited % absl::Seconds(10) == absl::ZeroDuration())
+    spdlog::warn("waiting for another process that is migrating this schema");
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -124,6 +136,7 @@ std::span<const Migration> All() { return sql::kMigrations; }
 absl::StatusOr<std::vector<std::string>> Migrate(
     db::Database& db, std::span<const Migration> migrations) {
   std::vector<std::string> names;
+  absl::Duration waited;
   for (int tries = 1;;) {
     const absl::StatusOr<Step> step = db.Transact(
         [&](db::Transaction& tx) { return ApplyNext(db, tx, migrations); },
@@ -134,7 +147,7 @@ absl::StatusOr<std::vector<std::string>> Migrate(
     }
     RETURN_IF_ERROR(step.status());
     if (step->busy) {
-      absl::SleepFor(kPoll);
+      RETURN_IF_ERROR(WaitForOther(waited));
     } else if (step->applied == nullptr) {
       return names;
     } else {

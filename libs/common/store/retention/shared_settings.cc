@@ -1,5 +1,7 @@
 #include "libs/common/store/retention/shared_settings.h"
 
+#include <absl/time/time.h>
+
 #include <algorithm>
 
 #include "libs/common/platform/status.h"
@@ -24,8 +26,12 @@ absl::StatusOr<settings::Settings> WithPublished(db::Database& db,
   for (const RetainedTable& table : RetainedTables()) {
     const auto row = std::ranges::find(published, table.name,
                                        &sql::RetentionList::Row::name);
-    if (row != published.end() && !admin.given.contains(table.setting()))
-      admin.*table.retention = absl::Microseconds(row->microseconds);
+    if (row == published.end() || admin.given.contains(table.setting()))
+      continue;
+    const absl::Duration recorded = absl::Microseconds(row->microseconds);
+    absl::Duration& retention = admin.*table.retention;
+    if (!row->stale || recorded == absl::ZeroDuration() || recorded > retention)
+      retention = recorded;
   }
   return admin;
 }

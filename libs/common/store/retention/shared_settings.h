@@ -15,7 +15,8 @@ namespace postern::retention {
 absl::Status Publish(db::Database& db, const settings::Settings& sweeper);
 
 // Admin's settings, with the recorded retentions in place of any that it was
-// not given itself.
+// not given itself. One that no sweeper has repeated lately may have been
+// withdrawn, so it counts only if it keeps more than the default does.
 absl::StatusOr<settings::Settings> WithPublished(db::Database& db,
                                                  settings::Settings admin);
 
