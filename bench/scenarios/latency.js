@@ -1,13 +1,11 @@
 // Times run from the call of emit(), so they include the commit.
 
-import { setTimeout as sleep } from "node:timers/promises";
-
 import { until } from "../../tests/harness/index.js";
-import { allRelayed, countInFlight, countSettled } from "../../tests/harness/storage/index.js";
+import { allRelayed, countInFlight } from "../../tests/harness/storage/index.js";
 import { PAYLOAD } from "../payload.js";
-import { createEndpoints, emittedAt, eventOf, PosternTrial } from "../postern.js";
+import { createEndpoints, emittedAt, PosternTrial } from "../postern.js";
 import { seed } from "../seed.js";
-import { compare, EMIT_ONE, format, HUNDRED, median, percentile } from "./scenario.js";
+import { compare, EMIT_ONE, format, HUNDRED, percentile } from "./scenario.js";
 
 /** @typedef {import("./scenario.js").Scenario} Scenario */
 
@@ -62,38 +60,6 @@ async function besideTrouble(scope, rig) {
   return { ...(await paced(trial)), hanging: rig.tarpit.sockets.size };
 }
 
-/**
- * Another tenant emits ten events a second, from the moment that the flood commits.
- *
- * @type {Scenario["run"]}
- */
-async function behindFlood(scope, rig) {
-  const trial = await PosternTrial.start(scope, rig, {
-    name: "flood",
-    tenants: 1,
-    add: (postern) => postern.endpoint({ url: rig.receiver.urls.http }, { tenant: "quiet" }),
-  });
-  const flood = rig.scaled(500_000);
-  /** @type {Set<string>} */
-  const probes = new Set();
-  const { figures } = await trial.measure(async () => {
-    await trial.emit(flood, { batch: flood });
-    while (probes.size < rig.scaled(50)) {
-      const id = await trial.postern.emit("invoice.paid", PAYLOAD, { tenant: "quiet" });
-      probes.add(id);
-      await sleep(100);
-    }
-    const done = async () => (await countSettled(trial, [...probes])) === probes.size;
-    await until(done, "the quiet tenant's events to be delivered", 600_000);
-  });
-  const delays = [...(await trial.accountFor(flood + probes.size))]
-    .filter(([id]) => probes.has(eventOf(id)))
-    .map(([id, time]) => time - emittedAt(id));
-  // The flood is not sent in full, so its CPU cannot be shared out among deliveries.
-  const memory = Object.entries(figures).filter(([name]) => name.startsWith("memory."));
-  return { p50: median(delays), worst: Math.max(...delays), ...Object.fromEntries(memory) };
-}
-
 /** @type {Scenario[]} */
 export const LATENCY = [
   {
@@ -115,19 +81,6 @@ export const LATENCY = [
       { figure: `p99 ${format(p99)} ms`, spread: "p99" },
       ...compare(ratios("p99", "latency"), "≤", 2, "latency's p99"),
       { figure: `${format(offered)}/s offered, ${format(hanging)} hanging` },
-    ],
-  },
-  {
-    name: "flood",
-    title: "Another tenant's events, after one commits 500,000",
-    run: behindFlood,
-    judge: ({ p50, worst }) => [
-      {
-        figure: `p50 ${format(p50)} ms, worst ${format(worst)} ms`,
-        spread: "worst",
-        target: "worst ≤ 1 s",
-        met: worst <= 1000,
-      },
     ],
   },
 ];

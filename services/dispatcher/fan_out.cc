@@ -35,39 +35,63 @@ constexpr int kMostEvents = 10'000;
 // second.
 constexpr size_t kEnoughDeliveries = 5'000;
 
+// An event with more deliveries than this is wide. Wide events get a
+// transaction of their own, after the others.
+constexpr size_t kWideDeliveries = 200;
 // A batch has many tenants in it, and all of them wait while it does.
 constexpr absl::Duration kLockTimeout = absl::Seconds(1);
 
 using Batch = std::vector<events::Matched>;
 
+enum class Width : uint8_t { kNarrow, kAny };
+
+// What one transaction did.
+struct FannedOut {
+  int events = 0;
+  bool left_wide_events = false;
+};
+
 // Matches events until there are enough deliveries, drops the rest, and puts
-// the batch in the order in which it was emitted.
-void Match(const events::Subscriptions& subscriptions, Batch& batch) {
-  auto event = batch.begin();
-  for (size_t deliveries = 0;
-       event != batch.end() && deliveries < kEnoughDeliveries; ++event) {
-    event->matches = subscriptions.Match(event->tenant_key, event->type);
-    deliveries += event->matches.size();
+// the batch in the order in which it was emitted. With kNarrow it drops a
+// tenant's events from its first wide one on, unless that leaves nothing, and
+// returns whether it did.
+bool Match(const events::Subscriptions& subscriptions, Width width,
+           Batch& batch) {
+  std::set<std::string> wide_tenants;
+  Batch taken;
+  size_t deliveries = 0;
+  for (events::Matched& event : batch) {
+    if (deliveries >= kEnoughDeliveries) break;
+    if (wide_tenants.contains(event.tenant_key)) continue;
+    auto matches = subscriptions.Match(event.tenant_key, event.type);
+    if (width == Width::kNarrow && matches.size() > kWideDeliveries) {
+      wide_tenants.insert(event.tenant_key);
+      continue;
+    }
+    deliveries += matches.size();
+    taken.emplace_back(std::move(event)).matches = std::move(matches);
   }
-  batch.erase(event, batch.end());
+  if (taken.empty()) return Match(subscriptions, Width::kAny, batch);
+  batch = std::move(taken);
   std::ranges::sort(batch, {}, &events::Matched::position);
+  return !wide_tenants.empty();
 }
 
-// Returns how many events left the outbox. The steps come in the order of their
-// locks, which docs/architecture.md lists.
-absl::StatusOr<int> FanOutTogether(db::Transaction& tx,
-                                   const policy::Policy& defaults,
-                                   int64_t token,
-                                   std::span<const EventId> ids) {
+// The steps come in the order of their locks, which docs/architecture.md lists.
+absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
+                                         const policy::Policy& defaults,
+                                         int64_t token,
+                                         std::span<const EventId> ids,
+                                         Width width) {
   ASSIGN_OR_RETURN(Batch batch, outbox::ReadClaim(tx, token, ids));
-  if (batch.empty()) return 0;
+  if (batch.empty()) return FannedOut();
 
   std::set<std::string_view> tenant_keys;
   for (const events::Matched& event : batch)
     tenant_keys.insert(event.tenant_key);
   ASSIGN_OR_RETURN(const events::Subscriptions subscriptions,
                    endpoints::LoadSubscriptions(tx, std::move(tenant_keys)));
-  Match(subscriptions, batch);
+  const bool left_wide_events = Match(subscriptions, width, batch);
   RETURN_IF_ERROR(event_log::ApplyFilters(tx, batch));
 
   RETURN_IF_ERROR(outbox::Retire(tx, token, batch));
@@ -79,30 +103,34 @@ absl::StatusOr<int> FanOutTogether(db::Transaction& tx,
     if (event.redacted && event.matches.empty()) unwanted.push_back(event.id);
   }
   RETURN_IF_ERROR(event_log::BlankFinished(tx, unwanted));
-  return batch.size();
+  return FannedOut{static_cast<int>(batch.size()), left_wide_events};
 }
 
 // If the database refuses the events together, halving finds those at fault and
 // lets the others through.
 absl::Status FanOutOrHalve(Dispatcher& dispatcher, int64_t token,
-                           std::span<const EventId> ids,
+                           std::span<const EventId> ids, Width width,
                            FanOutResponse& response) {
-  const absl::StatusOr<int> relayed = dispatcher.db.Transact(
+  const absl::StatusOr<FannedOut> relayed = dispatcher.db.Transact(
       [&](db::Transaction& tx) {
-        return FanOutTogether(tx, dispatcher.defaults, token, ids);
+        return FanOutTogether(tx, dispatcher.defaults, token, ids, width);
       },
       {.lock_timeout = kLockTimeout});
   if (db::IsTransient(relayed.status())) return relayed.status();
   if (relayed.ok()) {
-    response.set_relayed(response.relayed() + *relayed);
+    response.set_relayed(response.relayed() + relayed->events);
+    if (relayed->left_wide_events) {
+      dispatcher.work.Notify();
+      return FanOutOrHalve(dispatcher, token, ids, Width::kAny, response);
+    }
   } else if (ids.size() == 1) {
     internal::v1::FanOutFailure& failure = *response.add_failures();
     failure.set_event_id(std::string(ids.front().view()));
     failure.set_error(std::string(Message(relayed.status())));
   } else if (!ids.empty()) {
-    RETURN_IF_ERROR(
-        FanOutOrHalve(dispatcher, token, ids.first(ids.size() / 2), response));
-    return FanOutOrHalve(dispatcher, token, ids.subspan(ids.size() / 2),
+    RETURN_IF_ERROR(FanOutOrHalve(dispatcher, token, ids.first(ids.size() / 2),
+                                  width, response));
+    return FanOutOrHalve(dispatcher, token, ids.subspan(ids.size() / 2), width,
                          response);
   }
   return absl::OkStatus();
@@ -120,8 +148,8 @@ absl::StatusOr<FanOutResponse> FanOut(
                      Annotate("event_ids", EventId::FromBytes(id)));
   }
   FanOutResponse response;
-  RETURN_IF_ERROR(
-      FanOutOrHalve(dispatcher, request.claim_token(), ids, response));
+  RETURN_IF_ERROR(FanOutOrHalve(dispatcher, request.claim_token(), ids,
+                                Width::kNarrow, response));
   dispatcher.work.Notify();
   dispatcher.listeners.Look();
   return response;

@@ -47,8 +47,8 @@ Ending ApplyOutcome(const api::Outcome& outcome, queue::Entry entry,
   // A refusal by the address guard says nothing of the receiver's health.
   const bool refused = attempt.refused;
   if (!refused)
-    writer.Announce(entry,
-                    state.OnFailure(attempt.status_code, attempt.error, now));
+    writer.Announce(entry, state.OnFailure(attempt.status_code, attempt.error,
+                                           now, attempt.retry_after));
   writer.Fail(std::move(entry), std::move(attempt));
   return refused ? Ending::kRefused : Ending::kFailed;
 }
@@ -111,10 +111,20 @@ absl::StatusOr<api::ReportResponse> LeaseApi::Report(
     return ApplyOutcome(report.outcomes(static_cast<int>(i)), std::move(entry),
                         writer, now);
   };
-  ASSIGN_OR_RETURN(const Settler::Result result,
-                   dispatcher_.settler.Settle(keys, is_for_senders, apply));
+  Settler& settler = dispatcher_.settler;
+  const absl::Duration lock_wait =
+      std::min(absl::Milliseconds(report.lock_wait_ms()),
+               dispatcher_.settings.database_timeout);
+  ASSIGN_OR_RETURN(
+      const Settler::Result result,
+      lock_wait > absl::ZeroDuration()
+          ? settler.SettleOrDefer(keys, is_for_senders, apply, lock_wait)
+          : settler.Settle(keys, is_for_senders, apply));
   if (result.more) dispatcher_.work.Notify();
-  return api::ReportResponse();
+  api::ReportResponse response;
+  response.mutable_deferred_endpoint_ids()->Add(result.deferred.begin(),
+                                                result.deferred.end());
+  return response;
 }
 
 // The sender has gone, so its leases need not wait to run out.

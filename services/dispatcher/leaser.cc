@@ -8,6 +8,7 @@
 #include <numeric>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/events/subscription.h"
@@ -74,7 +75,8 @@ absl::StatusOr<Recipient> Prepare(const Dispatcher& dispatcher,
 
 // The fault is Postern's, so no attempt is counted. The endpoint only waits,
 // and says why.
-void SetAside(EndpointState& state, const absl::Status& fault, absl::Time now) {
+void RestOnFault(EndpointState& state, const absl::Status& fault,
+                 absl::Time now) {
   state.health.last_error = Message(fault);
   state.Rest(now);
   spdlog::error("{}: {}", FormatEndpointId(state.endpoint), Message(fault));
@@ -127,6 +129,8 @@ absl::Status Render(const queue::Lease& lease, Recipient& recipient,
 struct Leaser::Batch {
   std::map<EndpointId, Recipient> recipients;
   queue::Leases leases;
+  // As in queue::Picked.
+  bool set_aside = false;
 };
 
 absl::Status Leaser::Take(Capacity free,
@@ -135,9 +139,12 @@ absl::Status Leaser::Take(Capacity free,
     ASSIGN_OR_RETURN(const bool any, queue::AnyRunnable(dispatcher_.db));
     if (!any) return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(Batch batch,
-                   dispatcher_.db.Transact(
-                       [&](db::Transaction& tx) { return TakeIn(tx, free); }));
+  Batch batch;
+  do {
+    ASSIGN_OR_RETURN(batch, dispatcher_.db.Transact([&](db::Transaction& tx) {
+      return TakeIn(tx, free);
+    }));
+  } while (batch.leases.taken.empty() && batch.set_aside);
   found_none_ = batch.leases.taken.empty();
 
   // Rendering and signing wait until the locks are released.
@@ -154,26 +161,27 @@ absl::Status Leaser::Take(Capacity free,
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<queue::Candidate>> Leaser::NextCandidates(
-    db::Transaction& tx, int requests) {
+absl::StatusOr<queue::Picked> Leaser::NextCandidates(db::Transaction& tx,
+                                                     int requests) {
   std::unique_lock lock(mutex_);
   const std::string after = last_tenant_;
   lock.unlock();
-  ASSIGN_OR_RETURN(std::vector<queue::Candidate> candidates,
+  ASSIGN_OR_RETURN(queue::Picked picked,
                    queue::PickCandidates(tx, after, requests));
-  if (candidates.empty() && !after.empty()) {
-    ASSIGN_OR_RETURN(candidates, queue::PickCandidates(tx, "", requests));
+  if (picked.candidates.empty() && !picked.set_aside && !after.empty()) {
+    ASSIGN_OR_RETURN(picked, queue::PickCandidates(tx, "", requests));
   }
   lock.lock();
-  last_tenant_ = candidates.empty() ? "" : candidates.back().tenant_key;
-  return candidates;
+  last_tenant_ = picked.last_tenant;
+  return picked;
 }
 
 absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
                                              Capacity free) {
-  Batch batch;
-  ASSIGN_OR_RETURN(const std::vector<queue::Candidate> candidates,
+  ASSIGN_OR_RETURN(const queue::Picked picked,
                    NextCandidates(tx, free.requests));
+  const std::vector<queue::Candidate>& candidates = picked.candidates;
+  Batch batch{.set_aside = picked.set_aside};
   if (candidates.empty()) return batch;
 
   std::vector<EndpointId> ids;
@@ -193,7 +201,7 @@ absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
     absl::StatusOr<Recipient> recipient =
         Prepare(dispatcher_, candidate, state, tx.now());
     if (!recipient.ok()) {
-      SetAside(state, recipient.status(), tx.now());
+      RestOnFault(state, recipient.status(), tx.now());
       continue;
     }
     ASSIGN_OR_RETURN(recipient->only_types,

@@ -36,8 +36,8 @@ class Leaser {
  private:
   struct Batch;
 
-  absl::StatusOr<std::vector<queue::Candidate>> NextCandidates(
-      db::Transaction& tx, int requests);
+  absl::StatusOr<queue::Picked> NextCandidates(db::Transaction& tx,
+                                               int requests);
   absl::StatusOr<Batch> TakeIn(db::Transaction& tx, Capacity free);
 
   Dispatcher& dispatcher_;

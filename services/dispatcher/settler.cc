@@ -1,13 +1,18 @@
 #include "services/dispatcher/settler.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "libs/common/domain/tenant.h"
+#include "libs/common/platform/db/locking.h"
 #include "libs/common/platform/metrics/metrics.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/queue/isolation.h"
 
 namespace postern::dispatcher {
 namespace {
@@ -35,6 +40,7 @@ const Meters& TheMeters() {
 
 // A lease that has ended, to be counted once that is committed.
 struct Ended {
+  size_t key;
   Ending how;
   std::string environment;
   absl::Time time;
@@ -61,18 +67,53 @@ Settler::Settler(db::Database& db, const policy::Policy& defaults)
   TheMeters();
 }
 
-absl::StatusOr<Settler::Result> Settler::Settle(
-    std::span<const EntryKey> keys,
-    const std::function<bool(const policy::EndpointState&)>& may,
-    const Apply& apply) {
+struct Settler::Call {
+  std::span<const EntryKey> keys;
+  const May& may;
+  const Apply& apply;
+  std::optional<absl::Duration> lock_wait;
+};
+
+absl::StatusOr<Settler::Result> Settler::Settle(std::span<const EntryKey> keys,
+                                                const May& may,
+                                                const Apply& apply) {
   Result result{std::vector<bool>(keys.size())};
+  RETURN_IF_ERROR(
+      SettlePart({keys, may, apply}, keys, db::IfLocked::kWait, result)
+          .status());
+  return result;
+}
+
+absl::StatusOr<Settler::Result> Settler::SettleOrDefer(
+    std::span<const EntryKey> keys, const May& may, const Apply& apply,
+    absl::Duration lock_wait) {
+  Result result{std::vector<bool>(keys.size())};
+  const auto work = [&](std::span<const EntryKey> part,
+                        db::IfLocked if_locked) {
+    const absl::Duration wait =
+        if_locked == db::IfLocked::kWait ? lock_wait : db::kNoWait;
+    return SettlePart({keys, may, apply, wait}, part, if_locked, result);
+  };
+  ASSIGN_OR_RETURN(queue::Leftovers left, queue::WorkAroundFaults(keys, work));
+  if (!left.refusal.ok())
+    spdlog::error("outcomes could not be recorded: {}", Message(left.refusal));
+  result.deferred = std::move(left.endpoints);
+  return result;
+}
+
+absl::StatusOr<std::set<EndpointId>> Settler::SettlePart(
+    const Call& call, std::span<const EntryKey> part, db::IfLocked if_locked,
+    Result& result) {
+  std::set<EndpointId> passed_over;
   std::vector<Ended> ended;
-  RETURN_IF_ERROR(db_.Transact([&](db::Transaction& tx) {
+  bool more = false;
+  const auto settle = [&](db::Transaction& tx) {
     ASSIGN_OR_RETURN(queue::Writer writer,
-                     queue::Writer::Open(tx, defaults_, keys));
+                     queue::Writer::Open(tx, defaults_, part, if_locked));
+    passed_over = queue::PassedOver(part, writer.states());
     std::erase_if(writer.states(),
-                  [&](const auto& item) { return !may(item.second); });
-    std::vector<EntryKey> allowed(keys.begin(), keys.end());
+                  [&](const auto& item) { return !call.may(item.second); });
+    std::vector<EntryKey> allowed(part.begin(), part.end());
     std::erase_if(allowed, [&](const EntryKey& key) {
       return !writer.states().contains(key.endpoint);
     });
@@ -82,24 +123,30 @@ absl::StatusOr<Settler::Result> Settler::Settle(
 
     // They are applied in the order in which they finished, which is what
     // "consecutive failures" means.
-    for (size_t i = 0; i < keys.size(); ++i) {
-      const auto found = current.extract(keys[i]);
+    for (size_t i = 0; i < call.keys.size(); ++i) {
+      const auto found = current.extract(call.keys[i]);
       if (found.empty()) continue;
-      const absl::Duration age = tx.now() - found.mapped()->queued_at;
-      const Ending how = apply(i, std::move(*found.mapped()), writer, tx.now());
-      ended.push_back(
-          {how, std::string(EnvironmentOf(writer.StateOf(keys[i]).tenant_key)),
-           tx.now(), age});
-      result.applied[i] = true;
+      queue::Entry& entry = *found.mapped();
+      const std::string environment(
+          EnvironmentOf(writer.StateOf(entry).tenant_key));
+      const absl::Duration age = tx.now() - entry.queued_at;
+      const Ending how = call.apply(i, std::move(entry), writer, tx.now());
+      ended.push_back({i, how, environment, tx.now(), age});
     }
     RETURN_IF_ERROR(writer.Flush());
-    result.more = std::ranges::any_of(writer.states(), [](const auto& item) {
+    more = std::ranges::any_of(writer.states(), [](const auto& item) {
       return item.second.RunAt() != absl::InfiniteFuture();
     });
     return absl::OkStatus();
-  }));
-  for (const Ended& one : ended) Count(one, traffic_);
-  return result;
+  };
+  RETURN_IF_ERROR(db_.Transact(settle, {.lock_timeout = call.lock_wait}));
+
+  result.more = result.more || more;
+  for (const Ended& one : ended) {
+    result.applied[one.key] = true;
+    Count(one, traffic_);
+  }
+  return passed_over;
 }
 
 }  // namespace postern::dispatcher

@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <span>
 #include <vector>
 
+#include "libs/common/domain/ids.h"
 #include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/policy/endpoint_state.h"
 #include "libs/common/domain/policy/policy.h"
@@ -40,22 +42,38 @@ class Settler {
     std::vector<bool> applied;
     // Whether any of their endpoints has more to send.
     bool more = false;
+    // The endpoints that have keys which must be given again.
+    std::set<EndpointId> deferred;
   };
 
   // Puts the entry of one key back, or settles it.
   using Apply = std::function<Ending(size_t key, queue::Entry, queue::Writer&,
                                      absl::Time now)>;
 
+  using May = std::function<bool(const policy::EndpointState&)>;
+
   // Calls `apply`, in order, for each key whose lease is current and whose
-  // endpoint passes `may`.
-  absl::StatusOr<Result> Settle(
-      std::span<const EntryKey> keys,
-      const std::function<bool(const policy::EndpointState&)>& may,
-      const Apply& apply);
+  // endpoint passes `may`. It does all of that or none.
+  absl::StatusOr<Result> Settle(std::span<const EntryKey> keys, const May& may,
+                                const Apply& apply);
+
+  // The same for a batch that many tenants share. It defers an endpoint that
+  // stays locked for `lock_wait`, or has an outcome that the database refuses.
+  absl::StatusOr<Result> SettleOrDefer(std::span<const EntryKey> keys,
+                                       const May& may, const Apply& apply,
+                                       absl::Duration lock_wait);
 
   absl::Status FlushTraffic() { return traffic_.Flush(db_); }
 
  private:
+  struct Call;
+
+  // Settles some of a call's keys in one transaction, and returns the endpoints
+  // that it passed over.
+  absl::StatusOr<std::set<EndpointId>> SettlePart(
+      const Call& call, std::span<const EntryKey> part, db::IfLocked if_locked,
+      Result& result);
+
   db::Database& db_;
   const policy::Policy& defaults_;
   usage::TrafficCounter traffic_;

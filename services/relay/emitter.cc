@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "libs/common/domain/tenant.h"
+#include "libs/common/platform/db/locking.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/event_log/insert.h"
 
@@ -21,6 +23,7 @@ constexpr size_t kCallBytes = 8 << 10;
 // idempotency keys. It soon gives up, so that the others need not wait too.
 constexpr absl::Duration kLockTimeout = absl::Milliseconds(20);
 
+constexpr absl::Duration kLongestBackoff = absl::Seconds(1);
 constexpr loop::Pace kPace{.busy = absl::Milliseconds(50),
                            .idle = absl::Seconds(10)};
 
@@ -57,21 +60,13 @@ absl::StatusOr<v1::EmitBatchResponse> EmitTogether(
     absl::Duration patience) {
   for (size_t i = 0; i < events.size(); ++i)
     RETURN_IF_ERROR(AtIndex(i, events::CheckEvent(events[i])));
-  const auto deadline =
-      std::chrono::steady_clock::now() + absl::ToChronoMicroseconds(patience);
-  // It sleeps between short tries, so that it holds none of the pool's
-  // connections while it waits.
-  for (absl::Duration wait = kLockTimeout;;
-       wait = std::min(2 * wait, absl::Seconds(1))) {
-    auto ids =
-        db.Transact([&](db::Transaction& tx) { return StoreAll(tx, events); },
-                    {.lock_timeout = kLockTimeout});
-    if (ids.ok()) return ids;
-    if (!absl::IsAborted(ids.status()) ||
-        std::chrono::steady_clock::now() > deadline)
-      return Explained(ids.status());
-    absl::SleepFor(wait);
-  }
+  v1::EmitBatchResponse response;
+  const auto store = [&](db::Transaction& tx) {
+    ASSIGN_OR_RETURN(response, StoreAll(tx, events));
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(Explained(db::TransactWhenUnlocked(db, patience, store)));
+  return response;
 }
 
 Emitter::Emitter(db::Database& db, absl::Duration patience,
@@ -102,7 +97,7 @@ void Emitter::Emit(Call call) {
 }
 
 loop::Progress Emitter::WriteGroup() {
-  std::vector<Pending> calls = Take(fresh_, kGroupBytes);
+  std::vector<Pending> calls = TakeFresh(kGroupBytes);
   if (calls.empty()) return loop::Progress::kIdle;
 
   std::vector<Pending> group;
@@ -120,13 +115,13 @@ loop::Progress Emitter::WriteGroup() {
     pending.event = *std::move(event);
     group.push_back(std::move(pending));
   }
-  if (status.ok()) status = Write(group);
+  if (status.ok()) status = Write(group, kLockTimeout);
 
   if (absl::IsUnavailable(status)) {
     // The database is unavailable, so the calls that queued meanwhile fail now
     // too, and do not each wait for a timeout.
     for (const Pending& pending : group) Finish(pending, status);
-    for (const Pending& pending : Take(fresh_, kMostHeldBytes))
+    for (const Pending& pending : TakeFresh(kMostHeldBytes))
       Finish(pending, status);
   } else if (!status.ok()) {
     Regroup(std::move(group), status);
@@ -142,39 +137,66 @@ void Emitter::Regroup(std::vector<Pending> group, const absl::Status& fault) {
     // it may join the next group. The others are written one at a time.
     const bool innocent =
         absl::IsAborted(fault) && pending.event.idempotency_key.empty();
-    (innocent && now < pending.deadline ? fresh_ : singles_)
-        .push_back(std::move(pending));
+    if (innocent && now < pending.deadline) {
+      fresh_.push_back(std::move(pending));
+    } else {
+      AddSingle(std::move(pending));
+    }
   }
   singly_.Wake();
 }
 
 loop::Progress Emitter::WriteSingly() {
-  std::vector<Pending> calls = Take(singles_, kMostHeldBytes);
+  std::vector<Pending> calls = TakeSingles();
   absl::Status status;
   for (Pending& pending : calls) {
-    if (!absl::IsUnavailable(status)) status = Write({&pending, 1});
+    if (!absl::IsUnavailable(status))
+      status = Write({&pending, 1}, db::kNoWait);
     if (absl::IsAborted(status) &&
         std::chrono::steady_clock::now() < pending.deadline) {
+      pending.backoff =
+          std::clamp(2 * pending.backoff, kLockTimeout, kLongestBackoff);
       const std::lock_guard lock(mutex_);
-      singles_.push_back(std::move(pending));
+      AddSingle(std::move(pending));
     } else if (!status.ok()) {
       Finish(pending, Explained(status));
     }
   }
-  return calls.empty() ? loop::Progress::kIdle : loop::Progress::kDone;
+  if (!calls.empty()) return loop::Progress::kMore;
+  const std::lock_guard lock(mutex_);
+  return singles_.empty() ? loop::Progress::kIdle : loop::Progress::kDone;
 }
 
-std::vector<Emitter::Pending> Emitter::Take(std::deque<Pending>& queue,
-                                            size_t bytes) {
+std::vector<Emitter::Pending> Emitter::TakeFresh(size_t bytes) {
   const std::lock_guard lock(mutex_);
   std::vector<Pending> calls;
-  for (size_t taken = 0; !queue.empty() && taken < bytes; queue.pop_front()) {
-    taken += calls.emplace_back(std::move(queue.front())).call.bytes;
-  }
+  for (size_t taken = 0; !fresh_.empty() && taken < bytes; fresh_.pop_front())
+    taken += calls.emplace_back(std::move(fresh_.front())).call.bytes;
   return calls;
 }
 
-absl::Status Emitter::Write(std::span<const Pending> calls) {
+std::vector<Emitter::Pending> Emitter::TakeSingles() {
+  const auto now = std::chrono::steady_clock::now();
+  const std::lock_guard lock(mutex_);
+  std::vector<Pending> calls;
+  for (auto& [tenant_key, schedule] : singles_) {
+    if (schedule.begin()->first <= now)
+      calls.push_back(std::move(schedule.extract(schedule.begin()).mapped()));
+  }
+  std::erase_if(singles_, [](const auto& item) { return item.second.empty(); });
+  return calls;
+}
+
+void Emitter::AddSingle(Pending pending) {
+  const auto due = std::chrono::steady_clock::now() +
+                   absl::ToChronoMicroseconds(pending.backoff);
+  Schedule& schedule =
+      singles_[TenantKey(pending.event.environment, pending.event.tenant)];
+  schedule.emplace(due, std::move(pending));
+}
+
+absl::Status Emitter::Write(std::span<const Pending> calls,
+                            absl::Duration lock_timeout) {
   if (calls.empty()) return absl::OkStatus();
   std::vector<events::Event> events;
   events.reserve(calls.size());
@@ -183,7 +205,7 @@ absl::Status Emitter::Write(std::span<const Pending> calls) {
                                        [&](db::Transaction& tx) {
                                          return event_log::Insert(tx, events);
                                        },
-                                       {.lock_timeout = kLockTimeout}));
+                                       {.lock_timeout = lock_timeout}));
   on_stored_();
   for (size_t i = 0; i < calls.size(); ++i) Finish(calls[i], ids[i]);
   return absl::OkStatus();

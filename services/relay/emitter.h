@@ -6,8 +6,10 @@
 #include <chrono>
 #include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "libs/common/domain/events/event.h"
@@ -53,7 +55,12 @@ class Emitter {
     Call call;
     std::chrono::steady_clock::time_point deadline;
     events::Event event;
+    // The last sleep between tries at a held key.
+    absl::Duration backoff;
   };
+  // One tenant's calls, by when they are next to be tried.
+  using Schedule =
+      std::multimap<std::chrono::steady_clock::time_point, Pending>;
 
   loop::Progress WriteGroup();
   loop::Progress WriteSingly();
@@ -61,11 +68,16 @@ class Emitter {
   // Requeues the calls of a group whose write is known to have stored nothing.
   void Regroup(std::vector<Pending> group, const absl::Status& fault);
 
-  // Moves calls from the front of `queue`, up to `bytes` and one more.
-  std::vector<Pending> Take(std::deque<Pending>& queue, size_t bytes);
+  // Takes calls from the front, up to `bytes` and one more.
+  std::vector<Pending> TakeFresh(size_t bytes);
+  // Takes one call of each tenant that has any due.
+  std::vector<Pending> TakeSingles();
+  // The mutex must be held.
+  void AddSingle(Pending pending);
 
   // Stores the calls' events together, and answers them unless that fails.
-  absl::Status Write(std::span<const Pending> calls);
+  absl::Status Write(std::span<const Pending> calls,
+                     absl::Duration lock_timeout);
 
   void Finish(const Pending& pending, const absl::StatusOr<EventId>& result);
 
@@ -76,7 +88,8 @@ class Emitter {
   std::mutex mutex_;
   size_t held_bytes_ = 0;
   std::deque<Pending> fresh_;
-  std::deque<Pending> singles_;  // From groups that failed.
+  // The calls of groups that failed, by tenant key.
+  std::map<std::string, Schedule> singles_;
 
   loop::Loop singly_;
   loop::Loop grouping_;

@@ -28,9 +28,9 @@ absl::StatusOr<nonces::Nonce> ToNonce(const v1::Key& caller,
 
 absl::StatusOr<v1::AcceptNonceResponse> AcceptNonce(
     db::Database& db, const v1::Key& caller,
-    const v1::AcceptNonceRequest& request) {
+    const v1::AcceptNonceRequest& request, absl::Duration patience) {
   ASSIGN_OR_RETURN(const nonces::Nonce nonce, ToNonce(caller, request));
-  ASSIGN_OR_RETURN(const bool accepted, nonces::Accept(db, nonce));
+  ASSIGN_OR_RETURN(const bool accepted, nonces::Accept(db, nonce, patience));
   v1::AcceptNonceResponse response;
   response.set_accepted(accepted);
   return response;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include "libs/common/platform/db/database.h"
 #include "postern/v1/key.pb.h"
@@ -12,7 +13,7 @@ namespace postern::relay {
 
 absl::StatusOr<v1::AcceptNonceResponse> AcceptNonce(
     db::Database& db, const v1::Key& caller,
-    const v1::AcceptNonceRequest& request);
+    const v1::AcceptNonceRequest& request, absl::Duration patience);
 
 absl::StatusOr<v1::CheckNonceResponse> CheckNonce(
     db::Database& db, const v1::Key& caller,

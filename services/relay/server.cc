@@ -57,7 +57,7 @@ absl::Status Run(const settings::Settings& settings) {
   rpc::Router router(authorizer);
   router.Add<v1::AcceptNonceRequest>(
       [&](const v1::Key& caller, const auto& request, const auto& /*context*/) {
-        return AcceptNonce(*db, caller, request);
+        return AcceptNonce(*db, caller, request, settings.database_timeout);
       });
   router.Add<v1::CheckNonceRequest>(
       [&](const v1::Key& caller, const auto& request, const auto& /*context*/) {

@@ -95,9 +95,12 @@ absl::StatusOr<std::vector<Job>> DispatcherClient::Lease(Load room,
   return jobs;
 }
 
-absl::Status DispatcherClient::Report(
+absl::StatusOr<std::set<int64_t>> DispatcherClient::Report(
     const internal::v1::ReportRequest& report) {
-  return calls_->Make(&Stub::Report, report, kReportTimeout).status();
+  ASSIGN_OR_RETURN(const internal::v1::ReportResponse response,
+                   calls_->Make(&Stub::Report, report, kReportTimeout));
+  const auto& ids = response.deferred_endpoint_ids();
+  return std::set<int64_t>(ids.begin(), ids.end());
 }
 
 void DispatcherClient::Cancel() { calls_->Cancel(); }

@@ -3,7 +3,9 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include <cstdint>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "libs/common/platform/settings/settings.h"
@@ -22,7 +24,9 @@ class DispatcherClient {
   // Empty if nothing became ready within `wait`.
   absl::StatusOr<std::vector<Job>> Lease(Load room, absl::Duration wait);
 
-  absl::Status Report(const internal::v1::ReportRequest& report);
+  // Returns the endpoints whose outcomes were deferred.
+  absl::StatusOr<std::set<int64_t>> Report(
+      const internal::v1::ReportRequest& report);
 
   // Fails the calls in progress and all later ones.
   void Cancel();

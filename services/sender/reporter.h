@@ -29,12 +29,15 @@ class Reporter {
   // From now on, RETURNED results are reported without that delay.
   void Hurry();
 
-  // Reports what has piled up, in one call.
+  // Reports what has piled up, in one call. What the dispatcher defers goes
+  // again in calls of its own, which wait for no lock.
   absl::StatusOr<loop::Progress> Pass();
 
  private:
-  std::vector<Result> TakeBatch();
-  void Requeue(std::vector<Result> batch);
+  std::vector<Result> TakeBatch(std::deque<Result>& queue);
+  absl::Status Send(std::vector<Result> batch, std::deque<Result>& source,
+                    int lock_wait_ms);
+  void Requeue(std::vector<Result> batch, std::deque<Result>& queue);
 
   DispatcherClient& dispatcher_;
   Budget& budget_;
@@ -43,6 +46,9 @@ class Reporter {
   std::deque<Result> ready_;
   std::multimap<Clock::time_point, Result> held_;
   bool hurried_ = false;
+  std::deque<Result> deferred_;
+  // Only Pass uses this.
+  Clock::time_point deferred_due_;
 };
 
 }  // namespace postern::sender

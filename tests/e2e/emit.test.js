@@ -195,7 +195,7 @@ sharing("emit", {}, (test) => {
     await session.query("BEGIN");
     const id = await site.emit({ idempotency_key: "held" }, session);
     const waiting = overRpc(site, { idempotency_key: "held" });
-    await site.db.blockedBy(session);
+    await site.db.heldUpBy(session);
     await Promise.all(range(20).map(() => overRpc(site, {})));
     await session.query("COMMIT");
     assert.equal(await waiting, id);

@@ -69,12 +69,12 @@ export async function cliError(site, line) {
 
 // Starts `call` while another transaction has done `work`, and commits that once the call waits
 // for it. `work` is given the site, with that transaction as its database.
-export async function racing(site, work, call) {
+export async function racing(site, work, call, meeting = "blockedBy") {
   const rival = await site.db.begin();
   await work({ ...site, db: rival });
   const result = call();
   result.catch(() => {});
-  await site.db.blockedBy(rival);
+  await site.db[meeting](rival);
   await rival.query("COMMIT");
   return result;
 }

@@ -44,7 +44,7 @@ sharing("one party's trouble", {}, (test) => {
     await session.query("BEGIN");
     const id = await site.emit({ payload: '{"n":0}', idempotency_key: "k" }, session);
     const calls = range(12).map(() => site.emitMany(1, { idempotency_key: "k" }));
-    await site.db.blockedBy(session);
+    await site.db.heldUpBy(session);
     await site.emit();
     await hook.received(1);
     await session.query("COMMIT");

@@ -38,7 +38,8 @@ sharing("nonces", { replicas: { relay: 2, sender: 0, sweeper: 0 } }, (test) => {
   });
 
   test("a repeat waits for the transaction that has the nonce, and is then refused", async (site) => {
-    const rival = (nonce, call) => racing(site, (first) => accept(first, "s", nonce), call);
+    const rival = (nonce, call) =>
+      racing(site, (first) => accept(first, "s", nonce), call, "heldUpBy");
     assert.equal(await rival("a", () => accept(site, "s", "a")), false);
     assert.equal(await rival("b", () => acceptedBy(site.api, "s", "b")), false);
   });

@@ -109,6 +109,20 @@ export class Database {
     await until(() => this.countBlockedBy(session), "someone to wait for the test's lock");
   }
 
+  /**
+   * Like blockedBy, for work that gives up on a lock at once and tries again later. Such a wait is
+   * too short to be seen, so a transaction that rolls back counts too.
+   *
+   * @param {pg.Client} session
+   */
+  async heldUpBy(session) {
+    const rollbacks = () =>
+      this.value("SELECT xact_rollback FROM pg_stat_database WHERE datname = current_database()");
+    const before = await rollbacks();
+    const met = async () => (await this.countBlockedBy(session)) || (await rollbacks()) !== before;
+    await until(met, "someone to meet the test's lock");
+  }
+
   /** @returns {Promise<{name: string, url: string}>} A role that can log in, and nothing else. */
   async createRole() {
     const name = uniqueName("role");

@@ -51,12 +51,12 @@ void EndpointState::AddReady(int64_t sequence) {
 }
 
 void EndpointState::OnLeased(int64_t sequence, int payload_bytes,
-                             absl::Time now) {
+                             absl::Time now, bool overtakes) {
   --ready;
   ++in_flight;
   if (!policy.receiver_sets_pace) bytes_in_flight += payload_bytes;
   // A probe need not be the first in the queue.
-  if (!health.BreakerOpen(policy)) head = sequence + 1;
+  if (!overtakes && !health.BreakerOpen(policy)) head = sequence + 1;
   rate_clock = policy.rate_limit > 0 ? std::max(rate_clock, now - kBurst) +
                                            absl::Seconds(1 / policy.rate_limit)
                                      : now;
@@ -73,7 +73,8 @@ HealthChange EndpointState::OnSuccess(absl::Time now) {
 }
 
 HealthChange EndpointState::OnFailure(int status_code, std::string_view error,
-                                      absl::Time now) {
+                                      absl::Time now,
+                                      absl::Duration retry_after) {
   const bool overloaded =
       status_code == 429 || status_code == 502 || status_code == 504;
   // Answers that arrive during a rest tell nothing new.
@@ -82,10 +83,17 @@ HealthChange EndpointState::OnFailure(int status_code, std::string_view error,
     window = std::max(1, std::min(window, policy.max_in_flight) / 2);
     if (overloaded) Rest(now);
   }
+  // With these two, Retry-After speaks of the receiver, and not of one request.
+  if ((status_code == 429 || status_code == 503) &&
+      retry_after > absl::ZeroDuration())
+    resting_until = std::max(
+        resting_until, now + std::min(retry_after, policy.retry.max_delay));
   return health.OnFailure(status_code, error, policy, now);
 }
 
-void EndpointState::Rest(absl::Time now) { resting_until = now + kRest; }
+void EndpointState::Rest(absl::Time now) {
+  resting_until = std::max(resting_until, now + kRest);
+}
 
 void EndpointState::SetPaused(bool pause, absl::Time now) {
   // The receiver may have been mended meanwhile, and must get its chance.

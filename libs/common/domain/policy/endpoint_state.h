@@ -50,9 +50,14 @@ struct EndpointState {
   // endpoint last leased, so that the longest waiting of a tenant's endpoints
   // goes first.
   absl::Time rate_clock = kNever;
-  // The end of a short rest.
+  // The end of a short rest, or of one that the receiver asked for.
   absl::Time resting_until = kNever;
   Health health;
+
+  // Such an endpoint has its environment alone as its tenant key.
+  bool ServesAllTenants() const {
+    return tenant_key.find('/') == std::string::npos;
+  }
 
   // When Room will next be positive, or InfiniteFuture if time alone will not
   // make it so.
@@ -64,12 +69,15 @@ struct EndpointState {
 
   void AddReady(int64_t sequence);
   // Counts one lease. An endpoint's leases must come in order of sequence.
-  void OnLeased(int64_t sequence, int payload_bytes, absl::Time now);
+  // `overtakes` says that ready deliveries were left before it.
+  void OnLeased(int64_t sequence, int payload_bytes, absl::Time now,
+                bool overtakes = false);
   void OnLeaseEnded(int payload_bytes);
 
   HealthChange OnSuccess(absl::Time now);
+  // `retry_after` is the wait that the receiver asked for.
   HealthChange OnFailure(int status_code, std::string_view error,
-                         absl::Time now);
+                         absl::Time now, absl::Duration retry_after = {});
   // Stops sending for a moment, so that a fault does not become a busy loop.
   void Rest(absl::Time now);
 

@@ -62,6 +62,7 @@ struct Settings {
   int max_in_flight = 0;
 
   int retry_limit = 0;
+  absl::Duration max_delivery_age;
   absl::Duration sweep_interval;
   bool chore_retries = false;
   bool chore_stranded = false;
@@ -86,8 +87,11 @@ struct Settings {
 
   bool allow_loopback = false;
   std::string internal_cidrs;
+  std::string denied_cidrs;
+  std::string nat64_cidrs;
   std::string ca_bundle;
   std::string egress_proxy;
+  bool egress_proxy_is_guard = false;
   int sender_max_requests = 0;
   int sender_max_bytes = 0;
 

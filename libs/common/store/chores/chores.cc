@@ -58,6 +58,14 @@ std::vector<Chore> MakeChores(db::Database& db,
     };
     return Recorded(db, {name, summary, enabled, pace, run});
   };
+  const auto give_up = [&settings](db::Transaction& tx,
+                                   const policy::Policy& policy,
+                                   int limit) -> absl::StatusOr<Pass> {
+    ASSIGN_OR_RETURN(const Pass pass, queue::GiveUp(tx, policy, limit));
+    if (pass.handled > 0 || settings.max_delivery_age == absl::ZeroDuration())
+      return pass;
+    return queue::ExhaustTooOld(tx, policy, settings.max_delivery_age, limit);
+  };
   const auto vacuum = [vacuum = Vacuum(db)]() mutable { return vacuum.Run(); };
   const auto daily = [&](std::string_view name, const char* summary,
                          bool enabled, auto pass) {
@@ -77,8 +85,9 @@ std::vector<Chore> MakeChores(db::Database& db,
             settings.chore_expiry, every(2), queue::ExhaustExpired),
       sweep("orphans", "Exhausts the deliveries of deleted endpoints.",
             settings.chore_orphans, every(2), queue::ExhaustOrphans),
-      sweep("give_up", "Exhausts old deliveries to long-failing endpoints.",
-            settings.chore_give_up, every(10), queue::GiveUp),
+      sweep("give_up",
+            "Exhausts deliveries by give_up_after and max_delivery_age.",
+            settings.chore_give_up, every(10), give_up),
       Recorded(db, {"vacuum", "Vacuums the busy tables when they need it.",
                     settings.chore_vacuum, Vacuum::kPace, vacuum}),
       daily(kPruneChore, "Deletes history past its retention, daily.",

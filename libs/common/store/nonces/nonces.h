@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <string>
 #include <string_view>
@@ -18,8 +19,9 @@ struct Nonce {
 };
 
 // False if it was accepted before. If an open transaction has accepted it, this
-// waits to see whether that commits.
-absl::StatusOr<bool> Accept(db::Database& db, const Nonce& nonce);
+// waits for up to `patience` to see whether that commits.
+absl::StatusOr<bool> Accept(db::Database& db, const Nonce& nonce,
+                            absl::Duration patience);
 
 absl::StatusOr<bool> Seen(db::Database& db, const Nonce& nonce);
 

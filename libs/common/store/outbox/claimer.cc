@@ -18,7 +18,8 @@ namespace {
 // later step about as much as one more event does, so shares of one would halve
 // the speed when thousands of tenants are waiting.
 constexpr int kMinShare = 16;
-constexpr int kMostDueAtOnce = 5'000;
+constexpr int kMostDueAtOnce = 2'000;
+constexpr int kMostDueTenants = 1'000;
 constexpr absl::Duration kPostponement = absl::Seconds(3);
 constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 
@@ -35,8 +36,22 @@ absl::StatusOr<Claim> Claimer::Take(int limit) {
                       {.durable = false});
 }
 
+// The oldest go first. If more are due than one batch takes, they may all be
+// one tenant's, so each tenant then gets a share too.
+absl::Status Claimer::MakeDue(db::Transaction& tx) {
+  ASSIGN_OR_RETURN(const int64_t made,
+                   tx.QueryValue(sql::OutboxMakeDue{.limit = kMostDueAtOnce}));
+  if (made < kMostDueAtOnce) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto last, tx.Query(sql::OutboxMakeDueByTenant{
+                                        .after_tenant = last_due_tenant_,
+                                        .share = kMinShare,
+                                        .tenants = kMostDueTenants}));
+  last_due_tenant_ = last.empty() ? "" : last[0].tenant_key;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Claim> Claimer::TakeIn(db::Transaction& tx, int limit) {
-  RETURN_IF_ERROR(tx.Execute(sql::OutboxMakeDue{.limit = kMostDueAtOnce}));
+  RETURN_IF_ERROR(MakeDue(tx));
   Claim claim{.token = RandomId()};
   std::string after;
   // If there is nothing after the last tenant, it starts again from the first.

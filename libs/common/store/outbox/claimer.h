@@ -48,13 +48,16 @@ class Claimer {
                             std::string_view error);
 
  private:
+  absl::Status MakeDue(db::Transaction& tx);
   absl::StatusOr<Claim> TakeIn(db::Transaction& tx, int limit);
 
   db::Database& db_;
   const settings::Settings& settings_;
 
   std::mutex taking_;
+  // Claiming and making due each go round the tenants, and go on after these.
   std::string last_tenant_;
+  std::string last_due_tenant_;
   bool found_none_ = false;
 };
 

@@ -1,3 +1,8 @@
-UPDATE outbox SET due_at = NULL
-WHERE ctid = ANY (ARRAY(
-  SELECT ctid FROM outbox WHERE due_at <= now() ORDER BY due_at LIMIT @limit::bigint FOR UPDATE SKIP LOCKED))
+-- returns: count bigint
+WITH made_due AS (
+  UPDATE outbox SET due_at = NULL
+  WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM outbox WHERE due_at <= now() ORDER BY due_at LIMIT @limit::bigint FOR UPDATE SKIP LOCKED))
+  RETURNING 1
+)
+SELECT count(*) FROM made_due

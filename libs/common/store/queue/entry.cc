@@ -17,6 +17,9 @@ Entry NewEntry(const events::Summary& event,
               .redacted = event.redacted,
               .system_event = events::IsSystemType(event.type)};
   entry.endpoint = subscription.endpoint;
+  // It is positive, like the random ids from which a lease goes round.
+  entry.tenant_hash =
+      static_cast<int64_t>(std::hash<std::string>()(event.tenant_key) >> 1 | 1);
   if (subscription.ordered && !event.ordering_key.empty()) {
     entry.ordering_group = fmt::format("{}:{}{}", event.tenant_key.size(),
                                        event.tenant_key, event.ordering_key);

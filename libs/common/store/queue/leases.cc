@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "libs/common/domain/policy/endpoint_state.h"
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/queue/sql.h"
@@ -16,6 +18,9 @@ namespace {
 // request or two.
 constexpr int kTenantShare = 32;
 constexpr int kMostEndpointsOfTenant = 128;
+constexpr int kMostHeldAtOnce = 500;
+// A shorter queue is soon worked off in order.
+constexpr int kCrowdedQueue = 256;
 
 Candidate ToCandidate(const sql::StatePick::Row& row) {
   Candidate candidate{.id = row.id,
@@ -48,6 +53,33 @@ Lease ToLease(const sql::QueueLease::Row& row, int64_t token) {
           .attempts = row.attempts};
 }
 
+// An endpoint that serves all tenants has one queue, which one of them may have
+// flooded. So half of its quota goes evenly to its tenants' first entries,
+// wherever those are. It returns their sequences, and shortens `quota` by them.
+absl::StatusOr<std::vector<int64_t>> PickOvertakers(
+    db::Transaction& tx, const policy::EndpointState& state, Quota& quota) {
+  std::vector<int64_t> sequences;
+  if (!state.ServesAllTenants() || state.ready < kCrowdedQueue ||
+      state.health.BreakerOpen(state.policy))
+    return sequences;
+  // A quota of one goes to each half in turn, on average.
+  const int64_t random = RandomId();
+  const int half = (quota.count + static_cast<int>(random % 2)) / 2;
+  ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::QueueFindByTenant{
+                                        .endpoint_id = quota.endpoint,
+                                        .front = quota.count - half,
+                                        .head = quota.head,
+                                        .limit = half,
+                                        .start = random}));
+  for (const auto& row : rows) {
+    if (quota.bytes <= 0) break;
+    sequences.push_back(row.sequence);
+    --quota.count;
+    quota.bytes -= row.payload_bytes;
+  }
+  return sequences;
+}
+
 }  // namespace
 
 absl::StatusOr<bool> AnyRunnable(db::Database& db) {
@@ -55,14 +87,30 @@ absl::StatusOr<bool> AnyRunnable(db::Database& db) {
   return !rows.empty();
 }
 
-absl::StatusOr<std::vector<Candidate>> PickCandidates(
-    db::Transaction& tx, std::string_view after_tenant, int requests) {
+absl::StatusOr<Picked> PickCandidates(db::Transaction& tx,
+                                      std::string_view after_tenant,
+                                      int requests) {
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::StatePick{
                                         .after_tenant = after_tenant,
                                         .max_endpoints = kMostEndpointsOfTenant,
+                                        .max_held = kMostHeldAtOnce,
                                         .requests = requests,
                                         .share = kTenantShare}));
-  return rows.Map(ToCandidate);
+  Picked picked;
+  std::vector<EndpointId> held;
+  for (const auto& row : rows) {
+    picked.last_tenant = row.tenant_key;
+    if (row.held) {
+      held.push_back(row.id);
+    } else {
+      picked.candidates.push_back(ToCandidate(row));
+    }
+  }
+  if (held.empty()) return picked;
+  ASSIGN_OR_RETURN(held,
+                   tx.QueryColumn(sql::StateSetAside{.endpoint_ids = held}));
+  picked.set_aside = !held.empty();
+  return picked;
 }
 
 absl::StatusOr<std::vector<EndpointId>> FindClaimable(
@@ -94,7 +142,16 @@ absl::StatusOr<Leases> TakeLeases(db::Transaction& tx, Writer& writer,
                                   absl::Duration length) {
   sql::QueueLease::Quotas batch;
   std::map<EndpointId, events::TypeSet> only_types;
-  for (const Quota& quota : quotas) {
+  std::set<std::pair<EndpointId, int64_t>> overtakers;
+  for (Quota quota : quotas) {
+    ASSIGN_OR_RETURN(
+        const std::vector<int64_t> sequences,
+        PickOvertakers(tx, writer.states().at(quota.endpoint), quota));
+    for (const int64_t sequence : sequences) {
+      overtakers.emplace(quota.endpoint, sequence);
+      batch.Add(
+          {.id = quota.endpoint, .head = sequence, .count = 1, .bytes = 1});
+    }
     batch.Add({.id = quota.endpoint,
                .head = quota.head,
                .count = quota.count,
@@ -112,8 +169,9 @@ absl::StatusOr<Leases> TakeLeases(db::Transaction& tx, Writer& writer,
   std::vector<EntryKey> hidden;
   for (const auto& row : rows) {
     const Lease lease = ToLease(row, token);
-    writer.StateOf(lease.key).OnLeased(row.sequence, row.payload_bytes,
-                                       tx.now());
+    writer.StateOf(lease.key).OnLeased(
+        row.sequence, row.payload_bytes, tx.now(),
+        overtakers.contains({row.endpoint_id, row.sequence}));
     if (row.expired) {
       expired.push_back(lease.key);
     } else if (!events::Includes(only_types[row.endpoint_id], row.type)) {

@@ -34,10 +34,21 @@ struct Candidate {
 // poll.
 absl::StatusOr<bool> AnyRunnable(db::Database& db);
 
+struct Picked {
+  std::vector<Candidate> candidates;
+  // The last tenant that was met. It is empty if there was none.
+  std::string last_tenant;
+  // Whether held endpoints were set aside, so that there may be more behind
+  // them.
+  bool set_aside = false;
+};
+
 // Picks endpoints that could fill a lease of `requests`, tenant by tenant from
-// the one after `after_tenant`. It locks nothing.
-absl::StatusOr<std::vector<Candidate>> PickCandidates(
-    db::Transaction& tx, std::string_view after_tenant, int requests);
+// the one after `after_tenant`, and does not lock them. Held ones that it meets
+// are set aside until their hold ends, so each is met only once.
+absl::StatusOr<Picked> PickCandidates(db::Transaction& tx,
+                                      std::string_view after_tenant,
+                                      int requests);
 
 // Those of some pull endpoints that have something for a listener.
 absl::StatusOr<std::vector<EndpointId>> FindClaimable(

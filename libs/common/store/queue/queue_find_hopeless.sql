@@ -6,7 +6,7 @@ SELECT entry.stage, entry.endpoint_id, entry.sequence, entry.token
 FROM (SELECT endpoint_id, now() - coalesce(give_up_after, @give_up_after::interval) AS cutoff FROM lanes
       WHERE troubled AND NOT deleted AND coalesce(give_up_after, @give_up_after) > '0'
         AND failing_since <= now() - coalesce(give_up_after, @give_up_after)
-        AND NOT {{holds/is_held: tenant_key}}
+        AND NOT {{holds/is_held: tenant_key}} AND endpoint_id <> ALL (@except::bigint[])
       OFFSET 0) failing,
   unnest('{ready,waiting,blocked}'::stage[]) AS idle(stage),
   LATERAL (SELECT queued_at FROM queue WHERE stage = idle.stage AND endpoint_id = failing.endpoint_id

@@ -3,29 +3,53 @@
 #include <absl/time/time.h>
 #include <spdlog/spdlog.h>
 
+#include <cstdint>
 #include <functional>
+#include <limits>
+#include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "libs/common/domain/ids.h"
+#include "libs/common/domain/kinds/kind.h"
+#include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/endpoint_state.h"
+#include "libs/common/platform/db/locking.h"
 #include "libs/common/platform/loop/loop.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/entry_key.h"
 #include "libs/common/store/queue/entry.h"
+#include "libs/common/store/queue/isolation.h"
 #include "libs/common/store/queue/sql.h"
 #include "libs/common/store/queue/writer.h"
 #include "postern/v1/delivery.pb.h"
+#include "postern/v1/endpoint.pb.h"
 
 namespace postern::queue {
 namespace {
 
 using v1::Delivery;
 
+// Endpoints' states are usually locked for a few milliseconds.
+constexpr absl::Duration kSweepLockTimeout = absl::Milliseconds(200);
+// A pass searches again if it had to leave endpoints out, since their entries
+// may have filled its batch.
+constexpr int kMostSearches = 4;
+constexpr int kRetriesOfEndpoint = 16;
+
+using Endpoints = std::set<EndpointId>;
+using Found = absl::StatusOr<std::vector<EntryKey>>;
+
+Found FindKeys(db::Transaction& tx, const auto& statement) {
+  ASSIGN_OR_RETURN(const auto rows, tx.Query(statement));
+  return rows.Map([](const auto& row) { return ToEntryKey(row); });
+}
+
 // Finds entries without locks, and then acts on those that have not changed in
 // the meantime.
 struct Sweep {
-  std::function<absl::StatusOr<std::vector<EntryKey>>(db::Transaction&)> find;
+  std::function<Found(const Endpoints& except)> find;
   std::function<void(Writer&, Entry)> act;
   // It is asked once the endpoint's state is locked.
   std::function<bool(const policy::EndpointState&, absl::Time)> applies =
@@ -35,31 +59,88 @@ struct Sweep {
 
   absl::StatusOr<Pass> Run(db::Transaction& tx,
                            const policy::Policy& defaults) const {
-    ASSIGN_OR_RETURN(std::vector<EntryKey> keys, find(tx));
-    if (keys.empty()) return Pass();
-    ASSIGN_OR_RETURN(Writer writer, Writer::Open(tx, defaults, keys));
+    Pass pass;
+    Endpoints except;
+    absl::Status refusal;
+    const auto work = [&](std::span<const EntryKey> keys,
+                          db::IfLocked if_locked) -> absl::StatusOr<Endpoints> {
+      Endpoints locked;
+      const absl::Duration patience =
+          if_locked == db::IfLocked::kWait ? kSweepLockTimeout : db::kNoWait;
+      RETURN_IF_ERROR(db::Try(tx, patience, [&] {
+        ASSIGN_OR_RETURN(Writer writer,
+                         Writer::Open(tx, defaults, keys, if_locked));
+        locked = PassedOver(keys, writer.states());
+        ASSIGN_OR_RETURN(const int64_t count,
+                         Act(writer, keys, except, tx.now()));
+        pass.handled += count;
+        return absl::OkStatus();
+      }));
+      return locked;
+    };
+
+    for (int searches = 0; searches < kMostSearches; ++searches) {
+      ASSIGN_OR_RETURN(const std::vector<EntryKey> keys, find(except));
+      if (keys.empty()) break;
+      ASSIGN_OR_RETURN(Leftovers left, WorkAroundFaults(keys, work));
+      refusal.Update(left.refusal);
+      if (left.endpoints.empty()) break;
+      except.merge(left.endpoints);
+    }
+    // Failing would undo the work that was done.
+    if (pass.handled == 0) RETURN_IF_ERROR(refusal);
+    if (!refusal.ok())
+      spdlog::error("a sweep left deliveries behind: {}", Message(refusal));
+    if (pass.handled > 0) pass.progress = loop::Progress::kMore;
+    return pass;
+  }
+
+  absl::StatusOr<int64_t> Act(Writer& writer, std::span<const EntryKey> found,
+                              const Endpoints& except, absl::Time now) const {
+    std::vector<EntryKey> keys(found.begin(), found.end());
     if (find_again) {
-      ASSIGN_OR_RETURN(keys, find(tx));
+      ASSIGN_OR_RETURN(const std::vector<EntryKey> again, find(except));
+      const std::set<EntryKey> still(again.begin(), again.end());
+      std::erase_if(keys,
+                    [&](const EntryKey& key) { return !still.contains(key); });
     }
     std::erase_if(keys, [&](const EntryKey& key) {
       return !writer.states().contains(key.endpoint) ||
-             !applies(writer.StateOf(key), tx.now());
+             !applies(writer.StateOf(key), now);
     });
-
     ASSIGN_OR_RETURN(std::vector<Entry> entries, writer.Take(keys));
     for (Entry& entry : entries) act(writer, std::move(entry));
     RETURN_IF_ERROR(writer.Flush());
-    // Even if another chore took this batch first, more may wait behind it.
-    return Pass{keys.empty() ? loop::Progress::kDone : loop::Progress::kMore,
-                std::ssize(entries)};
+    return std::ssize(entries);
   }
 };
 
-auto Finding(auto statement) {
-  return [=](db::Transaction& tx) -> absl::StatusOr<std::vector<EntryKey>> {
-    ASSIGN_OR_RETURN(const auto rows, tx.Query(statement));
-    return rows.Map([](const auto& row) { return ToEntryKey(row); });
+// For a statement whose only other parameter is its limit.
+template <typename Sql>
+auto Finding(db::Transaction& tx, int limit) {
+  return [&tx, limit](const Endpoints& except) {
+    return FindKeys(tx, Sql{.except = except, .limit = limit});
   };
+}
+
+// Ids are random, so going round from a random one favours no endpoint.
+Found FindDueOfEach(db::Transaction& tx, const Endpoints& except, int limit) {
+  using Ids = std::numeric_limits<EndpointId>;
+  const EndpointId start = RandomId();
+  std::vector<EntryKey> keys;
+  for (const auto& [first, last] :
+       {std::pair(start, Ids::max()), std::pair(Ids::min(), start - 1)}) {
+    const int64_t room = limit - std::ssize(keys);
+    ASSIGN_OR_RETURN(
+        const std::vector<EntryKey> more,
+        FindKeys(tx, sql::QueueFindDueByEndpoint{.except = except,
+                                                 .first = first,
+                                                 .last = last,
+                                                 .limit = room,
+                                                 .share = kRetriesOfEndpoint}));
+    keys.insert(keys.end(), more.begin(), more.end());
+  }
+  return keys;
 }
 
 auto Exhausting(Delivery::ExhaustedReason reason) {
@@ -76,8 +157,16 @@ absl::StatusOr<Pass> ReadyDueRetries(db::Transaction& tx,
   const auto ready = [](Writer& writer, Entry entry) {
     writer.Put(std::move(entry), Stage::kReady);
   };
-  return Sweep{Finding(sql::QueueFindDue{.limit = limit}), ready}.Run(tx,
-                                                                      defaults);
+  const Sweep oldest{Finding<sql::QueueFindDue>(tx, limit), ready};
+  ASSIGN_OR_RETURN(Pass pass, oldest.Run(tx, defaults));
+  if (pass.handled < limit) return pass;
+  // The oldest may all be one tenant's.
+  const Sweep of_each{
+      [&](const Endpoints& except) { return FindDueOfEach(tx, except, limit); },
+      ready};
+  ASSIGN_OR_RETURN(const Pass second, of_each.Run(tx, defaults));
+  pass.handled += second.handled;
+  return pass;
 }
 
 absl::StatusOr<Pass> RescueStranded(db::Transaction& tx,
@@ -88,7 +177,7 @@ absl::StatusOr<Pass> RescueStranded(db::Transaction& tx,
     writer.Rescue(std::move(entry));
   };
   // A listener may extend its lease until the endpoint's state is locked.
-  return Sweep{.find = Finding(sql::QueueFindStranded{.limit = limit}),
+  return Sweep{.find = Finding<sql::QueueFindStranded>(tx, limit),
                .act = rescue,
                .find_again = true}
       .Run(tx, defaults);
@@ -96,24 +185,47 @@ absl::StatusOr<Pass> RescueStranded(db::Transaction& tx,
 
 absl::StatusOr<Pass> ExhaustExpired(db::Transaction& tx,
                                     const policy::Policy& defaults, int limit) {
-  return Sweep{Finding(sql::QueueFindExpired{.limit = limit}),
+  return Sweep{Finding<sql::QueueFindExpired>(tx, limit),
                Exhausting(Delivery::EVENT_EXPIRED)}
       .Run(tx, defaults);
 }
 
 absl::StatusOr<Pass> ExhaustOrphans(db::Transaction& tx,
                                     const policy::Policy& defaults, int limit) {
-  return Sweep{Finding(sql::QueueFindOrphans{.limit = limit}),
+  return Sweep{Finding<sql::QueueFindOrphans>(tx, limit),
                Exhausting(Delivery::ENDPOINT_DELETED)}
       .Run(tx, defaults);
 }
 
 absl::StatusOr<Pass> GiveUp(db::Transaction& tx, const policy::Policy& defaults,
                             int limit) {
-  return Sweep{Finding(sql::QueueFindHopeless{
-                   .give_up_after = defaults.give_up_after, .limit = limit}),
-               Exhausting(Delivery::GAVE_UP), &policy::EndpointState::Hopeless}
+  const auto find = [&](const Endpoints& except) {
+    return FindKeys(
+        tx, sql::QueueFindHopeless{.except = except,
+                                   .give_up_after = defaults.give_up_after,
+                                   .limit = limit});
+  };
+  return Sweep{find, Exhausting(Delivery::GAVE_UP),
+               &policy::EndpointState::Hopeless}
       .Run(tx, defaults);
+}
+
+absl::StatusOr<Pass> ExhaustTooOld(db::Transaction& tx,
+                                   const policy::Policy& defaults,
+                                   absl::Duration age, int limit) {
+  std::vector<int64_t> for_customers;
+  for (int kind = v1::Endpoint::Kind_MIN + 1; kind <= v1::Endpoint::Kind_MAX;
+       ++kind) {
+    if (kinds::Of(kind).audience == kinds::Audience::kCustomers)
+      for_customers.push_back(kind);
+  }
+  const auto find = [&](const Endpoints& except) {
+    return FindKeys(tx, sql::QueueFindTooOld{.age = age,
+                                             .except = except,
+                                             .kinds = for_customers,
+                                             .limit = limit});
+  };
+  return Sweep{find, Exhausting(Delivery::TOO_OLD)}.Run(tx, defaults);
 }
 
 }  // namespace postern::queue

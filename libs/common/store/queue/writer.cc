@@ -223,7 +223,9 @@ absl::Status Writer::WriteEntries() {
                .own = entry.system_event,
                .line = entry.ordering_group,
                .place = entry.group_position,
-               .earlier_attempts = entry.earlier_attempts});
+               .earlier_attempts = entry.earlier_attempts,
+               .tenant_hash =
+                   StateOf(entry).ServesAllTenants() ? entry.tenant_hash : 0});
   }
   return tx_.Execute(sql::QueuePut{.entries = batch});
 }

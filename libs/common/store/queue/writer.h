@@ -36,13 +36,14 @@ class Writer {
 
   // Locks the states of the endpoints of some keys, entries or positions.
   template <typename Items>
-  static absl::StatusOr<Writer> Open(db::Transaction& tx,
-                                     const policy::Policy& defaults,
-                                     const Items& items) {
+  static absl::StatusOr<Writer> Open(
+      db::Transaction& tx, const policy::Policy& defaults, const Items& items,
+      db::IfLocked if_locked = db::IfLocked::kWait) {
     std::vector<EndpointId> endpoints;
     endpoints.reserve(items.size());
     for (const auto& item : items) endpoints.push_back(item.endpoint);
-    ASSIGN_OR_RETURN(States states, LockStates(tx, defaults, endpoints));
+    ASSIGN_OR_RETURN(States states,
+                     LockStates(tx, defaults, endpoints, if_locked));
     return Writer(tx, std::move(states));
   }
 

@@ -1,0 +1,237 @@
+// One tenant's locks, faults and floods, beside a quiet tenant. The benchmark has the timings.
+
+import assert from "node:assert/strict";
+
+import { duration, test, until } from "../harness/index.js";
+import {
+  allRelayed,
+  countRunnable,
+  forgetHolds,
+  holdEndpointLock,
+  makeRetriesOverdue,
+  refuseStep,
+  watchEmitTries,
+  watchReadying,
+} from "../harness/storage/index.js";
+import { inbox, numberOf } from "./pull-support.js";
+import { alone, HOUR, pluck, range } from "./support.js";
+
+// With this, whatever waits for a lock waits for longer than any test.
+const PATIENT = { database_timeout: "1h" };
+
+const ONE_LATE_RETRY = { retry_delays: [duration(HOUR)], breaker_threshold: 0 };
+
+const failsFirst =
+  (count) =>
+  ({ number }) =>
+    number <= count ? 500 : 200;
+
+// An endpoint with `count` deliveries that have failed once, and will succeed when retried.
+async function withRetries(site, tenant, count) {
+  const hook = await site.hook(failsFirst(count), { tenant, policy: ONE_LATE_RETRY });
+  await site.emitMany(count, { tenant });
+  await hook.attempted(count);
+  return hook;
+}
+
+const makeOverdue = ({ site, id }, interval) => makeRetriesOverdue({ db: site.db, id }, interval);
+
+test("calls that wait for a host's nonce hold none of the relay's connections", async (t) => {
+  const site = await alone(t, { settings: { ...PATIENT, database_pool_size: 2 } });
+  const hook = await site.hook(200);
+  const host = await site.db.begin();
+  await host.query("SELECT postern.accept_nonce('s', 'n')");
+  const calls = range(8).map(() => site.api.acceptNonce({ scope: "s", nonce: "n" }));
+  await site.db.heldUpBy(host);
+
+  await site.api.emit({ type: "a", payload: "{}" });
+  await hook.received(1);
+  await host.query("ROLLBACK");
+  assert.equal(pluck(await Promise.all(calls), "accepted").filter(Boolean).length, 1);
+});
+
+test("a keyed emit does not queue behind another tenant's repeats of a held key", async (t) => {
+  const site = await alone(t, { settings: PATIENT });
+  const triesBefore = await watchEmitTries(site);
+  const keyed = (tenant) => ({ type: "a", payload: "{}", tenant, idempotency_key: "k" });
+  const host = await site.db.begin();
+  const id = await site.emit(keyed("noisy"), host);
+
+  const repeats = range(300).map(() => site.api.emit(keyed("noisy")));
+  await site.api.emit(keyed("quiet"));
+  await host.query("COMMIT");
+  assert.deepEqual(new Set(pluck(await Promise.all(repeats), "event_id")), new Set([id]));
+  const tries = await triesBefore("quiet");
+  assert.ok(tries < repeats.length, `it was stored after ${tries} tries`);
+});
+
+test("an endpoint that is locked with a request out holds up no other's outcomes", async (t) => {
+  const site = await alone(t, { settings: PATIENT });
+  let answer;
+  const locked = await site.hook(() => new Promise((resolve) => (answer = resolve)), {
+    tenant: "locked",
+  });
+  const quiet = await site.hook(200, { tenant: "quiet" });
+  await site.emit({ tenant: "locked" });
+  await locked.received(1);
+  const session = await holdEndpointLock(site, locked);
+  answer(200);
+  await site.db.heldUpBy(session);
+
+  await site.emitMany(50, { tenant: "quiet" });
+  await quiet.settled(50);
+  await session.query("COMMIT");
+  const [delivery] = await locked.settled(1);
+  assert.deepEqual([delivery.state, delivery.attempt_count], ["DELIVERED", 1]);
+});
+
+test("an outcome that the database refuses holds up no other, and is not lost", async (t) => {
+  const site = await alone(t);
+  const [poisoned, quiet] = [await site.hook(200), await site.hook(200)];
+  const cure = await refuseStep(site, "settling", poisoned, [1]);
+  await site.emitMany(20);
+  await quiet.settled(20);
+  assert.ok(!pluck(await poisoned.settled(19), "sequence").includes(1));
+  await cure();
+  await poisoned.settled(20);
+  assert.equal(poisoned.requests.length, 20);
+});
+
+const OBSTACLES = {
+  "a locked endpoint": async (site, hook) => {
+    const session = await holdEndpointLock(site, hook);
+    return () => session.query("COMMIT");
+  },
+  "entries that the database refuses": (site, hook) =>
+    refuseStep(site, "readying", hook, range(4, 1)),
+};
+for (const [name, obstruct] of Object.entries(OBSTACLES)) {
+  test(`a sweep passes over ${name}, even when that fills its batch`, async (t) => {
+    const site = await alone(t, {
+      settings: { ...PATIENT, retry_limit: 2 },
+      replicas: { sweeper: 0 },
+    });
+    const [stuck, quiet] = [await withRetries(site, "a", 4), await withRetries(site, "b", 1)];
+    await makeOverdue(stuck, "1 hour");
+    await makeOverdue(quiet, "1 second");
+    const clear = await obstruct(site, stuck);
+    await site.postern.add("sweeper").start();
+
+    await quiet.settled(1);
+    assert.equal(stuck.requests.length, 4);
+    await clear();
+    await stuck.settled(4);
+  });
+}
+
+test("a retry does not wait for a crowd of another tenant's that fell due before it", async (t) => {
+  const site = await alone(t, { settings: { retry_limit: 10 }, replicas: { sweeper: 0 } });
+  const [crowd, quiet] = [await withRetries(site, "a", 100), await withRetries(site, "b", 1)];
+  await makeOverdue(crowd, "1 hour");
+  await makeOverdue(quiet, "1 second");
+  const readied = await watchReadying(site);
+  await site.postern.add("sweeper").start();
+
+  await Promise.all([crowd.settled(100), quiet.settled(1)]);
+  const ahead = (await readied()).indexOf(quiet.id);
+  assert.ok(ahead <= 40, `${ahead} went before it`);
+});
+
+test("a scheduled event does not wait for a crowd of another tenant's", async (t) => {
+  const site = await alone(t, { settings: { relay_cadence: "off" } });
+  const soon = "deliver_at => now() + interval '1 second'";
+  await site.db.query(
+    `SELECT count(postern.emit('a', '{}'::text, tenant => 'crowd', ${soon}))
+     FROM generate_series(1, 6000)`,
+  );
+  const id = await site.db.value(
+    `SELECT postern.emit('a', '{}'::text, tenant => 'quiet', ${soon})`,
+  );
+  const state = async () => (await site.api.getEvent({ id })).state;
+  await until(async () => (await state()) === "WAITING");
+  await site.api.runPass({ limit: 100 });
+  assert.equal(await state(), "RELAYED");
+});
+
+test("a batch's narrow events are fanned out before its wide ones, which are not left behind", async (t) => {
+  const site = await alone(t, { settings: { relay_cadence: "off" } });
+
+  const wide = await Promise.all(range(250).map(() => inbox(site, { tenant: "wide" })));
+  const quiet = await inbox(site, { tenant: "quiet" });
+  await site.emitMany(3, { tenant: "wide" });
+  await site.emitMany(5, { tenant: "quiet" });
+  const readied = await watchReadying(site);
+
+  assert.equal((await site.api.runPass({ limit: 8 })).relayed, 8);
+  const order = await readied();
+  assert.deepEqual(order.slice(0, 5), Array(5).fill(quiet.id));
+  assert.equal(order.length, 5 + 3 * wide.length);
+  const createdAt = async ({ id }) =>
+    (await site.api.listDeliveries({ endpoint_id: id })).deliveries[0].created_at;
+  assert.notDeepEqual(await createdAt(quiet), await createdAt(wide[0]));
+});
+
+test("a listener of all tenants gets a quiet one's events from behind a flood", async (t) => {
+  const site = await alone(t);
+  const all = await inbox(site, { all_tenants: true });
+  await site.emitMany(1000, { tenant: "flood" });
+  await until(() => allRelayed(site));
+  await site.emitMany(3, { tenant: "quiet" });
+  await until(() => allRelayed(site));
+
+  const first = await all.claim({ limit: 20 });
+  assert.equal(first.filter(({ tenant }) => tenant === "quiet").length, 3);
+  await all.ack(first);
+  // Nothing that was overtaken is lost, and each tenant's events keep their order.
+  const rest = await all.take(1003 - first.length);
+  const flood = [...first, ...rest].filter(({ tenant }) => tenant === "flood");
+  assert.deepEqual(flood.map(numberOf), range(1000));
+});
+
+test("an HTTP endpoint of all tenants is sent a quiet one's event from behind a flood", async (t) => {
+  const site = await alone(t);
+  const all = await site.hook(200, { all_tenants: true });
+  await all.pause();
+  await site.emitMany(1000, { tenant: "flood" });
+  await until(() => allRelayed(site));
+  await site.emit({ type: "quiet", tenant: "quiet" });
+  await until(() => allRelayed(site));
+
+  await all.resume();
+  await all.received(1001);
+  const ahead = all.requests.findIndex(({ json }) => json.type === "quiet");
+  assert.ok(ahead < 500, `${ahead} went before it`);
+});
+
+const HOLDS = {
+  "its tenant's hold": [
+    (site, tenants) => Promise.all(tenants.map((tenant) => site.api.createHold({ tenant }))),
+    (site, tenants) => Promise.all(tenants.map((tenant) => site.api.releaseHold({ tenant }))),
+  ],
+  "its environment's hold": [
+    (site) => site.api.createHold({ scope: "ENVIRONMENT" }),
+    (site) => site.api.releaseHold({ scope: "ENVIRONMENT" }),
+  ],
+  "a hold that an older release ends": [
+    (site) => site.api.createHold({ scope: "ENVIRONMENT" }),
+    forgetHolds,
+  ],
+};
+for (const [name, [hold, release]] of Object.entries(HOLDS)) {
+  test(`an endpoint under ${name} is out of the leases' way until it ends`, async (t) => {
+    const site = await alone(t);
+    const tenants = ["a", "a/b", "a0", "é"];
+    const hooks = await Promise.all(tenants.map((tenant) => site.hook(200, { tenant })));
+    await hold(site, tenants);
+    for (const tenant of tenants) await site.emit({ tenant });
+    await Promise.all(hooks.map((hook) => hook.written(1)));
+
+    await until(async () => (await countRunnable(site)) === 0, "them to be set aside");
+    assert.deepEqual(
+      hooks.flatMap((hook) => hook.requests),
+      [],
+    );
+    await release(site, tenants);
+    await Promise.all(hooks.map((hook) => hook.settled(1)));
+  });
+}

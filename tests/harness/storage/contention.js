@@ -1,0 +1,87 @@
+// Faults of one endpoint, and the order in which tenants are served.
+
+import { firstColumn, storedEndpointId } from "./rows.js";
+
+/** @typedef {import("./rows.js").Target} Target */
+/** @typedef {{id: string}} Endpoint */
+
+const STEPS = {
+  settling: "UPDATE ON postern.deliveries FOR EACH ROW WHEN (true",
+  readying: "INSERT ON postern.queue FOR EACH ROW WHEN (new.stage = 'ready'",
+};
+
+/**
+ * Makes the database refuse one step for some of an endpoint's deliveries.
+ *
+ * @param {Target} target
+ * @param {keyof STEPS} step
+ * @param {Endpoint} endpoint
+ * @param {number[]} sequences
+ * @returns {Promise<() => Promise<unknown>>} The cure.
+ */
+export async function refuseStep({ db }, step, endpoint, sequences) {
+  await db.query(`
+    CREATE FUNCTION public.refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no'; END $$;
+    CREATE TRIGGER refuse BEFORE ${STEPS[step]} AND new.endpoint_id = ${storedEndpointId(endpoint)}
+      AND new.sequence IN (${sequences})) EXECUTE FUNCTION public.refuse()`);
+  // Dropping the trigger would need a lock that the failing work keeps taking.
+  return () =>
+    db.query(`CREATE OR REPLACE FUNCTION public.refuse() RETURNS trigger
+              LANGUAGE plpgsql AS 'BEGIN RETURN new; END'`);
+}
+
+/**
+ * @param {Target} target
+ * @returns {Promise<() => Promise<string[]>>} Gives the endpoint of each delivery that has been made
+ *   ready since, in order.
+ */
+export async function watchReadying({ db }) {
+  await db.query(`
+    CREATE TABLE public.readied (n serial, endpoint_id text);
+    CREATE FUNCTION public.note_ready() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      INSERT INTO public.readied (endpoint_id) VALUES ('ep_' || lpad(to_hex(new.endpoint_id), 16, '0'));
+      RETURN NULL;
+    END $$;
+    CREATE TRIGGER note_ready AFTER ${STEPS.readying}) EXECUTE FUNCTION public.note_ready()`);
+  return () => firstColumn(db.query("SELECT endpoint_id FROM public.readied ORDER BY n"));
+}
+
+/**
+ * @param {Target} target
+ * @returns {Promise<(tenant: string) => Promise<number>>} Gives how many statements had tried to
+ *   store events when a tenant's first one was stored. Those that failed count too.
+ */
+export async function watchEmitTries({ db }) {
+  await db.query(`
+    CREATE SEQUENCE public.tries;
+    CREATE TABLE public.stored_after (tenant text, tries integer);
+    CREATE FUNCTION public.note_try() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      IF TG_LEVEL = 'STATEMENT' THEN PERFORM nextval('public.tries');
+      ELSE INSERT INTO public.stored_after VALUES (new.tenant, currval('public.tries')); END IF;
+      RETURN NULL;
+    END $$;
+    CREATE TRIGGER note_try BEFORE INSERT ON postern.events EXECUTE FUNCTION public.note_try();
+    CREATE TRIGGER note_stored AFTER INSERT ON postern.events FOR EACH ROW
+      EXECUTE FUNCTION public.note_try()`);
+  return (tenant) =>
+    db.value("SELECT min(tries) FROM public.stored_after WHERE tenant = $1", [tenant]);
+}
+
+/**
+ * @param {Target} target
+ * @returns {Promise<number>} How many endpoints a lease has to look at.
+ */
+export const countRunnable = ({ db }) => db.count("postern.lanes WHERE run_at < 'infinity'");
+
+/**
+ * Holds each tenant that has an endpoint and whose name begins with `prefix`.
+ *
+ * @param {Target} target
+ * @param {string} prefix
+ */
+export const holdTenants = ({ db }, prefix) =>
+  db.query(
+    `INSERT INTO postern.holds (scope) SELECT DISTINCT tenant_key FROM postern.endpoints
+     WHERE starts_with(split_part(tenant_key, '/', 2), $1)`,
+    [prefix],
+  );
