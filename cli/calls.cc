@@ -35,12 +35,17 @@ void SetText(pb::Message& message, const std::string& name, std::string text) {
                                      std::move(text));
 }
 
-// Adds a step's counts to `total`, and returns the sums as text.
+// Adds a step's counts to `total`, and returns the sums as text. Of a field
+// that is a message, `total` keeps the first value.
 std::string AddCounts(const pb::Message& step, pb::Message& total) {
   const pb::Reflection& access = *total.GetReflection();
   std::vector<std::string> counts;
   for (int i = 0; i < total.GetDescriptor()->field_count(); ++i) {
     const Field* field = total.GetDescriptor()->field(i);
+    if (field->cpp_type() == Field::CPPTYPE_MESSAGE && !field->is_repeated() &&
+        access.HasField(step, field) && !access.HasField(total, field))
+      access.MutableMessage(&total, field)
+          ->CopyFrom(access.GetMessage(step, field));
     if (field->cpp_type() != Field::CPPTYPE_INT32) continue;
     const int sum =
         access.GetInt32(total, field) + access.GetInt32(step, field);

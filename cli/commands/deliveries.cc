@@ -33,7 +33,9 @@ Command Replay() {
       kEndpoint,
       {"--state", "STATE,STATE", "states",
        "Any of exhausted, failed and delivered. Default: exhausted.",
-       Form::kList}};
+       Form::kList},
+      {"--skip-discarded", "", "skip_discarded",
+       "Leave out what an operator has discarded.", Form::kSwitch}};
   return InSteps(Rpc<v1::ReplayDeliveriesRequest, v1::ReplayDeliveriesResponse>{
       .name = "replay",
       .summary = "Retry every delivery that matches.",

@@ -58,6 +58,11 @@ void Export(const v1::InstallationStatus& status) {
   Set("broken_audit_chains",
       "Audit chains that failed when they were last to be signed.",
       status.broken_audit_chains());
+  Set("database_read_only", "Whether the database refuses writes.",
+      status.read_only() ? 1 : 0);
+  Set("database_clock_skew_seconds",
+      "How far the database's clock is ahead of this replica's.",
+      status.clock_skew_seconds());
   Set("holds", "Holds on sending.", status.holds());
   Set("oldest_snapshot_age_seconds",
       "The age of the oldest transaction that holds back vacuuming.",

@@ -206,7 +206,7 @@ browsing("the console", prepare, (test) => {
     assert.deepEqual(await offers(`/deliveries/${theirs.id}`, "Only the host may read it."), []);
   });
 
-  test("a replay of several steps counts them all, and keeps to the filters", async (site) => {
+  test("a replay of several steps counts them all, keeps to the filters, and takes discards only if told", async (site) => {
     const hook = await site.hook();
     await hook.pause();
     await site.emitMany(1101, (n) => ({ type: n ? "invoice.paid" : "user.joined" }));
@@ -219,10 +219,13 @@ browsing("the console", prepare, (test) => {
 
     const page = await site.console("/deliveries?type=invoice.paid");
     await button(page, "Replay failures").click();
+    await shows(dialog(page), "0 deliveries to replay.");
+    await dialog(page).getByLabel("Also those that were discarded").check();
     await shows(dialog(page), "1,100 deliveries to replay.");
     await button(page, "Replay").click();
     await shows(dialog(page), "Replay finished");
     await shows(dialog(page), "1,100 deliveries queued again.");
+    await shows(dialog(page), "1,100 will wait");
     assert.equal((await site.api.getDeliveryBacklog()).held, 1100);
   });
 

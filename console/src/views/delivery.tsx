@@ -29,6 +29,7 @@ const WHY_EXHAUSTED = new Map([
   [Reason.ENDPOINT_DELETED, "The endpoint was deleted."],
   [Reason.DISCARDED, "It was discarded."],
   [Reason.REJECTED, "A listener rejected it."],
+  [Reason.TOO_OLD, "It had waited for longer than deliveries are kept waiting."],
   [Reason.TYPE_HIDDEN, "Its type is not one for customers."],
 ]);
 

@@ -76,6 +76,11 @@ function RunDialog({ request, total, reset }: RunProps) {
         </p>
         {reset && finished && <p>The endpoint's health was reset, which released what it held.</p>}
         <Skipped skipped={progress.skipped} />
+        {progress.blocked > 0 && (
+          <p class="muted">
+            {count(progress.blocked)} will wait: the endpoint cannot be sent to now.
+          </p>
+        )}
         {!halt && !finished && <p class="muted">Closing this stops the replay where it is.</p>}
       </div>
       <footer>
@@ -95,8 +100,14 @@ function describePeriod({ since, until }: Params): string {
   return [from, until && `until ${moment(until)}`].filter(Boolean).join(" ") || "Any time";
 }
 
-function selection(filters: Params, endpointId: string | undefined, states: Delivery_State[]) {
-  return { endpointId, tenant: filters.tenant, type: filters.type, states, ...period(filters) };
+function selection(
+  filters: Params,
+  endpointId: string | undefined,
+  states: Delivery_State[],
+  skipDiscarded: boolean,
+) {
+  const { tenant, type } = filters;
+  return { endpointId, tenant, type, states, skipDiscarded, ...period(filters) };
 }
 
 /** Counts what the filters select, and then replays it. */
@@ -106,6 +117,7 @@ export function ReplayDialog({ filters, endpoint }: { filters: Params; endpoint?
   );
   const [states, setStates] = useState(filtered.length > 0 ? filtered : [EXHAUSTED, FAILED]);
   const [reset, setReset] = useState(!!endpoint && isBlocked(endpoint));
+  const [skipDiscarded, setSkipDiscarded] = useState(true);
   const [found, setFound] = useState(UNSTARTED);
   const [problem, setProblem] = useState("");
   const endpointId = endpoint?.id;
@@ -117,19 +129,19 @@ export function ReplayDialog({ filters, endpoint }: { filters: Params; endpoint?
     setFound({ ...UNSTARTED, finished: states.length === 0 });
     setProblem("");
     const dryRun = async () => {
-      const request = { ...selection(filters, endpointId, states), dryRun: true };
+      const request = { ...selection(filters, endpointId, states, skipDiscarded), dryRun: true };
       await replay(request, UNSTARTED, signal, (step) => signal.aborted || setFound(step));
     };
     if (states.length > 0) {
       dryRun().catch((error: unknown) => signal.aborted || setProblem(describe(error)));
     }
     return () => control.abort();
-  }, [filters, endpointId, states]);
+  }, [filters, endpointId, states, skipDiscarded]);
 
   const start = () =>
     openDialog(
       <RunDialog
-        request={selection(filters, endpointId, states)}
+        request={selection(filters, endpointId, states, skipDiscarded)}
         total={found.finished ? found.replayed : undefined}
         reset={reset ? endpointId : undefined}
       />,
@@ -157,6 +169,14 @@ export function ReplayDialog({ filters, endpoint }: { filters: Params; endpoint?
             />
           ))}
         </fieldset>
+        {(found.discarded > 0 || !skipDiscarded) && (
+          <Check
+            label="Also those that were discarded"
+            hint="An operator chose not to send them."
+            checked={!skipDiscarded}
+            onChange={(event) => setSkipDiscarded(!event.currentTarget.checked)}
+          />
+        )}
         {endpoint && isBlocked(endpoint) && (
           <Check
             label="Reset the endpoint's health first"

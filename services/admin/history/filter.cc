@@ -53,7 +53,8 @@ bool Filter::Passes(const deliveries::StoredDelivery& delivery) const {
       {events::Includes(customer_types_, delivery.type)},
       delivery.exhausted_reason == v1::Delivery::DISCARDED};
   return Asks(delivery.tenant, delivery.type, delivery.state) &&
-         access::May(*caller_, action_, resource);
+         access::May(*caller_, access::Action::kRead, resource) &&
+         access::May(*caller_, action_, resource.endpoint);
 }
 
 access::Event Filter::ResourceOf(const event_log::StoredEvent& event) const {

@@ -17,6 +17,7 @@
 #include "libs/common/store/event_log/search.h"
 #include "libs/common/store/position.h"
 #include "services/admin/endpoints/lookup.h"
+#include "services/admin/history/blocker.h"
 #include "services/admin/history/filter.h"
 #include "services/admin/history/scan.h"
 #include "services/admin/paging.h"
@@ -140,7 +141,8 @@ absl::StatusOr<v1::Delivery> GetDelivery(
         ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, call));
         ASSIGN_OR_RETURN(const deliveries::StoredDelivery stored,
                          FindDelivery(tx, filter, id));
-        ASSIGN_OR_RETURN(v1::Delivery delivery, ShowDelivery(tx, call, stored));
+        ASSIGN_OR_RETURN(v1::Delivery delivery,
+                         ShowWithBlocker(tx, call, stored));
         RETURN_IF_ERROR(AddRequest(tx, call, stored, delivery));
         return delivery;
       });

@@ -95,6 +95,7 @@ std::string_view ScopeName(std::string_view scope) {
 
 std::string_view ExhaustionCause(Delivery::ExhaustedReason reason) {
   if (reason == Delivery::EVENT_EXPIRED) return "the event expired";
+  if (reason == Delivery::TOO_OLD) return "it had waited for max_delivery_age";
   if (reason == Delivery::REJECTED) return "a listener rejected it";
   return reason == Delivery::GAVE_UP ? "the endpoint had failed for too long"
                                      : "it ran out of attempts";
@@ -185,6 +186,12 @@ Verdict OfUnsettled(const endpoints::Record& endpoint,
         "to be retried at " + Text(delivery.next_attempt_at),
         delivery.next_attempt_at);
   }
+  if (blocker && blocker->cause == Blocker::kRest) {
+    return Because(
+        Verdict::QUEUED,
+        "ready, but the endpoint rests until " + Text(blocker->until),
+        blocker->until);
+  }
   return Because(
       Verdict::QUEUED,
       fmt::format(
@@ -216,6 +223,9 @@ Verdict JudgeMissing(const endpoints::Record& endpoint,
   if (endpoint.endpoint.status() == v1::Endpoint::DISABLED)
     return Because(Verdict::DISABLED, "the endpoint is disabled");
   if (event.state != v1::Event::RELAYED) return OfEvent(event);
+  if (event.recalled)
+    return Because(Verdict::DISCARDED,
+                   "discarded after it was relayed, so no backfill sends it");
   const absl::Time created_at = FromProto(endpoint.endpoint.created_at());
   if (created_at > std::max(event.id.time(), event.deliver_at)) {
     return Because(Verdict::CREATED_LATER,

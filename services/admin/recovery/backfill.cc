@@ -26,6 +26,7 @@
 #include "postern/v1/endpoint.pb.h"
 #include "postern/v1/history.pb.h"
 #include "services/admin/endpoints/lookup.h"
+#include "services/admin/history/blocker.h"
 #include "services/admin/history/filter.h"
 #include "services/admin/history/scan.h"
 #include "services/admin/recovery/job.h"
@@ -91,8 +92,9 @@ absl::StatusOr<std::vector<StoredEvent>> FindMissing(
   return missing;
 }
 
-// Events are locked last, so a race with blanking or pruning shows only once
-// the deliveries are written. It undoes the step, which then runs again.
+// Events are locked last, so a race with blanking, discarding or pruning shows
+// only once the deliveries are written. It undoes the step, which then runs
+// again.
 absl::Status WriteMissing(db::Transaction& tx, const Call& call,
                           const events::Subscription& endpoint,
                           const std::vector<StoredEvent>& missing) {
@@ -105,10 +107,11 @@ absl::Status WriteMissing(db::Transaction& tx, const Call& call,
   ASSIGN_OR_RETURN(const std::vector<StoredEvent> locked,
                    event_log::Read(tx, positions));
   if (locked.size() == missing.size() &&
-      std::ranges::none_of(locked, &StoredEvent::blanked))
+      std::ranges::none_of(locked, &StoredEvent::blanked) &&
+      std::ranges::none_of(locked, &StoredEvent::recalled))
     return absl::OkStatus();
   return absl::AbortedError(
-      "events were blanked or pruned during this step; repeat it");
+      "events were blanked, discarded or pruned during this step; repeat it");
 }
 
 }  // namespace
@@ -134,12 +137,17 @@ absl::StatusOr<v1::BackfillEndpointResponse> BackfillEndpoint(
     const auto drop = [&](auto unfit) {
       return static_cast<int>(std::erase_if(missing, unfit));
     };
+    response.set_skipped_discarded(
+        drop([](const StoredEvent& event) { return event.recalled; }));
     response.set_skipped_blanked(
         drop([](const StoredEvent& event) { return event.blanked; }));
     response.set_skipped_expired(drop([&](const StoredEvent& event) {
       return event.expires_at <= tx.now();
     }));
     response.set_created(static_cast<int>(missing.size()));
+    if (missing.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto blocker, ReadBlocker(tx, call, record.id));
+    if (blocker) *response.mutable_blocker() = *blocker;
     return request.dry_run() ? absl::OkStatus()
                              : WriteMissing(tx, call, endpoint, missing);
   };
@@ -168,7 +176,7 @@ absl::StatusOr<v1::Delivery> SendTestEvent(
     ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, call));
     ASSIGN_OR_RETURN(const deliveries::StoredDelivery delivery,
                      FindDelivery(tx, filter, {sent.front(), record.id}));
-    return ShowDelivery(tx, call, delivery);
+    return ShowWithBlocker(tx, call, delivery);
   });
 }
 

@@ -1,6 +1,8 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,6 +70,12 @@ absl::Status EventStep(db::Transaction& tx, bool dry_run, Filter filter,
   return event_log::BlankFinished(tx, redacted);
 }
 
+absl::Status Recall(db::Transaction& tx, std::span<const Position> positions) {
+  std::vector<EventId> ids;
+  for (const Position& position : positions) ids.push_back(position.event);
+  return event_log::MarkRecalled(tx, ids);
+}
+
 absl::Status DeliveryStep(db::Transaction& tx, const Call& call, bool dry_run,
                           Filter filter, Job& job, Response& response) {
   filter.states = {v1::Delivery::PENDING, v1::Delivery::FAILED};
@@ -90,8 +98,21 @@ absl::Status DeliveryStep(db::Transaction& tx, const Call& call, bool dry_run,
   positions = PositionsOf(deliveries);
   ASSIGN_OR_RETURN(queue::Writer writer, LockDeliveries(tx, call, positions));
   ASSIGN_OR_RETURN(deliveries, MatchDeliveries(tx, filter, positions));
+  // Emptying one endpoint's queue says nothing against the events.
+  if (filter.endpoint == 0)
+    RETURN_IF_ERROR(Recall(tx, PositionsOf(deliveries)));
   count();
   return DiscardDeliveries(writer, deliveries);
+}
+
+// An event that is named is recalled even if nothing is owed for it.
+absl::Status RecallNamed(db::Transaction& tx, Filter filter,
+                         const std::string& id) {
+  ASSIGN_OR_RETURN(const EventId event, EventId::Parse(id));
+  filter.states = {v1::Event::RELAYED};
+  ASSIGN_OR_RETURN(const auto relayed,
+                   MatchEvents(tx, filter, std::array{Position{event}}));
+  return Recall(tx, PositionsOf(relayed));
 }
 
 // The filters that were given, for the log.
@@ -119,7 +140,12 @@ absl::StatusOr<Response> DiscardUnsent(
           Response& response) {
         if (filter.endpoint == 0 && !job.events_done())
           return EventStep(tx, request.dry_run(), filter, job, response);
-        return DeliveryStep(tx, call, request.dry_run(), filter, job, response);
+        RETURN_IF_ERROR(
+            DeliveryStep(tx, call, request.dry_run(), filter, job, response));
+        if (request.dry_run() || filter.endpoint != 0 ||
+            request.event_id().empty())
+          return absl::OkStatus();
+        return RecallNamed(tx, filter, request.event_id());
       });
   if (step.ok() && !request.dry_run() &&
       step->events() + step->deliveries() > 0) {

@@ -20,6 +20,7 @@
 #include "libs/common/store/position.h"
 #include "libs/common/store/queue/entry.h"
 #include "libs/common/store/queue/writer.h"
+#include "services/admin/history/blocker.h"
 #include "services/admin/history/filter.h"
 #include "services/admin/history/scan.h"
 #include "services/admin/recovery/job.h"
@@ -39,11 +40,30 @@ struct Selection {
   int blanked = 0;
   int expired = 0;
   int pruned = 0;
+  int discarded = 0;
+  // Those of `deliveries` that an operator had discarded.
+  int revived = 0;
 };
 
+// Whether the caller may send a delivery that an operator has discarded. The
+// filter has judged its type already.
+absl::Status CheckMayRevive(const Call& call, const StoredDelivery& delivery) {
+  return call.Check(access::Action::kSend,
+                    access::Delivery{.endpoint = delivery.endpoint_resource(),
+                                     .type = {.for_customers = true},
+                                     .discarded = true});
+}
+
+bool WasDiscarded(const StoredDelivery& delivery,
+                  const event_log::StoredEvent& event) {
+  return !delivery.entry &&
+         (event.recalled || delivery.exhausted_reason == Delivery::DISCARDED);
+}
+
 // It leaves out deliveries that are on their way already.
-absl::StatusOr<Selection> Select(db::Transaction& tx,
-                                 std::vector<StoredDelivery> candidates) {
+absl::StatusOr<Selection> Select(db::Transaction& tx, const Call& call,
+                                 std::vector<StoredDelivery> candidates,
+                                 bool skip_discarded) {
   Selection selection;
   ASSIGN_OR_RETURN(const auto events,
                    event_log::Read(tx, PositionsOf(candidates)));
@@ -58,7 +78,12 @@ absl::StatusOr<Selection> Select(db::Transaction& tx,
       ++selection.blanked;
     } else if (event->second.expires_at <= tx.now()) {
       ++selection.expired;
+    } else if (!WasDiscarded(delivery, event->second)) {
+      selection.deliveries.push_back(std::move(delivery));
+    } else if (skip_discarded || !CheckMayRevive(call, delivery).ok()) {
+      ++selection.discarded;
     } else {
+      ++selection.revived;
       selection.deliveries.push_back(std::move(delivery));
     }
   }
@@ -119,6 +144,21 @@ absl::Status Requeue(db::Transaction& tx, queue::Writer& writer,
   return writer.Flush();
 }
 
+absl::Status CountBlocked(db::Transaction& tx, const Call& call,
+                          const Selection& selection,
+                          v1::ReplayDeliveriesResponse& response) {
+  std::map<EndpointId, int> counts;
+  for (const StoredDelivery& delivery : selection.deliveries)
+    ++counts[delivery.endpoint];
+  for (const auto& [endpoint, count] : counts) {
+    ASSIGN_OR_RETURN(const auto blocker, ReadBlocker(tx, call, endpoint));
+    if (!blocker) continue;
+    response.set_blocked(response.blocked() + count);
+    if (!response.has_blocker()) *response.mutable_blocker() = *blocker;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckCanGo(const Selection& selection) {
   if (selection.blanked > 0)
     return absl::FailedPreconditionError(
@@ -150,7 +190,10 @@ absl::StatusOr<Delivery> RetryDelivery(
         if (delivery.endpoint_deleted)
           return absl::FailedPreconditionError("id: its endpoint is deleted");
 
-        ASSIGN_OR_RETURN(const Selection selection, Select(tx, {delivery}));
+        ASSIGN_OR_RETURN(const Selection selection,
+                         Select(tx, call, {delivery}, false));
+        if (selection.discarded > 0)
+          return Annotate("id", CheckMayRevive(call, delivery));
         RETURN_IF_ERROR(CheckCanGo(selection));
         RETURN_IF_ERROR(Requeue(tx, writer, selection));
         RETURN_IF_ERROR(call.Audit(
@@ -158,7 +201,7 @@ absl::StatusOr<Delivery> RetryDelivery(
             {"delivery.retry", audit::ScopeOf(TenantOf(delivery.tenant_key)),
              id.ToString()}));
         ASSIGN_OR_RETURN(delivery, FindDelivery(tx, filter, id));
-        return ShowDelivery(tx, call, delivery);
+        return ShowWithBlocker(tx, call, delivery);
       });
 }
 
@@ -188,11 +231,16 @@ absl::StatusOr<v1::ReplayDeliveriesResponse> ReplayDeliveries(
              (!delivery.entry && delivery.settled_at >= job.started_at());
     });
 
-    ASSIGN_OR_RETURN(const Selection selection, Select(tx, std::move(found)));
+    ASSIGN_OR_RETURN(
+        const Selection selection,
+        Select(tx, call, std::move(found), request.skip_discarded()));
     response.set_replayed(static_cast<int>(selection.deliveries.size()));
     response.set_skipped_blanked(selection.blanked);
     response.set_skipped_expired(selection.expired);
     response.set_skipped_pruned(selection.pruned);
+    response.set_skipped_discarded(selection.discarded);
+    response.set_replayed_discarded(selection.revived);
+    RETURN_IF_ERROR(CountBlocked(tx, call, selection, response));
     return writer ? Requeue(tx, *writer, selection) : absl::OkStatus();
   };
   return RunStep<v1::ReplayDeliveriesResponse>(

@@ -22,6 +22,10 @@ absl::Status MarkDiscarded(db::Transaction& tx, std::span<const EventId> ids) {
   return tx.Execute(sql::EventMarkDiscarded{.ids = ids});
 }
 
+absl::Status MarkRecalled(db::Transaction& tx, std::span<const EventId> ids) {
+  return tx.Execute(sql::EventMarkRecalled{.ids = ids});
+}
+
 absl::StatusOr<int> Erase(db::Transaction& tx, std::string_view environment,
                           std::span<const Position> positions) {
   RETURN_IF_ERROR(Lock(tx, positions));

@@ -31,6 +31,7 @@ StoredEvent ToEvent(const sql::EventRead::Row& row) {
   v1::Event::State_Parse(std::string(row.state), &event.state);
   event.deliver_at = row.deliver_at.value_or(absl::InfinitePast());
   event.blanked = row.blanked;
+  event.recalled = row.recalled;
   event.tested_kind = row.tested_kind;
   event.tested_internal = row.tested_internal;
   return event;

@@ -22,6 +22,8 @@ struct StoredEvent : events::Summary {
   v1::Event::State state{};
   absl::Time deliver_at = absl::InfinitePast();
   bool blanked = false;
+  // An operator discarded it after its fan-out.
+  bool recalled = false;
   // For a test event, these describe the endpoint that it was sent to. They are
   // zero once its delivery is pruned.
   int tested_kind = 0;

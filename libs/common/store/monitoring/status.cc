@@ -1,5 +1,6 @@
 #include "libs/common/store/monitoring/status.h"
 
+#include <absl/time/clock.h>
 #include <absl/time/time.h>
 
 #include <array>
@@ -27,6 +28,9 @@ using Status = v1::InstallationStatus;
 
 // Work normally waits for milliseconds. This outlasts a restart and a claim.
 constexpr absl::Duration kLate = absl::Minutes(5);
+
+// Receivers commonly refuse a signature whose time is five minutes off.
+constexpr absl::Duration kClockTolerance = absl::Minutes(1);
 
 struct Consequence {
   settings::Role role;
@@ -75,6 +79,22 @@ absl::Status CountTroubles(db::Transaction& tx, Status& status) {
   return absl::OkStatus();
 }
 
+void DiagnoseDatabase(Status& status) {
+  if (status.read_only()) {
+    status.add_problems(
+        "The database is read-only. Nothing is emitted or sent until "
+        "database_url leads to a primary that takes writes.");
+  }
+  const absl::Duration skew = absl::Seconds(status.clock_skew_seconds());
+  if (absl::AbsDuration(skew) >= kClockTolerance) {
+    status.add_problems(
+        fmt::format("The database's clock is {} {} this service's. Signatures "
+                    "carry the database's time, so receivers may refuse them.",
+                    DurationText(absl::AbsDuration(skew)),
+                    skew > absl::ZeroDuration() ? "ahead of" : "behind"));
+  }
+}
+
 void Diagnose(Status& status) {
   const auto late = [&](int64_t seconds, std::string_view what,
                         std::string_view next) {
@@ -108,6 +128,11 @@ absl::StatusOr<Status> Survey(db::Database& db,
   return db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Status> {
     Status status;
     status.set_allocated_measured_at(NewTimestamp(tx.now()));
+    status.set_clock_skew_seconds(absl::ToInt64Seconds(tx.now() - absl::Now()));
+    ASSIGN_OR_RETURN(const auto database, tx.Query(sql::DatabaseIsReadOnly{}));
+    status.set_read_only(database[0].read_only);
+    // These come first, because they explain what follows.
+    DiagnoseDatabase(status);
     RETURN_IF_ERROR(LookForServices(tx, status));
     ASSIGN_OR_RETURN(
         *status.mutable_events(),

@@ -1,0 +1,1 @@
+UPDATE events SET recalled = true WHERE id = ANY (@ids::uuid[]) AND NOT recalled
