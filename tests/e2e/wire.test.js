@@ -91,6 +91,14 @@ sharing("on the wire", { settings: { log_level: "debug" } }, (test) => {
     );
   });
 
+  test("a custom Content-Type is the only one that is sent", async (site) => {
+    const type = "application/vnd.api+json";
+    const hook = await site.hook(200, { headers: { "Content-Type": type } });
+    const request = await next(site, hook);
+    assert.equal(request.headers["content-type"], type);
+    verify(hook.secret, request);
+  });
+
   test("an Ed25519 key that the user brings signs as v1a", async (site) => {
     const { d, x } = crypto.generateKeyPairSync("ed25519").privateKey.export({ format: "jwk" });
     const [seed, point] = [d, x].map((part) => Buffer.from(part, "base64url").toString("base64"));

@@ -24,10 +24,12 @@ constexpr size_t kMaxHeadersBytes = 4096;
 
 // These frame or route a request, or are always Postern's to write.
 constexpr auto kReserved = std::to_array<std::string_view>(
-    {"connection", "content-encoding", "content-length", "content-type",
-     "expect", "host", "http2-settings", "keep-alive", "proxy-authorization",
-     "proxy-connection", "te", "traceparent", "trailer", "transfer-encoding",
-     "upgrade"});
+    {"connection", "content-encoding", "content-length", "expect", "host",
+     "http2-settings", "keep-alive", "proxy-authorization", "proxy-connection",
+     "te", "traceparent", "trailer", "transfer-encoding", "upgrade"});
+
+// Postern writes these unless a custom header does.
+constexpr std::array kReplaceable = {"content-type", "user-agent"};
 
 // RFC 9110, section 5.6.2.
 bool IsTokenCharacter(char c) {
@@ -185,12 +187,12 @@ absl::Status CheckKeys(const v1::WireProfile& profile,
 absl::Status CheckWireProfile(const v1::WireProfile& profile,
                               const internal::v1::EndpointSecrets& secrets) {
   HeaderNames names;
-  names.Reserve("user-agent");
+  for (const char* name : kReplaceable) names.Reserve(name);
   RETURN_IF_ERROR(CheckProfile(profile, names));
 
-  // A custom header may replace the user agent. It may not pose as a standard
-  // header, even one that this profile does not send.
-  names.Release("user-agent");
+  for (const char* name : kReplaceable) names.Release(name);
+  // A custom header may not pose as a standard header, even one that this
+  // profile does not send.
   names.Reserve(StandardHeader(profile, "signature"));
   for (const char* part : {"id", "timestamp", "signature"}) {
     names.Reserve(StandardHeader({}, part));

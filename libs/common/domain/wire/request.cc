@@ -86,17 +86,21 @@ RequestWriter::RequestWriter(const v1::WireProfile& profile,
                              absl::Time now)
     : timestamp_(std::to_string(absl::ToUnixSeconds(now))),
       signer_(profile, secrets, now),
-      fixed_headers_{"content-type: application/json",
-                     Header(StandardHeader(profile, "timestamp"), timestamp_)},
+      fixed_headers_{Header(StandardHeader(profile, "timestamp"), timestamp_)},
       id_header_(StandardHeader(profile, "id")),
       type_header_(profile.type_header()),
       event_id_header_(profile.event_id_header()),
       idempotency_key_header_(profile.idempotency_key_header()) {
+  bool has_content_type = false;
   bool has_user_agent = false;
   for (const auto& [name, value] : secrets.headers()) {
     fixed_headers_.push_back(Header(name, Trim(value)));
+    has_content_type |= absl::EqualsIgnoreCase(name, "content-type");
     has_user_agent |= absl::EqualsIgnoreCase(name, "user-agent");
   }
+  if (!has_content_type)
+    fixed_headers_.emplace(fixed_headers_.begin(),
+                           "content-type: application/json");
   if (!has_user_agent) fixed_headers_.emplace_back("user-agent: Postern");
 }
 

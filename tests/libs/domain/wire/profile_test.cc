@@ -59,6 +59,7 @@ TEST(WireProfile, AFaultIsRefusedByItsField) {
       {"header_prefix: 'X-' type_header: 'x-ID'",
        R"(type_header: "x-ID" is reserved)"},
       {"event_id_header: 'User-Agent'", "is reserved"},
+      {"type_header: 'Content-Type'", "is reserved"},
       {"type_header: 'X' idempotency_key_header: 'x'",
        "already named in wire_profile.type_header"},
       {"type_header: '" + std::string(129, 'x') + "'", "over the limit of 128"},
@@ -69,10 +70,9 @@ TEST(WireProfile, AFaultIsRefusedByItsField) {
 }
 
 TEST(CustomHeaders, CannotReplaceWhatPosternOrHttpWrites) {
-  for (const char* name :
-       {"Host", "CONTENT-LENGTH", "Content-Type", "Transfer-Encoding", "Expect",
-        "traceparent", "Webhook-Signature", "webhook-id", "Svix-Timestamp",
-        "Svix-Signature"}) {
+  for (const char* name : {"Host", "CONTENT-LENGTH", "Transfer-Encoding",
+                           "Expect", "traceparent", "Webhook-Signature",
+                           "webhook-id", "Svix-Timestamp", "Svix-Signature"}) {
     EXPECT_THAT(
         Check(
             "header_prefix: 'svix-' signatures {scheme: BODY_HMAC header: 'X'}",
@@ -82,6 +82,12 @@ TEST(CustomHeaders, CannotReplaceWhatPosternOrHttpWrites) {
   EXPECT_THAT(Check("signatures {scheme: BODY_HMAC header: 'X'}", {{"x", "v"}}),
               IsRefused("already named in wire_profile.signatures[0].header"));
   EXPECT_THAT(Check("", {{"A", "1"}, {"a", "2"}}),
+              IsRefused("already named in headers"));
+}
+
+TEST(CustomHeaders, CanSetTheContentTypeOnce) {
+  EXPECT_TRUE(Check("", {{"Content-Type", "application/vnd.api+json"}}).ok());
+  EXPECT_THAT(Check("", {{"Content-Type", "a/b"}, {"content-type", "a/c"}}),
               IsRefused("already named in headers"));
 }
 

@@ -154,6 +154,13 @@ TEST_F(Request, ByDefaultItIsAStandardWebhook) {
           Sign("", secrets_, {delivery_id_, "1614265330", request.body})[0]));
 }
 
+TEST_F(Request, ACustomContentTypeReplacesTheDefault) {
+  (*secrets_.mutable_headers())["Content-Type"] = "application/vnd.api+json";
+  const std::vector<std::string> headers = Write().headers;
+  EXPECT_THAT(headers, Contains("Content-Type: application/vnd.api+json"));
+  EXPECT_THAT(headers, testing::Not(Contains(StartsWith("content-type"))));
+}
+
 TEST_F(Request, ARetryKeepsItsIdAndBodyAndIsSignedAnew) {
   const wire::WireRequest retry = Write("", kNow + absl::Seconds(60));
   EXPECT_EQ(retry.body, Write().body);
