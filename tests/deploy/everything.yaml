@@ -25,6 +25,8 @@ settings:
   prune_time: 04:30
   sender_max_bytes: 16777216
 internalCidrs: [127.0.0.1/32, "fd00:1::/64"]
+deniedCidrs: [34.118.224.0/20, "2600:1f00::/56", "fd00:2::/64"]
+nat64Cidrs: ["64:ff9b::/96", "2600:64:1::/48"]
 shutdown: {delaySeconds: 2}
 relay:
   autoscaling: {enabled: true, minReplicas: 1}

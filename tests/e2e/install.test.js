@@ -127,6 +127,7 @@ test("a bad setting stops start-up and is named", async (t) => {
     ["dispatcher", { request_timeout: "60s" }, /request_timeout.*stranded_after/],
     ["dispatcher", { sender_token: settings.relay_token }, /sender_token/],
     ["sender", { internal_cidrs: "127.0.0.0/33" }, /internal_cidrs/],
+    ["admin", { denied_cidrs: "pods" }, /denied_cidrs/],
     ["sender", { ca_bundle: `${t.directory()}/missing.pem` }, /ca_bundle/],
     ["sweeper", { retry_limit: "0" }, /retry_limit/],
     ["admin", { max_in_flight: "many" }, /max_in_flight/],

@@ -56,6 +56,12 @@ settings: {}
 
 # Networks that endpoints marked internal may use. The NetworkPolicy admits them too.
 internalCidrs: []
+# Networks to treat as private although they look public, such as the cluster's pod and service
+# ranges. The NetworkPolicy shuts them out too.
+deniedCidrs: []
+# The prefixes of the cluster's NAT64 gateway. Empty leaves the services with 64:ff9b::/96, but the
+# NetworkPolicy admits only a prefix that is listed here.
+nat64Cidrs: []
 
 shutdown:
   # How long a pod goes on serving while Services and DNS stop naming it.

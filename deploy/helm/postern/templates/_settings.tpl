@@ -21,6 +21,14 @@
 {{- if and (has $service (list "sender" "admin")) $.Values.internalCidrs }}
 - --internal-cidrs={{ join "," $.Values.internalCidrs }}
 {{- end }}
+{{- if has $service (list "sender" "admin") }}
+{{- with $.Values.deniedCidrs }}
+- --denied-cidrs={{ join "," . }}
+{{- end }}
+{{- with $.Values.nat64Cidrs }}
+- --nat64-cidrs={{ join "," . }}
+{{- end }}
+{{- end }}
 {{- if and (eq $service "sender") $.Values.sender.caBundle.configMap }}
 - --ca-bundle=/etc/postern/receivers/ca.crt
 {{- end }}

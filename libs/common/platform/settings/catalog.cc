@@ -229,6 +229,10 @@ std::span<const Setting> Catalog() {
 
       {"retry_limit", kUpkeep, NumberField{&S::retry_limit, 1, 100'000}, "1000",
        "The most deliveries in one of the sweeper's transactions."},
+      {"max_delivery_age", kSweeper | kAdmin,
+       DurationField{&S::max_delivery_age, absl::ZeroDuration()}, "off",
+       "How long a delivery to a customer's endpoint may wait, even while that "
+       "is paused, before it is exhausted, or off."},
       {"sweep_interval", kSweeper,
        DurationField{&S::sweep_interval, absl::Milliseconds(1), absl::Hours(1)},
        "1s", "How often an idle sweeper looks for due work."},
@@ -242,7 +246,7 @@ std::span<const Setting> Catalog() {
       {"chore_orphans", kSweeper, SwitchField{&S::chore_orphans}, "true",
        "Whether this sweeper exhausts the deliveries of deleted endpoints."},
       {"chore_give_up", kSweeper, SwitchField{&S::chore_give_up}, "true",
-       "Whether this sweeper applies give_up_after."},
+       "Whether this sweeper applies give_up_after and max_delivery_age."},
       {"chore_vacuum", kSweeper, SwitchField{&S::chore_vacuum}, "true",
        "Whether this sweeper vacuums the queue tables."},
       {"chore_prune", kSweeper, SwitchField{&S::chore_prune}, "true",
@@ -288,10 +292,21 @@ std::span<const Setting> Catalog() {
        "development."},
       {"internal_cidrs", kSender | kAdmin, TextField{&S::internal_cidrs}, "",
        "Comma-separated networks that endpoints marked internal may use."},
+      {"denied_cidrs", kSender | kAdmin, TextField{&S::denied_cidrs}, "",
+       "Comma-separated networks to treat as private although they look "
+       "public, such as a cluster's pod and service ranges."},
+      {"nat64_cidrs", kSender | kAdmin, TextField{&S::nat64_cidrs},
+       "64:ff9b::/96",
+       "Comma-separated NAT64 prefixes. An address in one is judged by the "
+       "IPv4 address that it embeds."},
       {"ca_bundle", kSender, TextField{&S::ca_bundle}, "",
        "A PEM file of authorities to trust in place of the system's."},
       {"egress_proxy", kSender, TextField{&S::egress_proxy}, "",
        "The URL of a proxy for all endpoints that are not internal."},
+      {"egress_proxy_is_guard", kSender, SwitchField{&S::egress_proxy_is_guard},
+       "false",
+       "Leaves it to egress_proxy to resolve names and to refuse private "
+       "addresses."},
       {"sender_max_requests", kSender,
        NumberField{&S::sender_max_requests, 1, 1'000'000}, "8192",
        "The most requests that one sender has out."},
