@@ -72,6 +72,6 @@ export function selects(selector, labels) {
  */
 export async function settingsOf(program) {
   const { stdout } = await run(binary(program), ["--help"]);
-  const flags = [...stdout.matchAll(/^ {1,12}--([a-z-]+)/gm)].map(([, flag]) => flag);
+  const flags = [...stdout.matchAll(/^ {1,12}--([a-z0-9-]+)/gm)].map(([, flag]) => flag);
   return flags.filter((flag) => flag !== "version").map((flag) => flag.replaceAll("-", "_"));
 }

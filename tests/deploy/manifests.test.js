@@ -83,7 +83,7 @@ test("every setting can be set, and the chart sets none that does not exist", as
     const settings = await settingsOf(`postern-${role}`);
     const { args, env } = containerOf(objects, role);
     const used = [
-      ...args.map((flag) => flag.match(/^--([a-z-]+)=/)[1].replaceAll("-", "_")),
+      ...args.map((flag) => flag.match(/^--([a-z0-9-]+)=/)[1].replaceAll("-", "_")),
       ...env.flatMap(({ name }) => name.match(/^POSTERN_(.*)/)?.[1].toLowerCase() ?? []),
     ];
     for (const name of used) assert.ok(settings.includes(name), `${role} has no ${name}`);
