@@ -125,6 +125,14 @@ const CASES = [
     firing: "32m",
     summary: "A transaction has held back vacuum for 32m 0s.",
   },
+  {
+    // One failure alone, and then an outage.
+    alert: "PosternResolverDown",
+    input: [series("postern_sender_resolver_failures_total", "0 1x19 2+5x20")],
+    quiet: "6m",
+    firing: "28m",
+    summary: "A sender's DNS resolver is not answering.",
+  },
 ];
 
 async function renderMonitoring() {

@@ -89,3 +89,12 @@ groups:
         annotations:
           summary: A transaction has held back vacuum for {{ $value | humanizeDuration }}.
           runbook_url: "@RUNBOOKS@#a-snapshot-is-held-open"
+
+      # One failure stays in the window for five minutes, which is too short to fire.
+      - alert: PosternResolverDown
+        expr: sum by (namespace, job) (increase(postern_sender_resolver_failures_total{@RELEASE@}[5m])) > 0
+        for: 6m
+        labels: {severity: critical}
+        annotations:
+          summary: A sender's DNS resolver is not answering.
+          runbook_url: "@RUNBOOKS@#the-resolver-is-down"
