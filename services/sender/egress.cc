@@ -1,36 +1,14 @@
 #include "services/sender/egress.h"
 
-#include <openssl/err.h>
-#include <openssl/x509_vfy.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
-#include <memory>
 #include <utility>
 #include <vector>
 
 #include "libs/common/domain/guard/address.h"
 #include "libs/common/platform/status.h"
-#include "libs/common/platform/text.h"
+#include "services/sender/ca_bundle.h"
 
 namespace postern::sender {
 namespace {
-
-// libcurl would find a bad file only at the first request.
-absl::Status CheckCaBundle(const std::string& path) {
-  if (access(path.c_str(), R_OK) != 0) {
-    return Invalid("ca_bundle: cannot read \"{}\": {}", Printable(path),
-                   std::strerror(errno));
-  }
-  const std::unique_ptr<X509_STORE, decltype(&X509_STORE_free)> store(
-      X509_STORE_new(), X509_STORE_free);
-  if (X509_STORE_load_file(store.get(), path.c_str()) == 1)
-    return absl::OkStatus();
-  ERR_clear_error();
-  return Invalid("ca_bundle: \"{}\" is not a file of PEM certificates",
-                 Printable(path));
-}
 
 std::variant<std::vector<guard::Address>, Obstacle> AddressesOf(
     const guard::Url& url, Resolver& resolver) {
@@ -58,15 +36,16 @@ Obstacle Refusal(const absl::Status& verdict) {
 }  // namespace
 
 absl::StatusOr<Egress> Egress::Create(const settings::Settings& settings) {
-  ASSIGN_OR_RETURN(guard::AddressGuard guard,
-                   guard::AddressGuard::Create(settings.internal_cidrs,
-                                               settings.allow_loopback));
+  ASSIGN_OR_RETURN(guard::SiteGuard guard, guard::SiteGuard::Create(settings));
   Egress egress(std::move(guard));
   if (!settings.egress_proxy.empty()) {
     ASSIGN_OR_RETURN(
         egress.proxy_,
         Annotate("egress_proxy", guard::Url::Parse(settings.egress_proxy)));
   }
+  if (settings.egress_proxy_is_guard && !egress.proxy_)
+    return Invalid("egress_proxy_is_guard: needs egress_proxy");
+  egress.proxy_is_guard_ = settings.egress_proxy_is_guard;
   if (!settings.ca_bundle.empty()) {
     RETURN_IF_ERROR(CheckCaBundle(settings.ca_bundle));
     egress.ca_bundle_ = settings.ca_bundle;
@@ -76,6 +55,10 @@ absl::StatusOr<Egress> Egress::Create(const settings::Settings& settings) {
 
 std::variant<Route, Obstacle> Egress::Plan(const guard::Destination& target,
                                            Resolver& resolver) const {
+  // A host that needs no lookup is judged here even if the proxy is the guard.
+  if (proxy_is_guard_ && !target.internal && target.url.addresses.empty())
+    return PlanThroughProxy(resolver);
+
   auto found = AddressesOf(target.url, resolver);
   if (auto* obstacle = std::get_if<Obstacle>(&found))
     return std::move(*obstacle);
@@ -91,7 +74,7 @@ std::variant<Route, Obstacle> Egress::Plan(const guard::Destination& target,
   }
   const auto permitted = guard_.Permitted(target, addresses);
   if (!permitted.ok()) return Refusal(permitted.status());
-  return Route{.pin = Pin(target.url, *permitted)};
+  return Route{.addresses = *permitted, .pin = Pin(target.url, *permitted)};
 }
 
 std::variant<Route, Obstacle> Egress::PlanThroughProxy(
@@ -101,9 +84,10 @@ std::variant<Route, Obstacle> Egress::PlanThroughProxy(
     return Obstacle{Outcome::RETURNED, "egress_proxy: " + obstacle->cause,
                     obstacle->temporary};
   }
-  return Route{
-      .proxy = &*proxy_,
-      .pin = Pin(*proxy_, std::get<std::vector<guard::Address>>(found))};
+  const auto& addresses = std::get<std::vector<guard::Address>>(found);
+  return Route{.proxy = &*proxy_,
+               .addresses = addresses,
+               .pin = Pin(*proxy_, addresses)};
 }
 
 }  // namespace postern::sender

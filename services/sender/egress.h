@@ -6,8 +6,11 @@
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
+#include "libs/common/domain/guard/address.h"
 #include "libs/common/domain/guard/guard.h"
+#include "libs/common/domain/guard/site_guard.h"
 #include "libs/common/domain/guard/url.h"
 #include "libs/common/platform/settings/settings.h"
 #include "services/sender/job.h"
@@ -20,8 +23,11 @@ struct Route {
   // Null for a direct connection.
   const guard::Url* proxy = nullptr;
 
-  // The first hop's addresses, as a CURLOPT_RESOLVE entry. Empty if its host is
-  // itself an address.
+  // The first hop's addresses, in the order in which to try them.
+  std::vector<guard::Address> addresses;
+
+  // The same as a CURLOPT_RESOLVE entry. Empty if the host is itself an
+  // address.
   std::string pin;
 };
 
@@ -36,18 +42,19 @@ class Egress {
   std::variant<Route, Obstacle> Plan(const guard::Destination& target,
                                      Resolver& resolver) const;
 
-  const guard::AddressGuard& guard() const { return guard_; }
+  const guard::SiteGuard& guard() const { return guard_; }
 
   // Empty for the system's.
   const std::string& ca_bundle() const { return ca_bundle_; }
 
  private:
-  explicit Egress(guard::AddressGuard guard) : guard_(std::move(guard)) {}
+  explicit Egress(guard::SiteGuard guard) : guard_(std::move(guard)) {}
 
   std::variant<Route, Obstacle> PlanThroughProxy(Resolver& resolver) const;
 
-  guard::AddressGuard guard_;
+  guard::SiteGuard guard_;
   std::optional<guard::Url> proxy_;
+  bool proxy_is_guard_ = false;
   std::string ca_bundle_;
 };
 

@@ -1,7 +1,6 @@
 #include "services/sender/exchange.h"
 
-#include <sys/socket.h>
-
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <optional>
@@ -20,6 +19,9 @@ constexpr long kProxyWantsCredentials = 407;
 // Removes `Expect: 100-continue`, which makes a large body wait a second for a
 // reply that plain receivers never send.
 constexpr const char* kNoExpect = "Expect:";
+
+// Where a proxy's tunnel leads cannot be seen, so it is replaced this often.
+constexpr std::chrono::seconds kTunnelLife(60);
 
 bool IsShortage(int error) {
   return error == EMFILE || error == ENFILE || error == ENOBUFS ||
@@ -56,6 +58,8 @@ Exchange::Exchange(const Egress& egress)
   curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, error_.data());
   curl_easy_setopt(easy_, CURLOPT_OPENSOCKETFUNCTION, OnOpen);
   curl_easy_setopt(easy_, CURLOPT_OPENSOCKETDATA, this);
+  curl_easy_setopt(easy_, CURLOPT_CLOSESOCKETFUNCTION, OnClose);
+  curl_easy_setopt(easy_, CURLOPT_CLOSESOCKETDATA, this);
   curl_easy_setopt(easy_, CURLOPT_PREREQFUNCTION, OnConnected);
   curl_easy_setopt(easy_, CURLOPT_PREREQDATA, this);
   curl_easy_setopt(easy_, CURLOPT_HEADERFUNCTION, OnHeader);
@@ -79,6 +83,7 @@ void Exchange::Prepare(SignedRequest& request, const guard::Destination& target,
   refusal_ = absl::OkStatus();
   socket_errno_ = 0;
   proxy_reached_ = false;
+  dialer_.Prepare(route_.addresses, timeout);
 
   curl_easy_setopt(easy_, CURLOPT_URL, target.url.text.c_str());
   SetHeaders(request);
@@ -102,6 +107,24 @@ void Exchange::Prepare(SignedRequest& request, const guard::Destination& target,
   curl_easy_setopt(easy_, CURLOPT_RESOLVE,
                    route_.pin.empty() ? nullptr : &pin_);
   curl_easy_setopt(easy_, CURLOPT_DNS_CACHE_TIMEOUT, timeout_ms / 1000 + 5);
+}
+
+void Exchange::SetMaxCaCacheAge(std::chrono::seconds age) {
+  curl_easy_setopt(easy_, CURLOPT_CA_CACHE_TIMEOUT, long{age.count()});
+}
+
+void Exchange::AdvanceConnecting(Clock::time_point now) {
+  dialer_.AbandonSilent(now);
+  if (!dialer_.TakeMovedOn()) return;
+  // After an address fails, libcurl 7.88 leaves the transfer without a socket
+  // or a timer that would start the next. Resuming a transfer makes it run.
+  curl_easy_pause(easy_, CURLPAUSE_ALL);
+  curl_easy_pause(easy_, CURLPAUSE_CONT);
+}
+
+bool Exchange::Follows(const Route& route, Clock::time_point now) const {
+  if (route.proxy != nullptr && now >= created_at_ + kTunnelLife) return false;
+  return !peer_ || std::ranges::count(route.addresses, *peer_) > 0;
 }
 
 // Links the request's own strings into a list, where curl_slist_append would
@@ -182,18 +205,22 @@ curl_socket_t Exchange::OnOpen(void* self, curlsocktype /*purpose*/,
                                curl_sockaddr* peer) {
   Exchange& exchange = *static_cast<Exchange*>(self);
   if (!exchange.Permits(guard::Address::Of(peer->addr))) return CURL_SOCKET_BAD;
-  const int opened =
-      socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+  const int opened = exchange.dialer_.Open(*peer);
   if (opened < 0) exchange.socket_errno_ = errno;
   return opened;
+}
+
+int Exchange::OnClose(void* self, curl_socket_t socket) {
+  return static_cast<Exchange*>(self)->dialer_.Close(socket);
 }
 
 // Unlike OnOpen, this also runs for a connection that is reused, which another
 // endpoint with other rights may have opened.
 int Exchange::OnConnected(void* self, char* peer, char* /*local*/,
                           int /*peer_port*/, int /*local_port*/) {
-  const std::optional<guard::Address> address = guard::Address::Parse(peer);
-  return address && static_cast<Exchange*>(self)->Permits(*address)
+  Exchange& exchange = *static_cast<Exchange*>(self);
+  exchange.peer_ = guard::Address::Parse(peer);
+  return exchange.peer_ && exchange.Permits(*exchange.peer_)
              ? CURL_PREREQFUNC_OK
              : CURL_PREREQFUNC_ABORT;
 }

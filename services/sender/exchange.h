@@ -5,11 +5,13 @@
 
 #include <array>
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "libs/common/domain/guard/address.h"
 #include "libs/common/domain/guard/guard.h"
+#include "services/sender/dialer.h"
 #include "services/sender/egress.h"
 #include "services/sender/job.h"
 #include "services/sender/response.h"
@@ -30,10 +32,21 @@ class Exchange {
   void Prepare(SignedRequest& request, const guard::Destination& target,
                Route route, std::chrono::milliseconds timeout);
 
+  // Makes libcurl read the trusted authorities again if its copy is older.
+  void SetMaxCaCacheAge(std::chrono::seconds age);
+
+  // Moves on from an address that has failed or is silent. Call it often while
+  // the request runs.
+  void AdvanceConnecting(Clock::time_point now);
+
+  // Whether the connection that it may hold still leads where `route` does.
+  bool Follows(const Route& route, Clock::time_point now) const;
+
   // Takes the code that the transfer ended with.
   Outcome Finish(CURLcode code);
 
   CURL* easy() const { return easy_; }
+  Clock::time_point created_at() const { return created_at_; }
 
   // Whether the status is known, though the body may still be coming.
   bool answered() const { return response_.status() != 0; }
@@ -46,6 +59,7 @@ class Exchange {
 
   static curl_socket_t OnOpen(void* self, curlsocktype purpose,
                               curl_sockaddr* peer);
+  static int OnClose(void* self, curl_socket_t socket);
   static int OnConnected(void* self, char* peer, char* local, int peer_port,
                          int local_port);
   static size_t OnHeader(char* line, size_t one, size_t size, void* self);
@@ -56,6 +70,11 @@ class Exchange {
   const Egress& egress_;
   CURLSH* const caches_;
   CURL* const easy_;
+  const Clock::time_point created_at_ = Clock::now();
+  Dialer dialer_;
+
+  // The far end of the latest connection.
+  std::optional<guard::Address> peer_;
 
   // These describe the current request.
   const guard::Destination* target_ = nullptr;

@@ -50,22 +50,24 @@ int FitToFileLimit(int wanted) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Sender>> Sender::Create(
-    const settings::Settings& settings, Lookup lookup) {
+    const settings::Settings& settings, Lookup lookup,
+    Resolver::Limits lookup_limits) {
   ASSIGN_OR_RETURN(Egress egress, Egress::Create(settings));
   const int max_requests = FitToFileLimit(settings.sender_max_requests);
   ASSIGN_OR_RETURN(std::unique_ptr<Multi> multi, Multi::Create());
   return std::unique_ptr<Sender>(new Sender(settings, max_requests,
                                             std::move(egress), std::move(multi),
-                                            std::move(lookup)));
+                                            std::move(lookup), lookup_limits));
 }
 
 Sender::Sender(const settings::Settings& settings, int max_requests,
-               Egress egress, std::unique_ptr<Multi> multi, Lookup lookup)
+               Egress egress, std::unique_ptr<Multi> multi, Lookup lookup,
+               Resolver::Limits lookup_limits)
     : grace_(settings.shutdown_grace),
       budget_({max_requests, settings.sender_max_bytes}),
       dispatcher_(settings),
       transfers_(std::move(egress), std::move(multi), std::move(lookup),
-                 max_requests, [this] { lease_.Wake(); }),
+                 lookup_limits, max_requests, [this] { lease_.Wake(); }),
       reporter_(dispatcher_, budget_),
       lease_("lease", kPace, [this] { return LeasePass(); }),
       transfer_("transfer", kPace, [this] { return TransferPass(); }),

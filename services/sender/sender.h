@@ -28,12 +28,13 @@ class Sender {
  public:
   // Raises the process's limit on open files. An error names the setting.
   static absl::StatusOr<std::unique_ptr<Sender>> Create(
-      const settings::Settings& settings, Lookup lookup = SystemLookup);
+      const settings::Settings& settings, Lookup lookup = SystemLookup,
+      Resolver::Limits lookup_limits = {});
   ~Sender();
 
   // OK if a dispatcher answers and accepts the token. Readiness waits for this,
   // so that a rollout of senders with wrong credentials replaces no good one.
-  absl::Status ReachDispatcher() { return dispatcher_.Report({}); }
+  absl::Status ReachDispatcher() { return dispatcher_.Report({}).status(); }
 
   // For the caller to start.
   std::vector<loop::Loop*> loops() { return {&lease_, &transfer_, &report_}; }
@@ -44,7 +45,8 @@ class Sender {
 
  private:
   Sender(const settings::Settings& settings, int max_requests, Egress egress,
-         std::unique_ptr<Multi> multi, Lookup lookup);
+         std::unique_ptr<Multi> multi, Lookup lookup,
+         Resolver::Limits lookup_limits);
 
   absl::StatusOr<loop::Progress> LeasePass();
   loop::Progress TransferPass();

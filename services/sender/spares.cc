@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <chrono>
 #include <utility>
@@ -20,9 +21,21 @@ std::string OriginOf(const guard::Destination& target) {
 
 }  // namespace
 
-std::unique_ptr<Exchange> Spares::Take(const guard::Destination& target) {
+std::unique_ptr<Exchange> Spares::Take(const guard::Destination& target,
+                                       const Route& route) {
+  const Clock::time_point now = Clock::now();
+  std::unique_ptr<Exchange> exchange = TakeNewest(target);
+  if (exchange == nullptr || !exchange->Follows(route, now) ||
+      exchange->created_at() < bundle_changed_at_) {
+    exchange = std::make_unique<Exchange>(egress_);
+  }
+  exchange->SetMaxCaCacheAge(bundle_.MaxCacheAge(now));
+  return exchange;
+}
+
+std::unique_ptr<Exchange> Spares::TakeNewest(const guard::Destination& target) {
   const auto found = by_origin_.find(OriginOf(target));
-  if (found == by_origin_.end()) return std::make_unique<Exchange>(egress_);
+  if (found == by_origin_.end()) return nullptr;
   const auto newest = found->second.back();
   std::unique_ptr<Exchange> exchange = std::move(newest->exchange);
   all_.erase(newest);
@@ -39,7 +52,13 @@ void Spares::Keep(const guard::Destination& target,
 }
 
 void Spares::Trim() {
-  const Clock::time_point stale = Clock::now() - kLongestIdle;
+  const Clock::time_point now = Clock::now();
+  if (bundle_.Changed(now)) {
+    spdlog::info("the trusted authorities have changed");
+    bundle_changed_at_ = now;
+  }
+
+  const Clock::time_point stale = now - kLongestIdle;
   while (!all_.empty() && (all_.size() > most_ || all_.front().since < stale)) {
     const auto found = by_origin_.find(all_.front().origin);
     found->second.pop_front();

@@ -8,6 +8,7 @@
 
 #include "libs/common/domain/guard/guard.h"
 #include "libs/common/platform/text.h"
+#include "services/sender/ca_bundle.h"
 #include "services/sender/egress.h"
 #include "services/sender/exchange.h"
 #include "services/sender/job.h"
@@ -19,15 +20,19 @@ namespace postern::sender {
 // at a few thousand connections. For one thread; `egress` must outlive it.
 class Spares {
  public:
-  Spares(const Egress& egress, size_t most) : egress_(egress), most_(most) {}
+  Spares(const Egress& egress, size_t most)
+      : egress_(egress), most_(most), bundle_(egress.ca_bundle()) {}
 
-  // The exchange that last served `target`'s origin, or a new one.
-  std::unique_ptr<Exchange> Take(const guard::Destination& target);
+  // The exchange that last served `target`'s origin, or a new one if that one
+  // does not follow `route` or is older than the trusted authorities.
+  std::unique_ptr<Exchange> Take(const guard::Destination& target,
+                                 const Route& route);
 
   void Keep(const guard::Destination& target,
             std::unique_ptr<Exchange> exchange);
 
   // Closes those that are too many or have been idle too long, oldest first.
+  // Call it often, because it also looks for a change of the authorities.
   void Trim();
 
  private:
@@ -37,8 +42,16 @@ class Spares {
     std::unique_ptr<Exchange> exchange;
   };
 
+  // Null if the origin has none.
+  std::unique_ptr<Exchange> TakeNewest(const guard::Destination& target);
+
   const Egress& egress_;
   const size_t most_;
+  CaBundleWatch bundle_;
+
+  // An exchange from before this may hold a connection or a TLS session that
+  // only the earlier authorities vouched for.
+  Clock::time_point bundle_changed_at_;
 
   // Both oldest first.
   std::list<Spare> all_;

@@ -23,6 +23,7 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr milliseconds kLongestPoll(1000);
+constexpr milliseconds kSlowStartCheckInterval(100);
 constexpr size_t kMaxSpareExchanges = 2048;
 
 // Answers are collected between one handful of starts and the next, so quick
@@ -56,17 +57,19 @@ void Log(const std::string& delivery_id, const Outcome& outcome) {
 }  // namespace
 
 Transfers::Transfers(Egress egress, std::unique_ptr<Multi> multi, Lookup lookup,
+                     Resolver::Limits lookup_limits,
                      size_t most_idle_connections,
                      std::function<void()> on_intake)
     : egress_(std::move(egress)),
       multi_(std::move(multi)),
       on_intake_(std::move(on_intake)),
-      resolver_(std::move(lookup),
-                [this] {
-                  lookup_ended_ = true;
-                  multi_->Wake();
-                },
-                {}),
+      resolver_(
+          std::move(lookup),
+          [this] {
+            lookup_ended_ = true;
+            multi_->Wake();
+          },
+          lookup_limits),
       spares_(egress_, std::min(most_idle_connections, kMaxSpareExchanges)) {}
 
 Transfers::~Transfers() {
@@ -94,6 +97,8 @@ void Transfers::GiveUp() {
 std::vector<Result> Transfers::Pass() {
   Clock::time_point until = Clock::now() + kLongestPoll;
   if (!waiting_.empty()) until = std::min(until, waiting_.begin()->first);
+  if (!waiting_.empty() || !running_.empty())
+    until = std::min(until, next_check_);
   multi_->Poll(until);
 
   while (const std::optional<Multi::Ended> ended = multi_->TakeEnded()) {
@@ -101,6 +106,7 @@ std::vector<Result> Transfers::Pass() {
     End(*node.mapped(), node.mapped()->exchange->Finish(ended->code));
   }
   RetryWaiting();
+  CheckSlowStarts();
 
   std::vector<Job> jobs = Intake();
   for (Job& job : jobs) Begin(std::move(job));
@@ -171,7 +177,7 @@ void Transfers::Launch(std::unique_ptr<Transfer> transfer) {
     return;
   }
 
-  transfer->exchange = spares_.Take(transfer->target);
+  transfer->exchange = spares_.Take(transfer->target, std::get<Route>(plan));
 
   // To libcurl, a timeout of zero means none.
   transfer->exchange->Prepare(transfer->job.request, transfer->target,
@@ -192,6 +198,16 @@ void Transfers::RetryWaiting() {
     retries.push_back(std::move(next->second));
   for (std::unique_ptr<Transfer>& transfer : retries)
     Launch(std::move(transfer));
+}
+
+// Attends to the lookups and connections that are taking long.
+void Transfers::CheckSlowStarts() {
+  const Clock::time_point now = Clock::now();
+  if (now < next_check_) return;
+  next_check_ = now + kSlowStartCheckInterval;
+  if (!waiting_.empty()) resolver_.CheckIfSlow();
+  for (const auto& [easy, transfer] : running_)
+    transfer->exchange->AdvanceConnecting(now);
 }
 
 void Transfers::ReturnAll() {

@@ -26,7 +26,8 @@ class Transfers {
  public:
   // `on_intake` is called by Pass when it has caught up.
   Transfers(Egress egress, std::unique_ptr<Multi> multi, Lookup lookup,
-            size_t most_idle_connections, std::function<void()> on_intake);
+            Resolver::Limits lookup_limits, size_t most_idle_connections,
+            std::function<void()> on_intake);
   ~Transfers();
 
   void Submit(std::vector<Job> jobs);
@@ -54,6 +55,7 @@ class Transfers {
   void Begin(Job job);
   void Launch(std::unique_ptr<Transfer> transfer);
   void RetryWaiting();
+  void CheckSlowStarts();
   void ReturnAll();
   void End(Transfer& transfer, Outcome outcome);
 
@@ -70,6 +72,7 @@ class Transfers {
   // Waiting for a lookup, by deadline.
   std::multimap<Clock::time_point, std::unique_ptr<Transfer>> waiting_;
   std::unordered_map<CURL*, std::unique_ptr<Transfer>> running_;
+  Clock::time_point next_check_;
   Spares spares_;
   std::vector<Result> results_;
   Meters meters_;

@@ -73,6 +73,21 @@ test("only internal endpoints use internal_cidrs, even over a connection that is
   assert.equal(hook.requests.length, 1);
 });
 
+test("denied_cidrs is refused at registration, and by the sender", async (t) => {
+  const site = await alone(t, { replicas: { sender: 0 } });
+  const denied = { denied_cidrs: "127.0.0.0/8" };
+  await site.postern.add("sender", denied).start();
+  const hook = await site.hook(200, ONCE);
+  await site.emit();
+  assert.match((await hook.settled(1))[0].attempts[0].error, /denied_cidrs/);
+  assert.equal(hook.receiver.sockets.size, 0);
+
+  await site.postern.replicas.admin[0].restart(denied);
+  await invalid(site.postern.endpoint(hook.receiver), /url: .*denied_cidrs/);
+  await invalid(hook.update({ url: hook.receiver.url }), /url: .*denied_cidrs/);
+  await hook.update({ description: "Its other fields can still be changed." });
+});
+
 test("a URL as people paste it is stored as it is requested", async (t) => {
   const site = await alone(t);
   const receiver = await startReceiver(t);

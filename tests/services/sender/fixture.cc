@@ -56,7 +56,8 @@ class SenderTest::Dispatcher : public v1::LeaseService::Service {
 
   grpc::Status Lease(grpc::ServerContext* context, const v1::LeaseRequest* ask,
                      v1::LeaseResponse* leased) override {
-    EXPECT_EQ(rpc::BearerOf(*context).value_or(""), kToken);
+    EXPECT_EQ(rpc::CredentialOf(*context).value_or(rpc::Credential()).secret,
+              kToken);
     const auto ledger = test_.ledger();
     int64_t room = ask->max_bytes();
     for (auto next = ledger->ready.begin();
@@ -101,8 +102,8 @@ SenderTest::SenderTest() : dispatcher_(std::make_unique<Dispatcher>(*this)) {
 
 SenderTest::~SenderTest() { sender_.reset(); }
 
-void SenderTest::Start(Lookup lookup) {
-  sender_ = Must(Sender::Create(settings_, std::move(lookup)));
+void SenderTest::Start(Lookup lookup, Resolver::Limits lookup_limits) {
+  sender_ = Must(Sender::Create(settings_, std::move(lookup), lookup_limits));
   for (loop::Loop* loop : sender_->loops()) loop->Start();
 }
 

@@ -58,7 +58,7 @@ class SenderTest : public testing::Test {
   ~SenderTest() override;
 
   // Reads settings_.
-  void Start(Lookup lookup = Loopback);
+  void Start(Lookup lookup = Loopback, Resolver::Limits lookup_limits = {});
 
   // Returns the request's sequence.
   int64_t Offer(SignedRequest request);

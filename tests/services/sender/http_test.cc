@@ -340,6 +340,31 @@ TEST_F(Proxy, IsNotAskedForANameThatTheGuardRefuses) {
   EXPECT_EQ(proxy.connections(), 0);
 }
 
+TEST_F(Proxy, ThatIsTheGuardIsGivenNamesThatOnlyItCanResolve) {
+  Receiver proxy(Says(Http(403)));
+  settings_.allow_loopback = false;
+  settings_.egress_proxy = proxy.Url();
+  settings_.egress_proxy_is_guard = true;
+  Start([](const std::string&) { return absl::NotFoundError("no such name"); });
+
+  // An address is still judged, and an internal endpoint still goes direct.
+  EXPECT_THAT(Send(Post(receiver_.Url("https://127.0.0.1"))),
+              IsFailure(Outcome::REFUSED, "loopback"));
+  EXPECT_THAT(Send(Internal(receiver_.Url("https://app.test"))),
+              IsFailure(Outcome::UNANSWERED, "no such name"));
+  EXPECT_EQ(proxy.connections(), 0);
+
+  EXPECT_THAT(Send(Post(receiver_.Url("https://app.test"))),
+              IsFailure(Outcome::UNANSWERED, "403"));
+  EXPECT_THAT(proxy.requests().at(0).header, StartsWith("CONNECT app.test:"));
+}
+
+TEST_F(Proxy, CannotBeTheGuardUnlessThereIsOne) {
+  settings_.egress_proxy_is_guard = true;
+  EXPECT_THAT(Sender::Create(settings_).status(),
+              IsRefused("egress_proxy_is_guard: needs egress_proxy"));
+}
+
 TEST_F(Proxy, ThatIsDownChargesNobody) {
   const Port down;
   StartBehind(down);

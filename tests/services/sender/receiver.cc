@@ -1,5 +1,6 @@
 #include "tests/services/sender/receiver.h"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -15,9 +16,11 @@
 
 namespace postern::sender {
 
-Port::Port() : socket_(::socket(AF_INET, SOCK_STREAM, 0)) {
+Port::Port(const Binding& binding)
+    : socket_(::socket(AF_INET, SOCK_STREAM, 0)) {
   sockaddr_in address{.sin_family = AF_INET,
-                      .sin_addr = {htonl(INADDR_LOOPBACK)}};
+                      .sin_port = htons(binding.port),
+                      .sin_addr = {inet_addr(binding.address.c_str())}};
   socklen_t size = sizeof address;
   if (bind(socket_, reinterpret_cast<sockaddr*>(&address), size) != 0)
     throw std::runtime_error("cannot bind a loopback port");
@@ -98,8 +101,9 @@ bool Peer::Write(std::string_view bytes) {
 
 void Peer::Close() const { shutdown(socket_, SHUT_RDWR); }
 
-Receiver::Receiver(Handler handler, const Certificate* certificate)
-    : handler_(std::move(handler)) {
+Receiver::Receiver(Handler handler, const Certificate* certificate,
+                   const Binding& binding)
+    : Port(binding), handler_(std::move(handler)) {
   listen(socket(), SOMAXCONN);
   acceptor_ = std::thread([this, certificate] {
     for (int peer = 0; (peer = accept(socket(), nullptr, nullptr)) >= 0;) {

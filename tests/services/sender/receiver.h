@@ -12,10 +12,16 @@
 
 namespace postern::sender {
 
+// A loopback address and a port on it. Port zero means any.
+struct Binding {
+  std::string address = "127.0.0.1";
+  int port = 0;
+};
+
 // A loopback port that is ours, and that refuses connections until listened on.
 class Port {
  public:
-  Port();
+  explicit Port(const Binding& binding = {});
   Port(const Port&) = delete;
   ~Port();
 
@@ -76,7 +82,8 @@ class Receiver : public Port {
  public:
   using Handler = std::function<void(Peer&)>;
 
-  explicit Receiver(Handler handler, const Certificate* certificate = nullptr);
+  explicit Receiver(Handler handler, const Certificate* certificate = nullptr,
+                    const Binding& binding = {});
   ~Receiver();
 
   std::vector<Received> requests();
