@@ -7,7 +7,6 @@
 
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/guard/guard.h"
-#include "libs/common/domain/guard/site_guard.h"
 #include "libs/common/domain/policy/policy.h"
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
@@ -37,9 +36,7 @@ absl::Status Run(const settings::Settings& settings) {
   ASSIGN_OR_RETURN(const policy::Policy defaults,
                    policy::DefaultPolicy(settings));
   ASSIGN_OR_RETURN(const guard::AddressGuard guard,
-                   guard::AddressGuard::Create(settings.internal_cidrs,
-                                               settings.allow_loopback));
-  RETURN_IF_ERROR(guard::SiteGuard::Create(settings).status());
+                   guard::AddressGuard::Create(settings));
   ASSIGN_OR_RETURN(const std::unique_ptr<db::Database> db,
                    db::Database::Open(settings));
   ASSIGN_OR_RETURN(const audit::Keys audit_keys,

@@ -36,7 +36,8 @@ Obstacle Refusal(const absl::Status& verdict) {
 }  // namespace
 
 absl::StatusOr<Egress> Egress::Create(const settings::Settings& settings) {
-  ASSIGN_OR_RETURN(guard::SiteGuard guard, guard::SiteGuard::Create(settings));
+  ASSIGN_OR_RETURN(guard::AddressGuard guard,
+                   guard::AddressGuard::Create(settings));
   Egress egress(std::move(guard));
   if (!settings.egress_proxy.empty()) {
     ASSIGN_OR_RETURN(

@@ -10,7 +10,6 @@
 
 #include "libs/common/domain/guard/address.h"
 #include "libs/common/domain/guard/guard.h"
-#include "libs/common/domain/guard/site_guard.h"
 #include "libs/common/domain/guard/url.h"
 #include "libs/common/platform/settings/settings.h"
 #include "services/sender/job.h"
@@ -42,17 +41,17 @@ class Egress {
   std::variant<Route, Obstacle> Plan(const guard::Destination& target,
                                      Resolver& resolver) const;
 
-  const guard::SiteGuard& guard() const { return guard_; }
+  const guard::AddressGuard& guard() const { return guard_; }
 
   // Empty for the system's.
   const std::string& ca_bundle() const { return ca_bundle_; }
 
  private:
-  explicit Egress(guard::SiteGuard guard) : guard_(std::move(guard)) {}
+  explicit Egress(guard::AddressGuard guard) : guard_(std::move(guard)) {}
 
   std::variant<Route, Obstacle> PlanThroughProxy(Resolver& resolver) const;
 
-  guard::SiteGuard guard_;
+  guard::AddressGuard guard_;
   std::optional<guard::Url> proxy_;
   bool proxy_is_guard_ = false;
   std::string ca_bundle_;

@@ -12,10 +12,10 @@ import {
   expireDeliveries,
   forgetChoreRuns,
   forgetHolds,
-  holdEndpointLock,
   makeDeadLetter,
   makeRetriesOverdue,
   oldEvents,
+  stallReadying,
   waitingSince,
 } from "../harness/storage/index.js";
 import { alone, HOUR, pluck, Site } from "./support.js";
@@ -133,13 +133,12 @@ test("a hold keeps a failing endpoint's deliveries from being given up on", asyn
 test("a chore that is stuck on one replica is begun on no other, behind PgBouncer too", async (t) => {
   const site = await alone(t, { replicas: { sweeper: 0 } });
   const result = await WORK.retries(site);
-  const [endpoint] = (await site.api.listEndpoints()).endpoints;
-  const blocker = await holdEndpointLock(site, endpoint);
+  const blocker = await stallReadying(site);
   const url = await startPgBouncer(t, site.db.url);
   const settings = { database_url: url, database_timeout: "5m", sweep_interval: "5ms" };
   const waiting = () =>
     site.db.count(
-      "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+      "pg_stat_activity WHERE datname = current_database() AND state = 'active' AND query ~ '^/. queue/queue_put'",
     );
   await site.postern.add("sweeper", settings).start();
   await until(waiting);

@@ -94,7 +94,7 @@ sharing("types that are not for customers", {}, (test) => {
 
     await refused(api.retryDelivery({ id }), "NOT_FOUND");
     for (const request of [{ dry_run: true }, { endpoint_id: hook.id }]) {
-      assert.deepEqual(await finish(api.replayDeliveries, request), { replayed: 1 });
+      assert.deepEqual(await finish(api.replayDeliveries, request), { replayed: 1, blocked: 1 });
     }
     assert.deepEqual(pluck(await hook.deliveries(), "state"), ["EXHAUSTED", "PENDING"]);
   });

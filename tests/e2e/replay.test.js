@@ -83,7 +83,11 @@ sharing("retry and replay", { replicas: TWO_OF_EACH }, (test) => {
     await exhaust(hook, 5, { ordering_key: "k" });
     await site.emit({ payload: '{"n":99}', ordering_key: "k" });
     await hook.written(6);
-    assert.deepEqual(await finish(site.api.replayDeliveries), { replayed: 5 });
+    assert.deepEqual(await finish(site.api.replayDeliveries), {
+      replayed: 5,
+      replayed_discarded: 5,
+      blocked: 5,
+    });
     await hook.resume();
     await hook.received(1);
     await site.roundTrip();

@@ -84,8 +84,8 @@ void Run(std::string_view input) {
   static const bool kHasLocale = std::setlocale(LC_CTYPE, "C.UTF-8") != nullptr;
   REQUIRE(kHasLocale);
 
-  const auto guard =
-      AddressGuard::Create(TakeUntil('\n', input), /*allow_loopback=*/false);
+  const auto guard = AddressGuard::Create(
+      {.internal_cidrs = std::string(TakeUntil('\n', input))});
   while (!input.empty()) {
     const std::string_view line = TakeUntil('\n', input);
     if (const auto address = Address::Parse(line)) CheckAddress(*address);

@@ -9,7 +9,6 @@
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/events/filters.h"
 #include "libs/common/domain/events/types.h"
-#include "libs/common/domain/guard/site_guard.h"
 #include "libs/common/domain/ids.h"
 #include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/kinds/kinds.h"
@@ -115,11 +114,7 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
   RETURN_IF_ERROR(kinds::Of(endpoint.kind())
                       .configure({endpoint, *record.secrets,
                                   moves ? &call.guard : nullptr}));
-  if (moves && !endpoint.url().empty()) {
-    ASSIGN_OR_RETURN(const guard::SiteGuard site,
-                     guard::SiteGuard::Create(call.settings));
-    RETURN_IF_ERROR(site.Admit(endpoint.url(), endpoint.internal()).status());
-  }
+
   // What was seen of the old receiver says nothing of the new one.
   if (endpoint.url() != old_url) record.state.ResetHealth();
   RETURN_IF_ERROR(events::CheckFilters(endpoint));

@@ -1,6 +1,6 @@
 // Faults of one endpoint, and the order in which tenants are served.
 
-import { firstColumn, storedEndpointId } from "./rows.js";
+import { firstColumn, hold, storedEndpointId } from "./rows.js";
 
 /** @typedef {import("./rows.js").Target} Target */
 /** @typedef {{id: string}} Endpoint */
@@ -85,3 +85,19 @@ export const holdTenants = ({ db }, prefix) =>
      WHERE starts_with(split_part(tenant_key, '/', 2), $1)`,
     [prefix],
   );
+
+/**
+ * Makes whoever readies a delivery sleep, which no lock timeout ends.
+ *
+ * @param {Target} target
+ * @returns {Promise<import("pg").Client>} A transaction. They go on when the test ends it.
+ */
+export async function stallReadying({ db }) {
+  await db.query(`
+    CREATE FUNCTION public.doze() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      WHILE NOT pg_try_advisory_xact_lock_shared(1) LOOP PERFORM pg_sleep(0.1); END LOOP;
+      RETURN new;
+    END $$;
+    CREATE TRIGGER doze BEFORE ${STEPS.readying}) EXECUTE FUNCTION public.doze()`);
+  return hold(db, "SELECT pg_advisory_xact_lock(1)");
+}

@@ -3,6 +3,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "libs/common/platform/status.h"
@@ -11,6 +12,25 @@
 namespace postern::guard {
 namespace {
 
+template <typename Block>
+absl::StatusOr<std::vector<Block>> ParseBlocks(std::string_view setting,
+                                               std::string_view list) {
+  std::vector<Block> blocks;
+  for (const absl::string_view text : absl::StrSplit(
+           ToAbsl(list), absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty())) {
+    ASSIGN_OR_RETURN(const Block block,
+                     Annotate(setting, Block::Parse(FromAbsl(text))));
+    blocks.push_back(block);
+  }
+  return blocks;
+}
+
+bool AnyContains(std::span<const Network> networks, const Address& address) {
+  return std::ranges::any_of(networks, [&](const Network& network) {
+    return network.Contains(address);
+  });
+}
+
 absl::Status RefusePlainHttp() {
   return Invalid("url: must use https, unless the endpoint is marked internal");
 }
@@ -18,17 +38,16 @@ absl::Status RefusePlainHttp() {
 }  // namespace
 
 absl::StatusOr<AddressGuard> AddressGuard::Create(
-    std::string_view internal_cidrs, bool allow_loopback) {
+    const settings::Settings& settings) {
   AddressGuard guard;
-  guard.allow_loopback_ = allow_loopback;
-  for (const absl::string_view cidr :
-       absl::StrSplit(ToAbsl(internal_cidrs), absl::ByAnyChar(", \t\r\n"),
-                      absl::SkipEmpty())) {
-    ASSIGN_OR_RETURN(
-        const Network network,
-        Annotate("internal_cidrs", Network::Parse(FromAbsl(cidr))));
-    guard.internal_networks_.push_back(network);
-  }
+  guard.allow_loopback_ = settings.allow_loopback;
+  ASSIGN_OR_RETURN(
+      guard.internal_,
+      ParseBlocks<Network>("internal_cidrs", settings.internal_cidrs));
+  ASSIGN_OR_RETURN(guard.denied_,
+                   ParseBlocks<Network>("denied_cidrs", settings.denied_cidrs));
+  ASSIGN_OR_RETURN(guard.nat64_, ParseBlocks<Nat64Prefix>(
+                                     "nat64_cidrs", settings.nat64_cidrs));
   return guard;
 }
 
@@ -56,6 +75,31 @@ absl::StatusOr<Destination> AddressGuard::Admit(std::string_view url,
 
 absl::Status AddressGuard::CheckAddress(const Destination& target,
                                         const Address& address) const {
+  if (target.internal && AnyContains(internal_, address))
+    return absl::OkStatus();
+  // Where prefixes overlap, the address must pass under each reading.
+  bool translated = false;
+  for (const Nat64Prefix& prefix : nat64_) {
+    const std::optional<Address> ipv4 = prefix.Unwrap(address);
+    if (!ipv4 || AnyContains(denied_, address)) continue;
+    // This would be the gateway's own loopback, which no setting opens.
+    if (KindOf(*ipv4) == kLoopback)
+      return Invalid("url: {} is a loopback address behind NAT64",
+                     ipv4->ToString());
+    RETURN_IF_ERROR(CheckUntranslated(target, *ipv4));
+    translated = true;
+  }
+  return translated ? absl::OkStatus() : CheckUntranslated(target, address);
+}
+
+absl::Status AddressGuard::CheckUntranslated(const Destination& target,
+                                             const Address& address) const {
+  if (target.internal && AnyContains(internal_, address))
+    return absl::OkStatus();
+  if (AnyContains(denied_, address)) {
+    return Invalid("url: {} is in denied_cidrs{}", address.ToString(),
+                   target.internal ? ", and not in internal_cidrs" : "");
+  }
   const std::string_view kind = KindOf(address);
   if (kind == kLoopback && allow_loopback_) return absl::OkStatus();
   if (kind == kPublic) {
@@ -68,11 +112,7 @@ absl::Status AddressGuard::CheckAddress(const Destination& target,
         "endpoint is marked internal",
         address.ToString(), kind);
   }
-  if (std::ranges::any_of(internal_networks_, [&](const Network& network) {
-        return network.Contains(address);
-      })) {
-    return absl::OkStatus();
-  }
+
   return Invalid("url: {} is a {} address that is not in internal_cidrs",
                  address.ToString(), kind);
 }

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "libs/common/domain/guard/address.h"
+#include "libs/common/domain/guard/nat64.h"
 #include "libs/common/domain/guard/url.h"
+#include "libs/common/platform/settings/settings.h"
 
 namespace postern::guard {
 
@@ -23,9 +25,10 @@ struct Destination {
 // URL than an address.
 class AddressGuard {
  public:
-  // Takes the settings of the same names. An error names the setting.
-  static absl::StatusOr<AddressGuard> Create(std::string_view internal_cidrs,
-                                             bool allow_loopback);
+  // Reads `internal_cidrs`, `denied_cidrs`, `nat64_cidrs` and `allow_loopback`.
+  // An error names the setting.
+  static absl::StatusOr<AddressGuard> Create(
+      const settings::Settings& settings);
 
   // Judges a URL by its text: the scheme, credentials, and a host that is an
   // address or `localhost`. Returns it in the form to store. Other names are
@@ -36,7 +39,9 @@ class AddressGuard {
   // CheckUrl, for a caller that goes on to connect.
   absl::StatusOr<Destination> Admit(std::string_view url, bool internal) const;
 
-  // Whether a request for `target` may be sent to `address`.
+  // Whether a request for `target` may be sent to `address`. A denied address
+  // is treated as a private one. A NAT64 address is judged by the IPv4 address
+  // that it leads to.
   absl::Status CheckAddress(const Destination& target,
                             const Address& address) const;
 
@@ -48,7 +53,12 @@ class AddressGuard {
  private:
   AddressGuard() = default;
 
-  std::vector<Network> internal_networks_;
+  absl::Status CheckUntranslated(const Destination& target,
+                                 const Address& address) const;
+
+  std::vector<Network> internal_;
+  std::vector<Network> denied_;
+  std::vector<Nat64Prefix> nat64_;
   bool allow_loopback_ = false;
 };
 

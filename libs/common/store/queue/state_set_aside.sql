@@ -1,6 +1,5 @@
 -- Takes held endpoints out of the leases' way, until a trigger on `holds` brings them back. The lock
 -- on the hold makes its release wait, so that the trigger sees what is written here.
--- joins: holds
 -- returns: endpoint_id bigint
 UPDATE lanes SET run_at = 'infinity'
 WHERE endpoint_id = ANY (ARRAY(

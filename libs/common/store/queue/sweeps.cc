@@ -32,7 +32,7 @@ namespace {
 using v1::Delivery;
 
 // Endpoints' states are usually locked for a few milliseconds.
-constexpr absl::Duration kSweepLockTimeout = absl::Milliseconds(200);
+constexpr absl::Duration kSweepLockTimeout = absl::Milliseconds(400);
 // A pass searches again if it had to leave endpoints out, since their entries
 // may have filled its batch.
 constexpr int kMostSearches = 4;

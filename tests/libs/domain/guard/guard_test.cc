@@ -29,7 +29,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 absl::StatusOr<std::string> Check(const std::string& url) {
-  return Must(guard::AddressGuard::Create("", false)).CheckUrl(url, false);
+  return Must(guard::AddressGuard::Create({})).CheckUrl(url, false);
 }
 
 guard::Address At(const std::string& text) {
@@ -180,7 +180,7 @@ TEST(Guard, RefusesAnyIpv4AddressWrappedInIpv6) {
 
 TEST(Guard, OnlyInternalEndpointsUseInternalNetworksOrPlainHttp) {
   const guard::AddressGuard guard = Must(guard::AddressGuard::Create(
-      " 10.1.0.0/16, fd00::/8,\r\n192.168.0.7,", false));
+      {.internal_cidrs = " 10.1.0.0/16, fd00::/8,\r\n192.168.0.7,"}));
   for (const char* url : {"https://10.1.2.3/", "http://[fd00::5]/",
                           "http://192.168.0.7/", "http://billing.svc/"}) {
     EXPECT_EQ(Must(guard.CheckUrl(url, true)), url);
@@ -193,7 +193,8 @@ TEST(Guard, OnlyInternalEndpointsUseInternalNetworksOrPlainHttp) {
 }
 
 TEST(Guard, AllowLoopbackOpensLoopbackAndNothingElse) {
-  const guard::AddressGuard guard = Must(guard::AddressGuard::Create("", true));
+  const guard::AddressGuard guard =
+      Must(guard::AddressGuard::Create({.allow_loopback = true}));
   for (const char* url :
        {"http://127.0.0.1:81/", "http://localhost/", "https://[::1]/"}) {
     EXPECT_EQ(Must(guard.CheckUrl(url, false)), url);
@@ -205,8 +206,7 @@ TEST(Guard, AllowLoopbackOpensLoopbackAndNothingElse) {
 }
 
 TEST(Guard, KeepsOnlyThePermittedAddressesOfAName) {
-  const guard::AddressGuard guard =
-      Must(guard::AddressGuard::Create("", false));
+  const guard::AddressGuard guard = Must(guard::AddressGuard::Create({}));
   const guard::Destination target =
       Must(guard.Admit("https://example.com/", false));
   EXPECT_THAT(
@@ -223,7 +223,9 @@ TEST(Guard, NamesABadNetwork) {
            {"fd00::/", "from 0 to 128"},
            {"10.1.2.3/8", "the network is 10.0.0.0/8"},
        }) {
-    EXPECT_THAT(guard::AddressGuard::Create(cidrs, false), IsRefused(cause));
+    EXPECT_THAT(
+        guard::AddressGuard::Create({.internal_cidrs = std::string(cidrs)}),
+        IsRefused(cause));
   }
 }
 

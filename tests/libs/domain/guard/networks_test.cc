@@ -1,5 +1,3 @@
-#include "libs/common/domain/guard/site_guard.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -8,6 +6,7 @@
 #include <vector>
 
 #include "libs/common/domain/guard/address.h"
+#include "libs/common/domain/guard/guard.h"
 #include "libs/common/domain/guard/nat64.h"
 #include "libs/common/platform/settings/settings.h"
 #include "tests/support/status.h"
@@ -19,13 +18,13 @@ namespace {
 
 class Site : public testing::Test {
  protected:
-  absl::StatusOr<guard::SiteGuard> Create() const {
-    return guard::SiteGuard::Create(settings_);
+  absl::StatusOr<guard::AddressGuard> Create() const {
+    return guard::AddressGuard::Create(settings_);
   }
 
   // The verdict on an address that a receiver's name has resolved to.
   absl::Status Judge(const std::string& address, bool internal = false) const {
-    const guard::SiteGuard site = Must(Create());
+    const guard::AddressGuard site = Must(Create());
     return site.CheckAddress(Must(site.Admit("https://app.test/", internal)),
                              guard::Address::Parse(address).value());
   }
