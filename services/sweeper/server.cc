@@ -21,6 +21,7 @@
 #include "libs/common/store/pass.h"
 #include "libs/common/store/retention/pruning.h"
 #include "libs/common/store/retention/shared_settings.h"
+#include "libs/common/store/usage/usage.h"
 #include "services/sweeper/gauges.h"
 
 namespace postern::sweeper {
@@ -68,6 +69,12 @@ absl::Status Run(const settings::Settings& settings) {
                        RETURN_IF_ERROR(retention::Publish(*db, settings));
                        return loop::Progress::kDone;
                      });
+  loops.emplace_back(
+      "usage_totals", loop::Pace{absl::Minutes(10), absl::Minutes(10)},
+      [&]() -> absl::StatusOr<loop::Progress> {
+        ASSIGN_OR_RETURN(const bool added, db->Transact(usage::TotalNextDay));
+        return added ? loop::Progress::kMore : loop::Progress::kIdle;
+      });
   const auto prerequisite = [&] {
     RETURN_IF_ERROR(migrations::CheckSchema(*db));
     // If this fails, the loop reports why.

@@ -25,7 +25,7 @@ export const TABLE_OF = {
 export const PRUNED_TABLES = {
   events: ["events"],
   deliveries: ["deliveries", "attempts"],
-  usage: ["usage"],
+  usage: ["usage", "usage_totals"],
   traffic: ["traffic"],
   nonces: ["nonces"],
   endpoints: ["endpoints", "lanes", "sequences", "audit_cursors"],
@@ -86,7 +86,7 @@ export async function tablesHolding({ db, schema = "postern" }, content) {
 }
 
 /** The services write these as time passes, whether or not anyone calls them. */
-const SELF_UPDATING_TABLES = ["chores", "sightings", "traffic"];
+const SELF_UPDATING_TABLES = ["chores", "retentions", "sightings", "traffic"];
 
 /**
  * @param {Target} target

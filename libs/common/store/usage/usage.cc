@@ -75,6 +75,11 @@ absl::StatusOr<std::map<std::string, int64_t>> CountByType(
   return counts;
 }
 
+absl::StatusOr<bool> TotalNextDay(db::Transaction& tx) {
+  ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::UsageTotalDay{}));
+  return rows[0].count > 0;
+}
+
 absl::StatusOr<Pruned> Prune(db::Transaction& tx, const Chunk& chunk) {
   return PruneByNumber<sql::UsagePrune>(tx, chunk);
 }

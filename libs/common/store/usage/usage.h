@@ -52,6 +52,10 @@ absl::StatusOr<std::map<std::string, int64_t>> CountByType(
     db::Transaction& tx, std::string_view environment, std::string_view after,
     std::string_view name, int limit);
 
+// Adds up one more day that has ended, so that CountByType need not read each
+// tenant's counts for it. Returns whether it did. Any replica may call it.
+absl::StatusOr<bool> TotalNextDay(db::Transaction& tx);
+
 absl::StatusOr<Pruned> Prune(db::Transaction& tx, const Chunk& chunk);
 
 }  // namespace postern::usage

@@ -1,5 +1,5 @@
 -- Lists the counts of a range of tenant keys. It hops from day to day in the index until the page
--- is full.
+-- is full, and passes over a day whose totals have no matching type.
 -- returns: day date, tenant_key text, type text, events bigint, deliveries bigint
 WITH RECURSIVE days(day) AS (
   SELECT min(day) FROM usage WHERE day >= @first_day::timestamptz::date
@@ -9,10 +9,11 @@ WITH RECURSIVE days(day) AS (
 SELECT counted.*
 FROM days, LATERAL (
   SELECT day, tenant_key, type, events, deliveries FROM usage
-  WHERE day = days.day AND tenant_key < @to_key::text
-    AND CASE WHEN @pattern::text = '*' THEN NOT starts_with(type, 'postern.')
-             WHEN right(@pattern, 1) = '*' THEN starts_with(type, left(@pattern, -1))
-             ELSE @pattern IN ('', type) END
+  WHERE day = days.day AND tenant_key < @to_key::text AND {{usage/type_matches}}
+    AND (NOT {{usage/has_totals: days.day}}
+         OR (SELECT true FROM usage_totals
+             WHERE day = days.day AND environment = split_part(@from_key, '/', 1) AND {{usage/type_matches}}
+             LIMIT 1))
     AND tenant_key >= greatest(@from_key::text COLLATE "C",
       CASE WHEN days.day = @after_day::timestamptz::date THEN @after_key::text END)
     AND (day, tenant_key, type) > ((@after_day)::date, @after_key, @after_type::text)

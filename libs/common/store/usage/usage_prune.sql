@@ -1,5 +1,5 @@
 -- A day's counts start to age when it ends. @after counts days since 1970, and stays on a day until
--- that is empty. A dry run counts a whole day at once.
+-- that is empty. A dry run counts a whole day at once. A day's totals go with its first chunk.
 -- returns: deleted bigint, more boolean, last integer
 WITH next AS (
   SELECT day FROM usage
@@ -10,6 +10,8 @@ WITH next AS (
   WHERE @deletes::boolean AND ctid = ANY (ARRAY(
     SELECT ctid FROM usage WHERE day = (SELECT day FROM next) LIMIT @limit::bigint))
   RETURNING 1
+), their_totals AS (
+  DELETE FROM usage_totals WHERE @deletes AND day <= (SELECT day FROM next)
 )
 SELECT CASE WHEN @deletes THEN (SELECT count(*) FROM deleted)
             ELSE (SELECT count(*) FROM usage WHERE day = next.day) END AS deleted,
