@@ -10,7 +10,8 @@ SELECT * FROM (
   UNION ALL
   (SELECT event_id, endpoint_id, sequence FROM deliveries
    WHERE @exhausted::boolean AND exhausted_reason IS NOT NULL
-     AND event_id >= @lowest AND (event_id, endpoint_id) < (@below_event, @below_endpoint)
+     -- With row comparisons alone, the planner cannot take deliveries_of_event instead.
+     AND (event_id, endpoint_id) >= (@lowest, 0) AND (event_id, endpoint_id) < (@below_event, @below_endpoint)
    ORDER BY event_id DESC, endpoint_id DESC LIMIT @limit)
   UNION ALL
   (SELECT event_id, endpoint_id, sequence FROM queue

@@ -1,5 +1,5 @@
 -- One endpoint's deliveries between two sequences, newest first. @all, @exhausted and @unsettled
--- choose the indexes to read.
+-- choose the indexes to read. The negated id is the key of deliveries_exhausted_of_endpoint.
 -- joins: queue
 -- returns: event_id uuid, endpoint_id bigint, sequence bigint
 SELECT * FROM (
@@ -10,7 +10,7 @@ SELECT * FROM (
   UNION ALL
   (SELECT event_id, endpoint_id, sequence FROM deliveries
    WHERE @exhausted::boolean AND exhausted_reason IS NOT NULL
-     AND endpoint_id = @endpoint_id AND sequence > @above AND sequence < @below
+     AND -endpoint_id = -@endpoint_id AND sequence > @above AND sequence < @below
    ORDER BY sequence DESC LIMIT @limit)
   UNION ALL
   SELECT entry.* FROM unnest(enum_range(NULL::stage)) AS every(stage),

@@ -9,7 +9,7 @@ SELECT * FROM (
   UNION ALL
   (SELECT event_id, endpoint_id, sequence FROM deliveries
    WHERE @exhausted::boolean AND exhausted_reason IS NOT NULL
-     AND endpoint_id = @endpoint_id AND sequence > @above AND sequence < @below
+     AND -endpoint_id = -@endpoint_id AND sequence > @above AND sequence < @below
    ORDER BY sequence LIMIT @limit)
   UNION ALL
   SELECT entry.* FROM unnest(enum_range(NULL::stage)) AS every(stage),

@@ -159,20 +159,25 @@ absl::StatusOr<int> Purge(db::Transaction& tx, const policy::Policy& defaults,
 
 absl::StatusOr<Pruned> Prune(db::Transaction& tx, const Chunk& chunk) {
   ASSIGN_OR_RETURN(
-      const std::vector<EndpointId> dead,
-      tx.QueryColumn(sql::EndpointFindDead{
+      const auto walked,
+      tx.Query(sql::EndpointFindDead{
           .after = chunk.after.number,
           .cutoff = std::min(chunk.cutoff, tx.now() - kPruningGrace),
           .limit = chunk.size}));
-  if (dead.empty()) return Pruned();
-  if (!chunk.dry_run) {
+  std::vector<EndpointId> dead;
+  int seen = 0;
+  EndpointId last = 0;
+  for (const auto& row : walked) {
+    if (row.dead) dead.push_back(row.id);
+    last = row.id;
+    ++seen;
+  }
+  if (!chunk.dry_run && !dead.empty()) {
     RETURN_IF_ERROR(deliveries::EraseSequences(tx, dead));
     RETURN_IF_ERROR(queue::EraseStates(tx, dead));
     RETURN_IF_ERROR(tx.Execute(sql::EndpointErase{.ids = dead}));
   }
-  return Pruned{std::ssize(dead),
-                std::ssize(dead) == chunk.size,
-                {.number = dead.back()}};
+  return Pruned{std::ssize(dead), seen == chunk.size, {.number = last}};
 }
 
 constinit const SealedTable kSealedSecrets =

@@ -1,6 +1,7 @@
 -- Events from @lowest and below @beyond, from the index that @source names. The tenant's branch is
 -- one range, cut short afterwards, which only events_of_tenant can serve. Given bounds on the id
--- alone, the planner may choose the primary key and read every tenant's events.
+-- alone, the planner may choose the primary key and read every tenant's events. A row comparison
+-- does not prove that index's predicate, so the branch states it.
 -- joins: dead_letters, outbox
 -- returns: id uuid
 SELECT id FROM (
@@ -8,7 +9,7 @@ SELECT id FROM (
    ORDER BY id DESC LIMIT @limit::bigint)
   UNION ALL
   SELECT id FROM (SELECT tenant, environment, id FROM events
-                  WHERE @source = 'tenant'
+                  WHERE @source = 'tenant' AND tenant IS NOT NULL
                     AND (tenant, environment, id) < (@tenant::text, @environment::text, @beyond)
                   ORDER BY tenant DESC, environment DESC, id DESC LIMIT @limit) run
   WHERE tenant = @tenant AND environment = @environment AND id >= @lowest
