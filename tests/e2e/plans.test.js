@@ -1,82 +1,10 @@
 import assert from "node:assert/strict";
 
-import { duration, test, until } from "../harness/index.js";
+import { test } from "../harness/index.js";
 import { startPlanLog } from "../harness/plans.js";
-import { ageLeases, holdEndpointLock, poison } from "../harness/storage/index.js";
-import { inbox, leasesOf } from "./pull-support.js";
-import { alone, inTurn, range, Site } from "./support.js";
-
-// Between them, these make the relay, the dispatcher and the sweeper run their hot statements.
-const WORKLOAD = {
-  async emitting(site) {
-    const hook = await site.hook(200, { filters: [{ pointer: "/n", equals: "0" }] });
-    const event = { idempotency_key: "once", payload: '{"n":0}', redact: ["/n"] };
-    await site.emit(event);
-    await site.emit(event);
-    await site.emitMany(1, event);
-    await site.emit({ payload: event.payload, deliver_at: new Date(Date.now() + 100) });
-    await hook.settled(2);
-  },
-
-  async ordering(site) {
-    const hook = await site.hook(inTurn(500), { ordered: true });
-    await site.emitMany(3, { ordering_key: "k" });
-    await hook.settled(3);
-  },
-
-  async probing(site) {
-    const policy = { breaker_threshold: 1, breaker_cooldown: duration(100) };
-    const hook = await site.hook(inTurn(500), { policy });
-    await site.emit();
-    await hook.settled(1);
-  },
-
-  async pulling(site) {
-    await site.api.setType({ type: { name: "test.event", customer_visible: true } });
-    const box = await inbox(site, { customer_types_only: true });
-    const poll = box.take(1);
-    await site.roundTrip();
-    await site.emit();
-    await site.api.extend(leasesOf(await poll));
-    await ageLeases(site, "2 hours");
-    await box.ack(await box.take(1));
-    await site.api.acceptNonce({ scope: "s", nonce: "n" });
-    await site.api.checkNonce({ scope: "s", nonce: "n" });
-  },
-
-  async deadLettering(site) {
-    const hook = await site.hook();
-    await site.emitMany(2, (n) => ({ type: n ? "fine" : "poison", ordering_key: "k" }));
-    await hook.settled(1);
-  },
-
-  async steppingAside(site) {
-    const hook = await site.hook();
-    const session = await holdEndpointLock(site, hook);
-    await site.emit();
-    await site.postern.replicas.relay[0].logged(/lock timeout/);
-    await session.query("COMMIT");
-    await hook.settled(1);
-  },
-
-  async deleting(site) {
-    const hook = await site.hook();
-    await hook.pause();
-    await site.emit();
-    await hook.written(1);
-    await site.api.deleteEndpoint({ id: hook.id });
-    await hook.settled(1);
-  },
-
-  // This one comes last, since it leaves the dispatcher stopped.
-  async losingTheDispatcher(site) {
-    const [[relay], [dispatcher]] = [site.postern.replicas.relay, site.postern.replicas.dispatcher];
-    await dispatcher.stop();
-    const earlier = relay.log.length;
-    await site.emit();
-    await until(() => /Z (warning|error) .*dispatcher/.test(relay.log.slice(earlier)));
-  },
-};
+import { poison } from "../harness/storage/index.js";
+import { TRAFFIC } from "./cost/traffic.js";
+import { alone, range, Site } from "./support.js";
 
 // These chores walk whole tables or partial indexes by design, and no delivery waits for them.
 const ONLY_HOT_CHORES = {
@@ -121,7 +49,7 @@ test("statistics taken after the first webhook leave every hot statement an inde
   await db.query("ANALYZE");
 
   await log.clear();
-  for (const work of Object.values(WORKLOAD)) await work(await Site.create(t, postern));
+  for (const work of Object.values(TRAFFIC)) await work(await Site.create(t, postern));
   const plans = await log.read();
   const reads = await readsIn(plans, db);
   assert.ok(reads.size > 30, `only ${reads.size} reads were seen`);

@@ -10,6 +10,38 @@ const LOGGED_PLAN = new RegExp(`^${WATCHED} LOG: +duration: .* plan:\n((?:\t.*\n
 /** @returns {object[]} A plan's node, and all that are below it. */
 const nodesOf = (node) => [node, ...(node.Plans ?? []).flatMap(nodesOf)];
 
+/** With these settings, a plan says how many rows and pages each of its nodes read. */
+export const COUNTING = {
+  "auto_explain.log_analyze": "on",
+  "auto_explain.log_buffers": "on",
+  "auto_explain.log_timing": "off",
+};
+
+const pagesUnder = (node) => node["Shared Hit Blocks"] + node["Shared Read Blocks"];
+
+// A node is charged for the subqueries that it starts, even those that the plan lists elsewhere.
+// That is how every scan by ctid gets its list, and such a scan reads one page for each row.
+const ownPages = (node) =>
+  node["Node Type"] === "Tid Scan"
+    ? node["Actual Loops"] * node["Actual Rows"]
+    : (node.Plans ?? []).reduce((own, child) => own - pagesUnder(child), pagesUnder(node));
+
+/**
+ * @param {object[]} nodes Of a plan that was recorded with COUNTING.
+ * @returns {{table: string, index?: string, probes: number, rows: number, pages: number}[]} Each
+ *   read of a table. An index may pass over entries without counting them, which only `pages` shows.
+ */
+export const tableReadsIn = (nodes) =>
+  nodes
+    .filter((node) => node["Relation Name"] && node["Node Type"] !== "ModifyTable")
+    .map((node) => ({
+      table: node["Relation Name"],
+      index: node["Index Name"],
+      probes: node["Actual Loops"],
+      rows: node["Actual Loops"] * (node["Actual Rows"] + (node["Rows Removed by Filter"] ?? 0)),
+      pages: ownPages(node),
+    }));
+
 /** A database that records how it carried out the statements of chosen clients. */
 export class PlanLog {
   #postgres;
@@ -53,9 +85,10 @@ export class PlanLog {
  * Starts a private cluster with PostgreSQL's own auto_explain module.
  *
  * @param {import("./scope.js").Scope} scope
+ * @param {Record<string, string | number>} [settings] More of PostgreSQL's.
  * @returns {Promise<PlanLog>}
  */
-export async function startPlanLog(scope) {
+export async function startPlanLog(scope, settings = {}) {
   const postgres = await startPostgres(scope, {
     collectLog: true,
     settings: {
@@ -64,6 +97,7 @@ export async function startPlanLog(scope) {
       "auto_explain.log_min_duration": 0,
       "auto_explain.log_format": "json",
       "auto_explain.log_nested_statements": "on",
+      ...settings,
     },
   });
   return new PlanLog(postgres, await createDatabase(scope, postgres));
