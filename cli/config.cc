@@ -23,32 +23,32 @@ std::string VariableOf(std::string_view flag) {
 
 // An address with its API key, or a database URL with its schema.
 struct Target {
-  std::string place;
-  std::string companion;
+  std::string address;
+  std::string key_or_schema;
 };
 
 absl::StatusOr<Target> FindTarget(const Arguments& arguments,
-                                  std::string_view place_flag,
-                                  std::string_view companion_flag) {
-  const auto place = FlagOrVariable(arguments, place_flag);
-  const auto companion = FlagOrVariable(arguments, companion_flag);
+                                  std::string_view address_flag,
+                                  std::string_view key_flag) {
+  const auto address = FlagOrVariable(arguments, address_flag);
+  const auto key_or_schema = FlagOrVariable(arguments, key_flag);
   // If the user named the address, the key or schema from `postern dev` is not
   // used, because it belongs to another installation.
-  if (place) return Target{*place, companion.value_or("")};
+  if (address) return Target{*address, key_or_schema.value_or("")};
 
   const std::string missing =
-      fmt::format("{} is not set", VariableOf(place_flag));
+      fmt::format("{} is not set", VariableOf(address_flag));
   ASSIGN_OR_RETURN(const std::filesystem::path directory,
                    Annotate(missing, FindDataDir(arguments)));
   ASSIGN_OR_RETURN(Variables dev, ReadEnvFile(directory / "env"));
-  if (!dev.contains(VariableOf(place_flag))) {
+  if (!dev.contains(VariableOf(address_flag))) {
     return absl::FailedPreconditionError(
         fmt::format("{}, and no `postern dev` is running in {}; set it, pass "
                     "{} or start `postern dev`",
-                    missing, directory.string(), place_flag));
+                    missing, directory.string(), address_flag));
   }
-  return Target{dev[VariableOf(place_flag)],
-                companion.value_or(dev[VariableOf(companion_flag)])};
+  return Target{dev[VariableOf(address_flag)],
+                key_or_schema.value_or(dev[VariableOf(key_flag)])};
 }
 
 // An empty value is refused, where other variables take it for unset, because
@@ -124,12 +124,12 @@ absl::StatusOr<Client> Connect(const Arguments& arguments,
                                const Parameter& address) {
   ASSIGN_OR_RETURN(const Target target,
                    FindTarget(arguments, address.name, "--api-key"));
-  if (target.place.starts_with("http://") ||
-      target.place.starts_with("https://")) {
+  if (target.address.starts_with("http://") ||
+      target.address.starts_with("https://")) {
     return Invalid("{}: \"{}\" is a URL; give the gRPC address, as HOST:PORT",
-                   address.name, target.place);
+                   address.name, target.address);
   }
-  const std::string& key = target.companion;
+  const std::string& key = target.key_or_schema;
   if (key.empty()) {
     return Invalid(
         "POSTERN_API_KEY is not set; `postern keys bootstrap` makes a first "
@@ -142,7 +142,7 @@ absl::StatusOr<Client> Connect(const Arguments& arguments,
   }
   ASSIGN_OR_RETURN(const rpc::Tls tls, FindTls(arguments));
   ASSIGN_OR_RETURN(const auto tenant, FindTenant(arguments));
-  return Client(target.place, key, tls, tenant);
+  return Client(target.address, key, tls, tenant);
 }
 
 Parameters DatabaseParameters() {
@@ -157,7 +157,7 @@ absl::StatusOr<std::unique_ptr<db::Database>> OpenDatabase(
     const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Target target,
                    FindTarget(arguments, "--database-url", "--schema"));
-  return OpenDatabase(target.place, target.companion);
+  return OpenDatabase(target.address, target.key_or_schema);
 }
 
 absl::StatusOr<std::unique_ptr<db::Database>> OpenDatabase(

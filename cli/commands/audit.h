@@ -29,10 +29,10 @@ inline Parameters ChainFlags() {
 }
 
 // Gives `handle` a chain's pages from `from` on, until it returns false.
-absl::Status ForEachStretch(const Client& client, const audit::ChainId& chain,
-                            int64_t from,
-                            const std::function<absl::StatusOr<bool>(
-                                const v1::ReadAuditChainResponse&)>& handle);
+absl::Status ReadChain(const Client& client, const audit::ChainId& chain,
+                       int64_t from,
+                       const std::function<absl::StatusOr<bool>(
+                           const v1::ReadAuditChainResponse&)>& handle);
 
 // Such as "broken at sequence 7 (changed content): ...", escaped.
 std::string FaultText(const v1::AuditFault& fault);

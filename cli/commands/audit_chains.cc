@@ -24,7 +24,7 @@
 namespace postern::cli {
 namespace {
 
-using Stretch = v1::ReadAuditChainResponse;
+using ChainPage = v1::ReadAuditChainResponse;
 using Result = v1::CheckpointAuditResponse::Result;
 
 // WOULD_SIGN reads "would sign".
@@ -123,10 +123,10 @@ absl::Status Export(const Arguments& arguments) {
   int64_t entry_count = 0;
   int64_t checkpoint_count = 0;
   Ticker ticker;
-  const auto write = [&](const Stretch& stretch) -> absl::StatusOr<bool> {
-    RETURN_IF_ERROR(WriteLines(stretch.entries(), *entries, entry_count));
+  const auto write = [&](const ChainPage& page) -> absl::StatusOr<bool> {
+    RETURN_IF_ERROR(WriteLines(page.entries(), *entries, entry_count));
     RETURN_IF_ERROR(
-        WriteLines(stretch.checkpoints(), *checkpoints, checkpoint_count));
+        WriteLines(page.checkpoints(), *checkpoints, checkpoint_count));
     if (ticker.Due()) Say(fmt::format("So far: {} entries", entry_count));
     return true;
   };
@@ -134,7 +134,7 @@ absl::Status Export(const Arguments& arguments) {
       client, request, [&](const auto& page) {
         for (const v1::AuditChain& chain : page.chains()) {
           RETURN_IF_ERROR(
-              ForEachStretch(client, audit::ChainId::Of(chain), 1, write));
+              ReadChain(client, audit::ChainId::Of(chain), 1, write));
           scopes.insert(chain.scope());
         }
         chain_count += page.chains_size();
@@ -153,27 +153,27 @@ absl::Status Export(const Arguments& arguments) {
 
 }  // namespace
 
-absl::Status ForEachStretch(
+absl::Status ReadChain(
     const Client& client, const audit::ChainId& chain, int64_t from,
-    const std::function<absl::StatusOr<bool>(const Stretch&)>& handle) {
-  const auto read = [&](int64_t first) -> absl::StatusOr<Stretch> {
+    const std::function<absl::StatusOr<bool>(const ChainPage&)>& handle) {
+  const auto read = [&](int64_t first) -> absl::StatusOr<ChainPage> {
     v1::ReadAuditChainRequest request;
     request.set_environment(chain.environment);
     request.set_scope(chain.scope);
     request.set_from(first);
-    Stretch stretch;
-    RETURN_IF_ERROR(client.Call(request, stretch));
-    return stretch;
+    ChainPage page;
+    RETURN_IF_ERROR(client.Call(request, page));
+    return page;
   };
-  ASSIGN_OR_RETURN(Stretch stretch, read(from));
-  while (stretch.next() != 0) {
+  ASSIGN_OR_RETURN(ChainPage page, read(from));
+  while (page.next() != 0) {
     // The next page is fetched while this one is handled.
-    auto next = std::async(std::launch::async, read, stretch.next());
-    ASSIGN_OR_RETURN(const bool go_on, handle(stretch));
+    auto next = std::async(std::launch::async, read, page.next());
+    ASSIGN_OR_RETURN(const bool go_on, handle(page));
     if (!go_on) return absl::OkStatus();
-    ASSIGN_OR_RETURN(stretch, next.get());
+    ASSIGN_OR_RETURN(page, next.get());
   }
-  return handle(stretch).status();
+  return handle(page).status();
 }
 
 std::string FaultText(const v1::AuditFault& fault) {

@@ -119,8 +119,8 @@ class Audit {
         }));
     for (auto& entry : chains_) {
       RETURN_IF_ERROR(
-          ForEachStretch(client, entry.first, from_, [&](const auto& stretch) {
-            entry.second.Add(stretch);
+          ReadChain(client, entry.first, from_, [&](const auto& page) {
+            entry.second.Add(page);
             return !entry.second.broken();
           }));
     }

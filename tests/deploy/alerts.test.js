@@ -126,6 +126,20 @@ const CASES = [
     summary: "A transaction has held back vacuum for 32m 0s.",
   },
   {
+    alert: "PosternDatabaseReadOnly",
+    input: gauge("postern_database_read_only", "0x4 1x20"),
+    quiet: "6m",
+    firing: "7m",
+    summary: "The database refuses writes.",
+  },
+  {
+    alert: "PosternClocksDisagree",
+    input: gauge("postern_database_clock_skew_seconds", "-5x4 -600x20"),
+    quiet: "9m",
+    firing: "10m",
+    summary: "The database's clock is off by 10m 0s.",
+  },
+  {
     // One failure alone, and then an outage.
     alert: "PosternResolverDown",
     input: [series("postern_sender_resolver_failures_total", "0 1x19 2+5x20")],

@@ -93,7 +93,7 @@ export class Database {
   }
 
   /**
-   * @param {pg.Client} session
+   * @param {pg.Client & {processID?: number}} session
    * @returns {Promise<number>} How many other sessions are waiting for a lock that it holds.
    */
   countBlockedBy({ processID }) {

@@ -2,8 +2,8 @@
 
 import { firstColumn, hold, storedEndpointId } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
-/** @typedef {{id: string}} Endpoint */
+/** @import { Target } from "./rows.js" */
+/** @import { Endpoint } from "./endpoints.js" */
 
 const STEPS = {
   settling: "UPDATE ON postern.deliveries FOR EACH ROW WHEN (true",

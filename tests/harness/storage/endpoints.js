@@ -2,7 +2,7 @@
 
 import { hold, mustFind, storedEndpointId } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 /** @typedef {{id: string}} Endpoint */
 
 /**

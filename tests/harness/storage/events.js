@@ -2,7 +2,7 @@
 
 import { EVENT_ID, firstColumn, hold, mustFind, storedEventId } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /**
  * @param {Target & {schema?: string}} target Its environment confines the count.

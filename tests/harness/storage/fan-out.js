@@ -1,6 +1,6 @@
 // Ways to make the writing of deliveries go wrong.
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /**
  * Makes the fan-out of every event of type `poison` fail. The error's detail quotes the payload,

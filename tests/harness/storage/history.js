@@ -2,7 +2,7 @@
 
 import { mustFind, storedEndpointId, storedEventId } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /**
  * Gives each event a delivery that was exhausted `days` ago, after one attempt.

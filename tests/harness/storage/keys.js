@@ -2,7 +2,7 @@
 
 import { mustFind } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /** @param {string} id */
 const storedKeyId = (id) => BigInt(`0x${id.slice("key_".length)}`);

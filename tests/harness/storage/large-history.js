@@ -2,7 +2,7 @@
 
 import { storedEndpointId } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /** The tenant that owns the history, and whose name begins those of the tenants that left. */
 export const OLD_TENANT = "veteran";

@@ -3,7 +3,7 @@
 import { until } from "../until.js";
 import { firstColumn, hold, mustFind, storedEventId } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /** A query whose one value says whether every event has been relayed, for scripts that use psql. */
 export const ALL_RELAYED_SQL = "SELECT NOT EXISTS (SELECT FROM postern.outbox)";

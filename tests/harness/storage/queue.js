@@ -2,7 +2,7 @@
 
 import { firstColumn, mustFind, storedEndpointId, storedEventId } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 /** @typedef {Target & {id?: string}} Owner An endpoint's `id` confines it further. */
 
 /**
@@ -127,7 +127,7 @@ const LEFTOVERS = {
  * @returns {Promise<Record<keyof LEFTOVERS, number>>} All are zero once every event has arrived.
  */
 export async function countLeftovers({ db }) {
-  const leftovers = {};
+  const leftovers = /** @type {Record<keyof LEFTOVERS, number>} */ ({});
   for (const [kind, rows] of Object.entries(LEFTOVERS)) leftovers[kind] = await db.count(rows);
   return leftovers;
 }

@@ -2,7 +2,7 @@
 
 import { firstColumn } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /** The table that has a row for each of these things. */
 export const TABLE_OF = {

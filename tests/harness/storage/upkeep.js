@@ -2,7 +2,7 @@
 
 import { mustFind } from "./rows.js";
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /**
  * Makes it look as if the latest heartbeats had come `interval` ago.

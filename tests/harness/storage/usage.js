@@ -1,6 +1,6 @@
 // The counts of usage and traffic, on days that a test cannot wait for.
 
-/** @typedef {import("./rows.js").Target} Target */
+/** @import { Target } from "./rows.js" */
 
 /**
  * Counts one event for every combination of these.

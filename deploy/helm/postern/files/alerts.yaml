@@ -90,6 +90,22 @@ groups:
           summary: A transaction has held back vacuum for {{ $value | humanizeDuration }}.
           runbook_url: "@RUNBOOKS@#a-snapshot-is-held-open"
 
+      - alert: PosternDatabaseReadOnly
+        expr: max by (namespace, job) (postern_database_read_only{@RELEASE@} @IF_FRESH@) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The database refuses writes.
+          runbook_url: "@RUNBOOKS@#the-database-is-read-only"
+
+      - alert: PosternClocksDisagree
+        expr: max by (namespace, job) (abs(postern_database_clock_skew_seconds{@RELEASE@}) @IF_FRESH@) > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The database's clock is off by {{ $value | humanizeDuration }}.
+          runbook_url: "@RUNBOOKS@#the-clocks-disagree"
+
       # One failure stays in the window for five minutes, which is too short to fire.
       - alert: PosternResolverDown
         expr: sum by (namespace, job) (increase(postern_sender_resolver_failures_total{@RELEASE@}[5m])) > 0

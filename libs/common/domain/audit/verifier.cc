@@ -72,7 +72,8 @@ void ChainVerifier::Check(const v1::AuditRecord& record) {
     Fault(next_, AuditFault::BROKEN_LINK,
           "its previous_hash is not the hash of the entry before");
   } else {
-    Fault(next_, AuditFault::GAP, "an entry from another place stands there");
+    Fault(next_, AuditFault::GAP,
+          "an entry of another chain or sequence stands there");
   }
 }
 

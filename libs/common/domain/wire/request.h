@@ -45,7 +45,7 @@ struct WireRequest {
 //    "event_id":"evt_…","delivery_id":"dlv_…","sequence":7,
 //    "tenant":"acme" or null,"data":<the payload>}
 //
-// A custom User-Agent header replaces Postern's own.
+// A custom User-Agent or Content-Type header replaces Postern's own.
 class RequestWriter {
  public:
   // The arguments must have passed CheckWireProfile. They are not kept.
