@@ -39,7 +39,7 @@ constexpr size_t kEnoughDeliveries = 5'000;
 // transaction of their own, after the others.
 constexpr size_t kWideDeliveries = 200;
 // A batch has many tenants in it, and all of them wait while it does.
-constexpr absl::Duration kLockTimeout = absl::Seconds(1);
+constexpr absl::Duration kLockTimeout = absl::Milliseconds(300);
 
 using Batch = std::vector<events::Matched>;
 

@@ -44,9 +44,10 @@ Ending ApplyOutcome(const api::Outcome& outcome, queue::Entry entry,
     writer.Deliver(std::move(entry), std::move(attempt));
     return Ending::kDelivered;
   }
-  // A refusal by the address guard says nothing of the receiver's health.
+  // Neither a refusal by the address guard nor a request to an earlier URL says
+  // anything of the receiver's health.
   const bool refused = attempt.refused;
-  if (!refused)
+  if (!refused && entry.leased_at >= state.moved_at)
     writer.Announce(entry, state.OnFailure(attempt.status_code, attempt.error,
                                            now, attempt.retry_after));
   writer.Fail(std::move(entry), std::move(attempt));

@@ -94,7 +94,8 @@ absl::StatusOr<Settler::Result> Settler::SettleOrDefer(
         if_locked == db::IfLocked::kWait ? lock_wait : db::kNoWait;
     return SettlePart({keys, may, apply, wait}, part, if_locked, result);
   };
-  ASSIGN_OR_RETURN(queue::Leftovers left, queue::WorkAroundFaults(keys, work));
+  ASSIGN_OR_RETURN(queue::Leftovers left,
+                   queue::WorkAroundFaults(keys, db::IfLocked::kWait, work));
   if (!left.refusal.ok())
     spdlog::error("outcomes could not be recorded: {}", Message(left.refusal));
   result.deferred = std::move(left.endpoints);
@@ -110,7 +111,8 @@ absl::StatusOr<std::set<EndpointId>> Settler::SettlePart(
   const auto settle = [&](db::Transaction& tx) {
     ASSIGN_OR_RETURN(queue::Writer writer,
                      queue::Writer::Open(tx, defaults_, part, if_locked));
-    passed_over = queue::PassedOver(part, writer.states());
+    if (if_locked == db::IfLocked::kSkip)
+      passed_over = queue::PassedOver(part, writer.states());
     std::erase_if(writer.states(),
                   [&](const auto& item) { return !call.may(item.second); });
     std::vector<EntryKey> allowed(part.begin(), part.end());

@@ -130,14 +130,28 @@ loop::Progress Emitter::WriteGroup() {
 }
 
 void Emitter::Regroup(std::vector<Pending> group, const absl::Status& fault) {
+  // An event without an idempotency key cannot have waited for one, so those
+  // are written together now. In the next group they might meet a held key
+  // again.
+  const auto keyed = std::ranges::partition(group, [](const Pending& pending) {
+    return pending.event.idempotency_key.empty();
+  });
+  const std::span unkeyed(group.begin(), keyed.begin());
+  if (absl::IsAborted(fault) && !keyed.empty()) {
+    const absl::Status status = Write(unkeyed, kLockTimeout);
+    // After UNAVAILABLE they may have been stored, and must not be tried again.
+    if (absl::IsUnavailable(status))
+      for (const Pending& pending : unkeyed) Finish(pending, status);
+    if (status.ok() || absl::IsUnavailable(status))
+      group.erase(group.begin(), keyed.begin());
+  }
+
   const auto now = std::chrono::steady_clock::now();
   const std::lock_guard lock(mutex_);
   for (Pending& pending : group) {
-    // An event without an idempotency key cannot have caused the lock wait, so
-    // it may join the next group. The others are written one at a time.
-    const bool innocent =
-        absl::IsAborted(fault) && pending.event.idempotency_key.empty();
-    if (innocent && now < pending.deadline) {
+    // What is left of those met a lock on a table, and waits in a group.
+    if (absl::IsAborted(fault) && pending.event.idempotency_key.empty() &&
+        now < pending.deadline) {
       fresh_.push_back(std::move(pending));
     } else {
       AddSingle(std::move(pending));

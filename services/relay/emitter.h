@@ -65,7 +65,8 @@ class Emitter {
   loop::Progress WriteGroup();
   loop::Progress WriteSingly();
 
-  // Requeues the calls of a group whose write is known to have stored nothing.
+  // Goes on with the calls of a group whose write is known to have stored
+  // nothing.
   void Regroup(std::vector<Pending> group, const absl::Status& fault);
 
   // Takes calls from the front, up to `bytes` and one more.

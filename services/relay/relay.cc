@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include "libs/common/domain/ids.h"
@@ -27,6 +28,9 @@ namespace {
 constexpr absl::Duration kRestPerEvent = absl::Microseconds(200);
 constexpr absl::Duration kShortestRest = absl::Milliseconds(2);
 constexpr absl::Duration kLongestRest = absl::Milliseconds(40);
+
+// With this many, the fault is likely the database's and no tenant's.
+constexpr int kMostStuckInBatch = 3;
 
 prometheus::Counter& Events(const char* outcome) {
   return metrics::Counter("postern_relay_events_total",
@@ -76,8 +80,10 @@ absl::StatusOr<v1::RunPassResponse> Relay::RunPass(
 
 absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit,
                                                  v1::RunPassResponse& tally) {
-  ASSIGN_OR_RETURN(const outbox::Claim claim, outbox_.Take(limit));
+  ASSIGN_OR_RETURN(outbox::Claim claim, outbox_.Take(limit));
   if (claim.events.empty()) return loop::Progress::kIdle;
+  RETURN_IF_ERROR(PostponeStuck(claim));
+  if (claim.events.empty()) return loop::Progress::kMore;
 
   absl::StatusOr<loop::Progress> progress = Dispatch(claim, tally);
   if (absl::IsAborted(progress.status()))
@@ -91,14 +97,47 @@ absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit,
 // timed out. One tenant may be the cause, and only its events are postponed.
 absl::StatusOr<loop::Progress> Relay::DispatchApart(
     const outbox::Claim& claim, v1::RunPassResponse& tally) {
+  absl::Status first_fault;
+  int faults = 0;
   for (const auto& [tenant, events] : claim.by_tenant) {
     const outbox::Claim part{.token = claim.token, .events = events};
     const absl::Status status = Dispatch(part, tally).status();
-    if (absl::IsAborted(status))
-      RETURN_IF_ERROR(outbox_.Postpone(part, Printable(Message(status), 1000)));
-    RETURN_IF_ERROR(Annotate(Printable(tenant), status));
+    if (status.ok()) continue;
+    first_fault.Update(Annotate(Printable(tenant), status));
+    if (!absl::IsAborted(status)) break;
+    const std::string error = Printable(Message(status), 1000);
+    RETURN_IF_ERROR(outbox_.Postpone(part, error));
+    const std::lock_guard lock(mutex_);
+    stuck_[tenant] = {std::chrono::steady_clock::now() +
+                          absl::ToChronoSeconds(outbox::kPostponement),
+                      error};
+    if (++faults == kMostStuckInBatch) break;
   }
+  RETURN_IF_ERROR(first_fault);
   return loop::Progress::kMore;
+}
+
+// Takes the new events of stuck tenants out of a claim. Each would otherwise
+// make its whole batch wait for the same lock.
+absl::Status Relay::PostponeStuck(outbox::Claim& claim) {
+  std::unique_lock lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  std::erase_if(stuck_,
+                [&](const auto& item) { return item.second.until <= now; });
+  const std::map<std::string, Stuck> stuck = stuck_;
+  lock.unlock();
+
+  for (const auto& [tenant, cause] : stuck) {
+    const auto part = claim.by_tenant.extract(tenant);
+    if (part.empty()) continue;
+    RETURN_IF_ERROR(outbox_.Postpone(
+        {.token = claim.token, .events = part.mapped()}, cause.error));
+    const std::set<EventId> postponed(part.mapped().begin(),
+                                      part.mapped().end());
+    std::erase_if(claim.events,
+                  [&](const EventId& id) { return postponed.contains(id); });
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<loop::Progress> Relay::Dispatch(const outbox::Claim& claim,

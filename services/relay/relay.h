@@ -2,6 +2,11 @@
 
 #include <absl/status/statusor.h>
 
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <string>
+
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/loop/loop.h"
 #include "libs/common/platform/metrics/metrics.h"
@@ -36,6 +41,7 @@ class Relay {
                                           v1::RunPassResponse& tally);
   absl::StatusOr<loop::Progress> DispatchApart(const outbox::Claim& claim,
                                                v1::RunPassResponse& tally);
+  absl::Status PostponeStuck(outbox::Claim& claim);
   absl::StatusOr<internal::v1::FanOutResponse> FanOut(
       const outbox::Claim& claim);
 
@@ -45,6 +51,14 @@ class Relay {
   prometheus::Counter& relayed_;
   prometheus::Counter& failed_;
   prometheus::Counter& dead_lettered_;
+
+  // A tenant whose fan-out has lately met a lock.
+  struct Stuck {
+    std::chrono::steady_clock::time_point until;
+    std::string error;
+  };
+  std::mutex mutex_;
+  std::map<std::string, Stuck> stuck_;
 };
 
 // Logs the backlog, as a warning if it is large or old.

@@ -124,6 +124,25 @@ sharing("access", {}, (test) => {
     }
   });
 
+  test("a tenant's key learns no internal header's name, and no operator's search", async (site) => {
+    const tenant = "acme";
+    const { id } = await site.hook(200, { tenant, internal: true, headers: { "x-billing": "1" } });
+    await site.api.resetHealth({ tenant, error_contains: "billing.svc" });
+    const api = await clientWith(site, { tenant, permissions: ["READ", "READ_AUDIT"] });
+    assert.deepEqual((await site.api.getEndpoint({ id })).header_names, ["x-billing"]);
+    const seen = JSON.stringify([await api.getEndpoint({ id }), await api.listAuditEntries()]);
+    assert.match(seen, /reset_health/);
+    assert.doesNotMatch(seen, /billing/);
+  });
+
+  test("a tenant's key needs READ_AUDIT to send to an audit stream", async (site) => {
+    const tenant = "acme";
+    const { id } = await site.hook(200, { tenant, kind: "AUDIT_STREAM", types: [] });
+    const api = await clientWith(site, { tenant, permissions: ["READ", "MANAGE_ENDPOINTS"] });
+    for (const method of ["sendTestEvent", "replayDeliveries"])
+      await refused(api[method]({ endpoint_id: id }), "PERMISSION_DENIED", /READ_AUDIT/);
+  });
+
   test("only an operator marks an endpoint internal, or changes one that is", async (site) => {
     const api = await clientWith(site, { permissions: PERMISSIONS.slice(0, 4) });
     const [plain, internal] = [await site.hook(), await site.hook(200, { internal: true })];

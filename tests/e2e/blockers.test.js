@@ -5,7 +5,16 @@ import assert from "node:assert/strict";
 import { duration, millis, test } from "../harness/index.js";
 import { ageDeliveries } from "../harness/storage/index.js";
 import { inbox } from "./pull-support.js";
-import { alone, assertBetween, HOUR, MINUTE, pluck, sharing, tablesHolding } from "./support.js";
+import {
+  alone,
+  assertBetween,
+  HOUR,
+  MINUTE,
+  pluck,
+  refused,
+  sharing,
+  tablesHolding,
+} from "./support.js";
 
 const SLOW_RETRIES = { retry_first_delay: duration(HOUR), retry_max_delay: duration(HOUR) };
 const BRITTLE = { ...SLOW_RETRIES, breaker_threshold: 1, breaker_cooldown: duration(HOUR) };
@@ -103,9 +112,20 @@ sharing("blockers", {}, (test) => {
       await hook.update({ url: hook.endpoint.url, description: "the same URL" });
       assert.equal((await site.api.getDelivery({ id })).blocker.cause, cause);
       await hook.update({ url: new URL("/new", hook.endpoint.url).href });
-      assert.deepEqual(pluck(await hook.settled(1), "id"), [id]);
+      assert.deepEqual(pluck(await hook.settled(2), "state"), ["DELIVERED", "DELIVERED"]);
     });
   }
+
+  test("a late 410 from the old URL does not stop the new one", async (site) => {
+    let answer;
+    const late = () => new Promise((resolve) => (answer = resolve));
+    const hook = await site.hook(({ path }) => (path === "/new" ? 200 : late()));
+    await site.emit();
+    await hook.received(1);
+    await hook.update({ url: new URL("/new", hook.endpoint.url).href });
+    answer(410);
+    assert.deepEqual(pluck(await hook.settled(1), "state"), ["DELIVERED"]);
+  });
 });
 
 test("max_delivery_age ends what a customer's pause holds, and blanks its secrets", async (t) => {
@@ -131,4 +151,17 @@ test("max_delivery_age ends what a customer's pause holds, and blanks its secret
   );
   assert.deepEqual(await tablesHolding(site.postern, "s3cr3t-c0de"), []);
   assert.deepEqual(pluck(await own.deliveries(), "state"), ["PENDING"]);
+});
+
+test("past max_delivery_age, only an operator sends an event with secrets again", async (t) => {
+  const site = await alone(t, { settings: { max_delivery_age: "1ms", chore_give_up: false } });
+  const tenant = "a";
+  const [hook, paused] = [await site.hook(200, { tenant }), await site.hook(200, { tenant })];
+  await paused.pause();
+  await site.emit({ tenant, payload: '{"code":1}', redact: ["/code"] });
+  const [{ id }] = await hook.settled(1);
+  const own = await site.clientWith(["READ", "MANAGE_ENDPOINTS"], tenant);
+  await refused(own.retryDelivery({ id }), "FAILED_PRECONDITION", /expired/);
+  await site.api.retryDelivery({ id });
+  await hook.received(2);
 });

@@ -85,6 +85,38 @@ test("an endpoint that is locked with a request out holds up no other's outcomes
   assert.deepEqual([delivery.state, delivery.attempt_count], ["DELIVERED", 1]);
 });
 
+test("a tenant that goes on emitting to a locked endpoint stops no other's fan-out", async (t) => {
+  const site = await alone(t);
+  const locked = await site.hook(200, { tenant: "locked" });
+  const quiet = await site.hook(200, { tenant: "quiet" });
+  const session = await holdEndpointLock(site, locked);
+  for (const count of range(6, 1)) {
+    await site.emitMany(2, (n) => ({ tenant: ["locked", "quiet"][n] }));
+    await quiet.received(count);
+  }
+  await session.query("COMMIT");
+  await locked.received(6);
+});
+
+test("an unkeyed emit gets through while repeats of a held key keep coming", async (t) => {
+  const site = await alone(t, { settings: PATIENT });
+  const event = { type: "a", payload: "{}" };
+  const host = await site.db.begin();
+  await site.emit({ ...event, idempotency_key: "k" }, host);
+  const repeats = [];
+  const timer = setInterval(() => {
+    if (repeats.length < 2000) repeats.push(site.api.emit({ ...event, idempotency_key: "k" }));
+  }, 2);
+  t.after(() => clearInterval(timer));
+  await until(() => repeats.length >= 20);
+
+  await site.api.emit({ ...event, tenant: "quiet" });
+  clearInterval(timer);
+  assert.ok(repeats.length < 2000, "it waited until they stopped");
+  await host.query("COMMIT");
+  await Promise.all(repeats);
+});
+
 test("an outcome that the database refuses holds up no other, and is not lost", async (t) => {
   const site = await alone(t);
   const [poisoned, quiet] = [await site.hook(200), await site.hook(200)];
@@ -201,6 +233,24 @@ test("an HTTP endpoint of all tenants is sent a quiet one's event from behind a 
   await all.received(1001);
   const ahead = all.requests.findIndex(({ json }) => json.type === "quiet");
   assert.ok(ahead < 500, `${ahead} went before it`);
+});
+
+test("a quiet tenant's retry overtakes a flood too", async (t) => {
+  const site = await alone(t, { settings: { sweep_interval: "5ms" } });
+  const all = await site.hook(({ json }) => (json.type === "quiet" ? 500 : 200), {
+    all_tenants: true,
+    policy: { max_attempts: 2, retry_first_delay: duration(1), breaker_threshold: 0 },
+  });
+  await all.pause();
+  await site.emitMany(3000, { tenant: "flood" });
+  await until(() => allRelayed(site));
+  await site.emit({ type: "quiet", tenant: "quiet" });
+  await until(() => allRelayed(site));
+
+  await all.resume();
+  await all.received(3002);
+  const ahead = all.requests.findLastIndex(({ json }) => json.type === "quiet");
+  assert.ok(ahead < 2500, `${ahead} went before it`);
 });
 
 const HOLDS = {

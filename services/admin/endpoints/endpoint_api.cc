@@ -107,7 +107,9 @@ absl::StatusOr<Endpoint> Modify(const Call& call, const std::string& text,
     RETURN_IF_ERROR(queue::LockStates(tx, call.defaults, {&id, 1}).status());
     ASSIGN_OR_RETURN(Unsealed record, ReadUnsealed(tx, call, id));
     RETURN_IF_ERROR(call.Check(Action::kChange, record.resource()));
+    const std::string old_url = record.endpoint.url();
     RETURN_IF_ERROR(edit(record, tx.now()));
+    RETURN_IF_ERROR(StartAfreshIfMoved(tx, old_url, record));
     RETURN_IF_ERROR(record.state.deleted ? endpoints::Delete(tx, id)
                                          : WriteUnsealed(tx, call, record));
     RETURN_IF_ERROR(queue::StoreStates(tx, {{id, record.state}}));

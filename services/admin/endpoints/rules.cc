@@ -17,6 +17,7 @@
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
+#include "libs/common/store/queue/states.h"
 #include "postern/v1/endpoint_service.pb.h"
 
 namespace postern::admin {
@@ -98,7 +99,7 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
   };
 
   Endpoint& endpoint = record.endpoint;
-  const std::string old_url = endpoint.url();
+
   FieldMaskUtil::MergeOptions replace;
   replace.set_replace_message_fields(true);
   replace.set_replace_repeated_fields(true);
@@ -115,13 +116,19 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
                       .configure({endpoint, *record.secrets,
                                   moves ? &call.guard : nullptr}));
 
-  // What was seen of the old receiver says nothing of the new one.
-  if (endpoint.url() != old_url) record.state.ResetHealth();
   RETURN_IF_ERROR(events::CheckFilters(endpoint));
   RETURN_IF_ERROR(
       CheckText("description", endpoint.description(), kDescriptionBytes));
   RETURN_IF_ERROR(CheckNames(endpoint.external_id(), endpoint.labels()));
   return policy::CheckOverrides(endpoint.policy(), call.settings);
+}
+
+absl::Status StartAfreshIfMoved(db::Transaction& tx, const std::string& old_url,
+                                Unsealed& record) {
+  if (record.endpoint.url() == old_url) return absl::OkStatus();
+  record.state.ResetHealth();
+  record.state.moved_at = tx.now();
+  return queue::HastenRetries(tx, record.id);
 }
 
 const FieldMask& AllFields() {

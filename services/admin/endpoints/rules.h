@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "libs/common/platform/db/database.h"
 #include "libs/common/store/endpoints/endpoints.h"
 #include "postern/v1/endpoint.pb.h"
 #include "services/admin/call.h"
@@ -25,6 +26,11 @@ absl::StatusOr<Unsealed> NewEndpoint(const Call& call,
 absl::Status ApplyFields(const Call& call, const v1::Endpoint& given,
                          const google::protobuf::FieldMask& mask,
                          Unsealed& record);
+
+// What was seen of an old URL says nothing of a new one, which is therefore
+// tried at once. The record's state must be locked, and stored afterwards.
+absl::Status StartAfreshIfMoved(db::Transaction& tx, const std::string& old_url,
+                                Unsealed& record);
 
 // The mask of every field that ApplyFields can set.
 const google::protobuf::FieldMask& AllFields();

@@ -109,6 +109,7 @@ absl::StatusOr<Imported> ImportOne(db::Transaction& tx, const Call& call,
   if (dry_run || result.outcome() == Imported::UNCHANGED) return result;
 
   if (differs) {
+    RETURN_IF_ERROR(StartAfreshIfMoved(tx, before->endpoint.url(), record));
     const Endpoint& endpoint = record.endpoint;
     record.state.ChangePolicy(
         kinds::PolicyOf(endpoint.kind(), call.defaults, endpoint.policy()),

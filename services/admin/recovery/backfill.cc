@@ -142,7 +142,7 @@ absl::StatusOr<v1::BackfillEndpointResponse> BackfillEndpoint(
     response.set_skipped_blanked(
         drop([](const StoredEvent& event) { return event.blanked; }));
     response.set_skipped_expired(drop([&](const StoredEvent& event) {
-      return event.expires_at <= tx.now();
+      return HasExpired(call, event, tx.now());
     }));
     response.set_created(static_cast<int>(missing.size()));
     if (missing.empty()) return absl::OkStatus();

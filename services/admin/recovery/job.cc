@@ -133,6 +133,15 @@ void Job::MoveTo(const Bookmark& endpoint) {
   state_.set_endpoint_created_at(absl::ToUnixMicros(endpoint.time));
 }
 
+bool HasExpired(const Call& call, const event_log::StoredEvent& event,
+                absl::Time now) {
+  const absl::Duration age = call.settings.max_delivery_age;
+  const bool bounded = event.redacted && age > absl::ZeroDuration() &&
+                       access::IsConfined(call.caller);
+  return event.expires_at <= now ||
+         (bounded && std::max(event.id.time(), event.deliver_at) + age <= now);
+}
+
 Change StepChange(std::string_view action, const Filter& filter, const Job& job,
                   const google::protobuf::Message& request,
                   const google::protobuf::Message& response) {

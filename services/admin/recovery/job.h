@@ -12,6 +12,7 @@
 #include "libs/common/domain/ids.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/event_log/search.h"
 #include "libs/common/store/position.h"
 #include "postern/internal/v1/job.pb.h"
 #include "services/admin/endpoints/endpoint_api.h"
@@ -67,6 +68,12 @@ class Job {
   internal::v1::Job state_;
   bool ended_ = false;
 };
+
+// Whether it is too late for the caller to have an event sent. By sending one
+// again and again, a tenant could otherwise keep its redacted fields from ever
+// being blanked, whatever `max_delivery_age` says.
+bool HasExpired(const Call& call, const event_log::StoredEvent& event,
+                absl::Time now);
 
 // What the audit log is told of a step.
 Change StepChange(std::string_view action, const Filter& filter, const Job& job,

@@ -76,7 +76,7 @@ absl::StatusOr<Selection> Select(db::Transaction& tx, const Call& call,
       ++selection.pruned;
     } else if (event->second.blanked) {
       ++selection.blanked;
-    } else if (event->second.expires_at <= tx.now()) {
+    } else if (HasExpired(call, event->second, tx.now())) {
       ++selection.expired;
     } else if (!WasDiscarded(delivery, event->second)) {
       selection.deliveries.push_back(std::move(delivery));

@@ -68,7 +68,7 @@ export const CALLS = {
     await api.backfillEndpoint({ ...step, since: EVER });
     await api.discardUnsent({ all: true, dry_run: true });
 
-    await hook.update({ ordered: true });
+    await hook.update({ ordered: true, url: `${hook.endpoint.url}?moved` });
     await hook.pause();
     const [, blocked] = await site.emitMany(2, { tenant, ordering_key: "k" });
     await hook.written(6);

@@ -97,6 +97,19 @@ TEST(Migrations, ANewerSchemaIsFine) {
   EXPECT_THAT(Must(migrations::Migrate(*db)), testing::IsEmpty());
 }
 
+TEST(Migrations, ASchemaThatIsUpToDateWaitsForNoOtherMigrator) {
+  const auto db = MigratedDatabase();
+  const auto migrate_while_locked = [&](db::Transaction& tx) {
+    RETURN_IF_ERROR(
+        tx.Script(fmt::format("SELECT pg_advisory_xact_lock(hashtext('postern "
+                              "migrations'), hashtext('{}'))",
+                              db->schema()))
+            .status());
+    return migrations::Migrate(*db, migrations::All()).status();
+  };
+  EXPECT_EQ(db->Transact(migrate_while_locked), absl::OkStatus());
+}
+
 TEST(Migrations, HostsGoOnWritingWhileAnIndexIsBuilt) {
   const auto db = MigratedDatabase();
   const std::vector<Migration> list = AllAnd(kIndex);

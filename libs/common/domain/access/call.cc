@@ -29,7 +29,7 @@ absl::StatusOr<Caller> Narrow(Caller key,
   RETURN_IF_ERROR(
       Annotate(kTenantMetadata, Check(*key, Action::kRead, Tenant{tenant})));
 
-  const auto narrowed = std::make_shared<v1::Key>(*key);
+  auto narrowed = std::make_shared<v1::Key>(*key);
   narrowed->set_tenant(std::string(tenant));
   auto& permissions = *narrowed->mutable_permissions();
   permissions.erase(

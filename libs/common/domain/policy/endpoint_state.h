@@ -52,6 +52,8 @@ struct EndpointState {
   absl::Time rate_clock = kNever;
   // The end of a short rest, or of one that the receiver asked for.
   absl::Time resting_until = kNever;
+  // When its URL last changed.
+  absl::Time moved_at = kNever;
   Health health;
 
   // Such an endpoint has its environment alone as its tenant key.

@@ -122,7 +122,7 @@ class Database {
   // have happened.
   template <typename Body,
             typename Outcome = std::invoke_result_t<Body, Transaction&>>
-  Outcome Transact(Body body, const TransactionOptions& options = {}) {
+  Outcome Transact(const Body& body, const TransactionOptions& options = {}) {
     if constexpr (std::is_same_v<Outcome, absl::Status>) {
       return Run(body, options);
     } else {

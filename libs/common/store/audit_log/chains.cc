@@ -45,8 +45,8 @@ absl::StatusOr<std::optional<audit::ChainId>> NextChain(
                                           .environment = from.environment,
                                           .scope = from.scope}));
     if (rows.empty()) return std::nullopt;
-    const audit::ChainId found{std::string(rows[0].environment),
-                               std::string(rows[0].scope)};
+    audit::ChainId found{std::string(rows[0].environment),
+                         std::string(rows[0].scope)};
     if (!selection.environment.empty() &&
         found.environment != selection.environment)
       return std::nullopt;

@@ -61,10 +61,16 @@ std::vector<Chore> MakeChores(db::Database& db,
   const auto give_up = [&settings](db::Transaction& tx,
                                    const policy::Policy& policy,
                                    int limit) -> absl::StatusOr<Pass> {
-    ASSIGN_OR_RETURN(const Pass pass, queue::GiveUp(tx, policy, limit));
-    if (pass.handled > 0 || settings.max_delivery_age == absl::ZeroDuration())
-      return pass;
-    return queue::ExhaustTooOld(tx, policy, settings.max_delivery_age, limit);
+    absl::StatusOr<Pass> failing = queue::GiveUp(tx, policy, limit);
+    if (settings.max_delivery_age == absl::ZeroDuration() ||
+        (failing.ok() && failing->handled > 0))
+      return failing;
+    // It runs even if the first was refused, which then fails a later pass.
+    ASSIGN_OR_RETURN(
+        const Pass old,
+        queue::ExhaustTooOld(tx, policy, settings.max_delivery_age, limit));
+    if (old.handled > 0) return old;
+    return failing;
   };
   const auto vacuum = [vacuum = Vacuum(db)]() mutable { return vacuum.Run(); };
   const auto daily = [&](std::string_view name, const char* summary,

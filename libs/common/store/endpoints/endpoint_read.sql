@@ -7,7 +7,8 @@
 --   in_flight integer, bytes_in_flight integer, head bigint, allowance integer,
 --   rate_clock timestamptz, held_until timestamptz, consecutive_failures integer,
 --   failing_since timestamptz, circuit_opened_at timestamptz, circuit_closes_at timestamptz,
---   last_success_at timestamptz, last_error text, gone boolean
+--   last_success_at timestamptz, last_error text, gone boolean,
+--   moved_at timestamptz
 SELECT audit_format, url, description, external_id, types, labels, status, ordered, internal,
        customer_types_only, created_at, updated_at, filters, wire_profile, secrets,
        hold.scope AS hold_scope, hold.held_at, state.*

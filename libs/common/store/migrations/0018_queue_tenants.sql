@@ -1,2 +1,2 @@
--- Tells tenants apart in the queue of an all_tenants endpoint, until a delivery is first tried.
+-- Tells tenants apart in the queue of an all_tenants endpoint.
 ALTER TABLE queue ADD COLUMN tenant_hash bigint;

@@ -20,7 +20,7 @@ namespace {
 constexpr int kMinShare = 16;
 constexpr int kMostDueAtOnce = 2'000;
 constexpr int kMostDueTenants = 1'000;
-constexpr absl::Duration kPostponement = absl::Seconds(3);
+
 constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 
 }  // namespace

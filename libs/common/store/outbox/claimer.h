@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <cstdint>
 #include <map>
@@ -14,6 +15,8 @@
 #include "libs/common/platform/settings/settings.h"
 
 namespace postern::outbox {
+
+inline constexpr absl::Duration kPostponement = absl::Seconds(3);
 
 // Events that one relay owns, until `reclaim_after` has passed.
 struct Claim {
@@ -39,7 +42,7 @@ class Claimer {
   // Gives back whatever the claim still holds, and counts no attempt.
   absl::Status Release(const Claim& claim);
 
-  // The same, but the events then stay out of the way for a few seconds.
+  // The same, but the events then stay out of the way for kPostponement.
   absl::Status Postpone(const Claim& claim, std::string_view error);
 
   // Counts a failed fan-out against an event. True if that made it a dead

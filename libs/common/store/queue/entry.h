@@ -30,7 +30,8 @@ struct Entry : EntryKey {
   // The event has fields to redact.
   bool redacted = false;
   bool system_event = false;
-  // A hash of its event's tenant. It is zero once the entry has been taken.
+  // A hash of its event's tenant, or zero. Only an all_tenants endpoint keeps
+  // it.
   int64_t tenant_hash = 0;
   // Set for an ordered delivery. Of an endpoint's entries in one group, all but
   // the one with the lowest position are blocked. Zero means the back.

@@ -29,13 +29,16 @@ std::pair<Keys, Keys> Halve(Keys keys) {
 
 }  // namespace
 
-absl::StatusOr<Leftovers> WorkAroundFaults(Keys keys, const BatchWork& work) {
-  const absl::Status whole = work(keys, db::IfLocked::kWait).status();
-  if (whole.ok()) return Leftovers();
-  if (absl::IsUnavailable(whole)) return whole;
+absl::StatusOr<Leftovers> WorkAroundFaults(Keys keys, db::IfLocked first_try,
+                                           const BatchWork& work) {
+  auto whole = work(keys, first_try);
+  if (whole.ok()) return Leftovers{*std::move(whole)};
+  if (absl::IsUnavailable(whole.status())) return whole.status();
 
   std::vector<EntryKey> sorted(keys.begin(), keys.end());
-  std::ranges::stable_sort(sorted, {}, &EntryKey::endpoint);
+  std::ranges::sort(sorted, {}, [](const EntryKey& key) {
+    return std::pair(key.endpoint, key.sequence);
+  });
   Leftovers left;
   int failures = 0;
   for (std::deque<Keys> parts{Keys(sorted)}; !parts.empty();

@@ -29,9 +29,10 @@ struct Leftovers {
 };
 
 // Gives `work` all the keys. If that fails, it passes over locked endpoints and
-// halves the batch until the rest is done. An endpoint's keys stay in order. It
-// fails only if the database is unavailable.
+// halves the batch until the rest is done. It fails only if the database is
+// unavailable.
 absl::StatusOr<Leftovers> WorkAroundFaults(std::span<const EntryKey> keys,
+                                           db::IfLocked first_try,
                                            const BatchWork& work);
 
 // The endpoints of `keys` that are missing from `locked`.

@@ -62,17 +62,21 @@ absl::StatusOr<std::vector<int64_t>> PickOvertakers(
   if (!state.ServesAllTenants() || state.ready < kCrowdedQueue ||
       state.health.BreakerOpen(state.policy))
     return sequences;
-  // A quota of one goes to each half in turn, on average.
+  // What cannot be halved, one request or one large payload, goes either way at
+  // random.
   const int64_t random = RandomId();
-  const int half = (quota.count + static_cast<int>(random % 2)) / 2;
+  const int lucky = static_cast<int>(random % 2);
+  const int half = (quota.count + lucky) / 2;
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::QueueFindByTenant{
                                         .endpoint_id = quota.endpoint,
                                         .front = quota.count - half,
                                         .head = quota.head,
                                         .limit = half,
                                         .start = random}));
+  const int front_bytes = quota.bytes / 2;
   for (const auto& row : rows) {
-    if (quota.bytes <= 0) break;
+    const bool fits = quota.bytes - row.payload_bytes >= front_bytes;
+    if (!fits && (lucky == 0 || !sequences.empty())) break;
     sequences.push_back(row.sequence);
     --quota.count;
     quota.bytes -= row.payload_bytes;

@@ -4,12 +4,12 @@ UPDATE lanes SET
   run_at = u.run_at, consecutive_failures = u.consecutive_failures, failing_since = u.failing_since,
   circuit_opened_at = u.circuit_opened_at, circuit_closes_at = u.circuit_closes_at,
   last_success_at = u.last_success_at, last_error = u.last_error, gone = u.gone,
-  bytes_in_flight = u.bytes_in_flight
+  bytes_in_flight = u.bytes_in_flight, moved_at = u.moved_at
 FROM unnest(@states) AS u(
     id bigint, paused boolean, deleted boolean, owed bigint, ready bigint, in_flight bigint,
     head bigint, allowance bigint, rate_clock timestamptz, held_until timestamptz, run_at timestamptz,
     consecutive_failures bigint, failing_since timestamptz, circuit_opened_at timestamptz,
     circuit_closes_at timestamptz, last_success_at timestamptz, last_error text, gone boolean,
-    bytes_in_flight bigint),
+    bytes_in_flight bigint, moved_at timestamptz),
   LATERAL (SELECT ctid FROM lanes WHERE endpoint_id = u.id LIMIT 1) found
 WHERE lanes.ctid = found.ctid

@@ -2,7 +2,8 @@
 --   deleted boolean, owed bigint, ready bigint, in_flight integer, bytes_in_flight integer,
 --   head bigint, allowance integer, rate_clock timestamptz, held_until timestamptz,
 --   consecutive_failures integer, failing_since timestamptz, circuit_opened_at timestamptz,
---   circuit_closes_at timestamptz, last_success_at timestamptz, last_error text, gone boolean
+--   circuit_closes_at timestamptz, last_success_at timestamptz, last_error text, gone boolean,
+--   moved_at timestamptz
 SELECT state.*
 FROM unnest(@endpoint_ids::bigint[]) AS wanted(id),
   LATERAL (SELECT {{queue/state_columns}} FROM lanes WHERE endpoint_id = wanted.id FOR UPDATE SKIP LOCKED) state

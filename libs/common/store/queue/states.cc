@@ -58,7 +58,8 @@ absl::Status StoreStates(db::Transaction& tx, const States& states) {
                .last_success_at = health.last_success_at,
                .last_error = health.last_error,
                .gone = health.gone,
-               .bytes_in_flight = state.bytes_in_flight});
+               .bytes_in_flight = state.bytes_in_flight,
+               .moved_at = state.moved_at});
   }
   return tx.Execute(sql::StateStore{.states = batch});
 }
@@ -94,6 +95,10 @@ absl::StatusOr<std::vector<EndpointId>> FindFailing(
 
 absl::Status RestartFailingTime(db::Transaction& tx, std::string_view scope) {
   return tx.Execute(sql::StateRestartFailing{.scope = scope});
+}
+
+absl::Status HastenRetries(db::Transaction& tx, EndpointId endpoint) {
+  return tx.Execute(sql::QueueHasten{.endpoint_id = endpoint, .limit = 1'000});
 }
 
 }  // namespace postern::queue

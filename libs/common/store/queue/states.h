@@ -48,6 +48,9 @@ absl::StatusOr<std::vector<EndpointId>> FindFailing(
 // Starts `give_up_after` afresh for the failing endpoints in a scope.
 absl::Status RestartFailingTime(db::Transaction& tx, std::string_view scope);
 
+// Makes an endpoint's first 1,000 retries due now. Its state must be locked.
+absl::Status HastenRetries(db::Transaction& tx, EndpointId endpoint);
+
 // Converts a row that has the columns of state_columns.inc.sql.
 policy::EndpointState ToState(const auto& row, const policy::Policy& defaults) {
   policy::EndpointState state{
@@ -64,6 +67,7 @@ policy::EndpointState ToState(const auto& row, const policy::Policy& defaults) {
       .window = row.allowance,
       .rate_clock = row.rate_clock,
       .resting_until = row.held_until,
+      .moved_at = row.moved_at,
       .health = {.consecutive_failures = row.consecutive_failures,
                  .failing_since = row.failing_since,
                  .circuit_opened_at = row.circuit_opened_at,

@@ -56,6 +56,9 @@ struct Sweep {
       [](const policy::EndpointState&, absl::Time) { return true; };
   // Whether an entry can stop matching and yet keep its key.
   bool find_again = false;
+  // Whether it waits for locked endpoints once nothing else is left. It then
+  // holds no other endpoint's lock.
+  bool waits = true;
 
   absl::StatusOr<Pass> Run(db::Transaction& tx,
                            const policy::Policy& defaults) const {
@@ -82,10 +85,17 @@ struct Sweep {
     for (int searches = 0; searches < kMostSearches; ++searches) {
       ASSIGN_OR_RETURN(const std::vector<EntryKey> keys, find(except));
       if (keys.empty()) break;
-      ASSIGN_OR_RETURN(Leftovers left, WorkAroundFaults(keys, work));
+      ASSIGN_OR_RETURN(Leftovers left,
+                       WorkAroundFaults(keys, db::IfLocked::kSkip, work));
       refusal.Update(left.refusal);
       if (left.endpoints.empty()) break;
       except.merge(left.endpoints);
+    }
+    if (waits && pass.handled == 0 && refusal.ok() && !except.empty()) {
+      except.clear();
+      ASSIGN_OR_RETURN(const std::vector<EntryKey> keys, find(except));
+      const absl::Status status = work(keys, db::IfLocked::kWait).status();
+      if (!absl::IsAborted(status)) RETURN_IF_ERROR(status);
     }
     // Failing would undo the work that was done.
     if (pass.handled == 0) RETURN_IF_ERROR(refusal);
@@ -161,9 +171,10 @@ absl::StatusOr<Pass> ReadyDueRetries(db::Transaction& tx,
   ASSIGN_OR_RETURN(Pass pass, oldest.Run(tx, defaults));
   if (pass.handled < limit) return pass;
   // The oldest may all be one tenant's.
-  const Sweep of_each{
-      [&](const Endpoints& except) { return FindDueOfEach(tx, except, limit); },
-      ready};
+  const auto find = [&](const Endpoints& except) {
+    return FindDueOfEach(tx, except, limit);
+  };
+  const Sweep of_each{.find = find, .act = ready, .waits = false};
   ASSIGN_OR_RETURN(const Pass second, of_each.Run(tx, defaults));
   pass.handled += second.handled;
   return pass;

@@ -8,6 +8,7 @@
 #include <array>
 #include <string_view>
 
+#include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/platform/metrics/metrics.h"
 #include "libs/common/store/event_log/insert.h"
 #include "libs/common/store/event_log/payloads.h"
@@ -55,6 +56,7 @@ Entry ToEntry(const sql::QueueTake::Row& row) {
               .event_id_as_id = row.event_id_as_id,
               .redacted = row.redacted,
               .system_event = row.own,
+              .tenant_hash = row.tenant_hash,
               .ordering_group = std::string(row.line),
               .group_position = row.place};
   static_cast<EntryKey&>(entry) = ToEntryKey(row);
@@ -63,6 +65,13 @@ Entry ToEntry(const sql::QueueTake::Row& row) {
 
 int CountedAttempts(const Entry& entry) {
   return entry.attempts - entry.earlier_attempts;
+}
+
+// A listener gets an entry that has failed alone, so that one must wait its
+// turn.
+bool MayOvertake(const Entry& entry, const policy::EndpointState& state) {
+  return state.ServesAllTenants() &&
+         (!kinds::Of(state.kind).pulled || CountedAttempts(entry) == 0);
 }
 
 }  // namespace
@@ -225,7 +234,7 @@ absl::Status Writer::WriteEntries() {
                .place = entry.group_position,
                .earlier_attempts = entry.earlier_attempts,
                .tenant_hash =
-                   StateOf(entry).ServesAllTenants() ? entry.tenant_hash : 0});
+                   MayOvertake(entry, StateOf(entry)) ? entry.tenant_hash : 0});
   }
   return tx_.Execute(sql::QueuePut{.entries = batch});
 }
