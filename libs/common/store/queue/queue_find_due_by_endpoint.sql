@@ -1,5 +1,5 @@
--- The retries that are due among the first @share of each endpoint. It looks at @limit endpoints at
--- most, from the id @first to the id @last.
+-- The retries that are due among the first @share of each endpoint, with every endpoint's first before
+-- any endpoint's second. It looks at @limit endpoints at most, from the id @first to the id @last.
 -- returns: stage stage, endpoint_id bigint, sequence bigint, token bigint
 WITH RECURSIVE hops(id, n) AS (
   (SELECT endpoint_id, 1::bigint FROM queue WHERE stage = 'waiting' AND endpoint_id >= @first::bigint
@@ -15,4 +15,5 @@ FROM hops, LATERAL (SELECT stage, endpoint_id, sequence, token, due_at FROM queu
                     WHERE stage = 'waiting' AND endpoint_id = hops.id
                     ORDER BY sequence LIMIT @share::bigint) front
 WHERE front.due_at <= now() AND hops.id <= @last AND hops.id <> ALL (@except::bigint[])
+ORDER BY row_number() OVER (PARTITION BY front.endpoint_id ORDER BY front.sequence)
 LIMIT @limit

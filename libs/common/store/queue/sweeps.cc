@@ -138,9 +138,10 @@ Found FindDueOfEach(db::Transaction& tx, const Endpoints& except, int limit) {
   using Ids = std::numeric_limits<EndpointId>;
   const EndpointId start = RandomId();
   std::vector<EntryKey> keys;
+  Endpoints served;
   for (const auto& [first, last] :
        {std::pair(start, Ids::max()), std::pair(Ids::min(), start - 1)}) {
-    const int64_t room = limit - std::ssize(keys);
+    const int64_t room = limit - std::ssize(served);
     ASSIGN_OR_RETURN(
         const std::vector<EntryKey> more,
         FindKeys(tx, sql::QueueFindDueByEndpoint{.except = except,
@@ -148,7 +149,10 @@ Found FindDueOfEach(db::Transaction& tx, const Endpoints& except, int limit) {
                                                  .last = last,
                                                  .limit = room,
                                                  .share = kRetriesOfEndpoint}));
-    keys.insert(keys.end(), more.begin(), more.end());
+    for (const EntryKey& key : more) {
+      keys.push_back(key);
+      served.insert(key.endpoint);
+    }
   }
   return keys;
 }
