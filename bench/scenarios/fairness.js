@@ -1,14 +1,20 @@
-// A quiet tenant emits ten events a second beside another's trouble. Times run from the call of
-// emit() to the arrival.
+// A quiet tenant emits ten events a second beside another's trouble, and then a burst. Times run
+// from the call of emit() to the arrival.
 
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { startReceiver, until } from "../../tests/harness/index.js";
-import { countSettled, holdEndpointLock, holdTenants } from "../../tests/harness/storage/index.js";
+import {
+  countSettled,
+  holdEndpointLock,
+  holdTenants,
+  refuseStep,
+} from "../../tests/harness/storage/index.js";
 import { PAYLOAD } from "../payload.js";
 import { createEndpoints, emittedAt, eventOf, PosternTrial } from "../postern.js";
 import { seed } from "../seed.js";
-import { format, median } from "./scenario.js";
+import { compare, format, median } from "./scenario.js";
 
 /** @typedef {import("./scenario.js").Scenario} Scenario */
 
@@ -17,14 +23,28 @@ import { format, median } from "./scenario.js";
  * @property {string} name
  * @property {string} title
  * @property {import("../postern.js").Fixture["add"]} [add] Adds to the noisy tenant, t0.
+ * @property {boolean} [shared] Both tenants' events go to one endpoint.
  * @property {(trial: PosternTrial) => Promise<number>} cause Returns how many events it emitted.
  * @property {(trial: PosternTrial) => Promise<string>} [probe] Emits one of the quiet tenant's.
  */
 
 const QUIET = { tenant: "quiet" };
+const PROBES = 50;
+const BURST = 5000;
 
 /** @param {PosternTrial} trial */
 const emitQuietly = ({ postern }) => postern.emit("invoice.paid", PAYLOAD, QUIET);
+
+/**
+ * @param {PosternTrial} trial
+ * @param {string} tenant
+ * @param {string} key
+ * @returns {Promise<string>}
+ */
+async function emitKeyed({ postern }, tenant, key) {
+  const request = { type: "invoice.paid", payload: PAYLOAD, tenant, idempotency_key: key };
+  return (await postern.api.emit(request)).event_id;
+}
 
 /**
  * @param {PosternTrial} trial
@@ -39,18 +59,52 @@ const flood = (trial, count) => trial.emit(count, { batch: count }).then(() => c
  * @param {string} statement
  * @param {() => Promise<unknown>} call
  */
-async function waitOnHost({ db }, statement, call) {
+async function waitOnHost({ db, scope }, statement, call) {
   await (await db.begin()).query(statement);
-  // They end in a timeout, or with the services.
-  for (let i = 0; i < 100; ++i) call().catch(() => {});
+  let over = false;
+  scope.after(() => (over = true));
+  // A call ends in a timeout, or with the services.
+  const caller = async () => {
+    while (!over) await call().catch(() => sleep(100));
+  };
+  for (let i = 0; i < 100; ++i) void caller();
   return 0;
 }
 
+/**
+ * @param {PosternTrial} trial
+ * @param {string[]} events
+ */
+const delivered = (trial, events) =>
+  until(
+    async () => (await countSettled(trial, events)) === events.length,
+    "the quiet tenant's events to be delivered",
+    600_000,
+  );
+
+/**
+ * @param {PosternTrial} trial
+ * @returns {Promise<string[]>} The ids of the quiet tenant's events, committed at once.
+ */
+const emitBurst = ({ db, rig }) =>
+  db.value(
+    `SELECT array_agg(postern.emit('invoice.paid', $1::text, tenant => $2))
+     FROM generate_series(1, $3)`,
+    [PAYLOAD, QUIET.tenant, rig.scaled(BURST)],
+  );
+
 /** @type {Trouble[]} */
 const TROUBLES = [
+  { name: "calm", title: "A quiet tenant's events, with no other at work", cause: async () => 0 },
   {
     name: "flood",
-    title: "Another tenant's events, after one commits 500,000",
+    title: "The same, after another tenant commits 500,000",
+    cause: (trial) => flood(trial, trial.rig.scaled(500_000)),
+  },
+  {
+    name: "shared",
+    title: "The same, when both go to one endpoint of all tenants",
+    shared: true,
     cause: (trial) => flood(trial, trial.rig.scaled(500_000)),
   },
   {
@@ -112,41 +166,85 @@ const TROUBLES = [
         trial.postern.api.acceptNonce({ scope: "s", nonce: "n" }),
       ),
   },
+  {
+    name: "keys",
+    title: "The same but keyed, while 100 calls repeat a key that a host holds",
+    cause: (trial) =>
+      waitOnHost(
+        trial,
+        "SELECT postern.emit('invoice.paid', '{}'::text, tenant => 't0', idempotency_key => 'k')",
+        () => emitKeyed(trial, "t0", "k"),
+      ),
+    probe: (trial) => emitKeyed(trial, QUIET.tenant, randomUUID()),
+  },
+  {
+    name: "refused",
+    title: "The same, while the database refuses one delivery's outcome",
+    async cause(trial) {
+      const { postern, rig } = trial;
+      const poisoned = { tenant: "poisoned" };
+      const endpoint = await postern.endpoint({ url: rig.receiver.urls.http }, poisoned);
+      await refuseStep(trial, "settling", endpoint, [1]);
+      await postern.emit("invoice.paid", PAYLOAD, poisoned);
+      return 1;
+    },
+  },
 ];
+
+/**
+ * @param {string[]} events
+ * @param {Map<string, number>} arrivals
+ * @returns {number[]} How many ms each of those took to arrive.
+ */
+function delaysOf(events, arrivals) {
+  const wanted = new Set(events);
+  return [...arrivals]
+    .filter(([id]) => wanted.has(eventOf(id)))
+    .map(([id, time]) => time - emittedAt(id));
+}
 
 /**
  * @param {Trouble} trouble
  * @returns {Scenario["run"]}
  */
 const beside =
-  ({ name, add, cause, probe = emitQuietly }) =>
+  ({ name, add, shared = false, cause, probe = emitQuietly }) =>
   async (scope, rig) => {
     const trial = await PosternTrial.start(scope, rig, {
       name,
       tenants: 1,
+      each: shared ? 0 : 1,
       async add(postern) {
-        await postern.endpoint({ url: rig.receiver.urls.http }, QUIET);
+        const audience = shared ? { all_tenants: true } : QUIET;
+        await postern.endpoint({ url: rig.receiver.urls.http }, audience);
         await add?.(postern, rig);
       },
     });
-    /** @type {Set<string>} */
-    const probes = new Set();
+    /** @type {string[]} */
+    const probes = [];
+    /** @type {string[]} */
+    let burst = [];
     let others = 0;
     const { figures } = await trial.measure(async () => {
       others = await cause(trial);
-      while (probes.size < rig.scaled(50)) {
-        probes.add(await probe(trial));
+      while (probes.length < rig.scaled(PROBES)) {
+        probes.push(await probe(trial));
         await sleep(100);
       }
-      const done = async () => (await countSettled(trial, [...probes])) === probes.size;
-      await until(done, "the quiet tenant's events to be delivered", 600_000);
+      await delivered(trial, probes);
+      burst = await emitBurst(trial);
+      await delivered(trial, burst);
     });
-    const delays = [...(await trial.accountFor(others + probes.size))]
-      .filter(([id]) => probes.has(eventOf(id)))
-      .map(([id, time]) => time - emittedAt(id));
+    const arrivals = await trial.accountFor(others + probes.length + burst.length);
+    const delays = delaysOf(probes, arrivals);
     // The other tenant's events are not sent in full, so CPU cannot be shared out among deliveries.
     const memory = Object.entries(figures).filter(([figure]) => figure.startsWith("memory."));
-    return { p50: median(delays), worst: Math.max(...delays), ...Object.fromEntries(memory) };
+    return {
+      p50: median(delays),
+      worst: Math.max(...delays),
+      burst: (burst.length * 1000) / Math.max(...delaysOf(burst, arrivals)),
+      ...Object.fromEntries(memory),
+    };
   };
 
 /** @type {Scenario[]} */
@@ -154,12 +252,14 @@ export const FAIRNESS = TROUBLES.map((trouble) => ({
   name: trouble.name,
   title: trouble.title,
   run: beside(trouble),
-  judge: ({ p50, worst }) => [
+  judge: ({ p50, worst, burst }, { ratios }) => [
     {
       figure: `p50 ${format(p50)} ms, worst ${format(worst)} ms`,
       spread: "worst",
       target: "worst ≤ 1 s",
       met: worst <= 1000,
     },
+    { figure: `a burst at ${format(burst)} a second`, spread: "burst" },
+    ...(trouble.name === "calm" ? [] : compare(ratios("burst", "calm"), "≥", 0.7, "calm")),
   ],
 }));
