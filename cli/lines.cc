@@ -15,6 +15,8 @@ namespace {
 
 constexpr size_t kLongestLine = 4 << 20;
 
+}  // namespace
+
 absl::Status CheckObject(std::string_view line) {
   if (!IsUtf8(line)) return Invalid("is not UTF-8");
   if (const absl::Status status = json::Check(line); !status.ok())
@@ -23,11 +25,7 @@ absl::Status CheckObject(std::string_view line) {
                                : Invalid("is not a JSON object");
 }
 
-}  // namespace
-
-absl::Status ReadJsonLines(
-    const std::string& path, const LineHandler& handle,
-    const std::function<absl::Status(absl::Status)>& refuse) {
+absl::Status ReadLines(const std::string& path, const LineHandler& handle) {
   const std::string name = path == "-" ? "standard input" : path;
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened(
       path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose);
@@ -47,12 +45,18 @@ absl::Status ReadJsonLines(
     // Files that were concatenated may have a byte-order mark on any line.
     RETURN_IF_ERROR(DropByteOrderMark(name, text));
     const std::string_view line = Trim(text);
-    if (line.empty()) continue;
-    const absl::Status status = CheckObject(line);
-    RETURN_IF_ERROR(status.ok() ? handle(number, line)
-                                : refuse(AtLine(number, status)));
+    if (!line.empty()) RETURN_IF_ERROR(handle(number, line));
   }
   return absl::OkStatus();
+}
+
+absl::Status ReadJsonLines(
+    const std::string& path, const LineHandler& handle,
+    const std::function<absl::Status(absl::Status)>& refuse) {
+  return ReadLines(path, [&](int64_t number, std::string_view line) {
+    const absl::Status status = CheckObject(line);
+    return status.ok() ? handle(number, line) : refuse(AtLine(number, status));
+  });
 }
 
 absl::Status AtLine(int64_t number, const absl::Status& status) {

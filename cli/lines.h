@@ -11,7 +11,14 @@
 namespace postern::cli {
 
 using LineHandler =
-    std::function<absl::Status(int64_t number, std::string_view json)>;
+    std::function<absl::Status(int64_t number, std::string_view line)>;
+
+// Reads a file, or standard input for "-", and gives `handle` each line that is
+// not blank, trimmed.
+absl::Status ReadLines(const std::string& path, const LineHandler& handle);
+
+// Accepts one JSON object.
+absl::Status CheckObject(std::string_view line);
 
 // Reads a file of JSON Lines, or standard input for "-", a line at a time.
 // `handle` gets each object, checked and trimmed. For any other line that is

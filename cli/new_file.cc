@@ -6,6 +6,8 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
+#include <system_error>
 
 #include "libs/common/platform/status.h"
 
@@ -28,6 +30,18 @@ NewFile::~NewFile() {
   if (file_ == nullptr) return;
   std::fclose(file_);
   unlink(draft_.c_str());
+}
+
+std::vector<std::string> NewFile::DraftsOf(const std::string& path) {
+  const std::filesystem::path draft = path + kDraftMark;
+  std::vector<std::string> drafts;
+  std::error_code ignored;
+  for (const auto& file :
+       std::filesystem::directory_iterator(draft.parent_path(), ignored)) {
+    if (file.path().filename().string().starts_with(draft.filename().string()))
+      drafts.push_back(file.path());
+  }
+  return drafts;
 }
 
 absl::Status NewFile::Write(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace postern::cli {
 
@@ -17,12 +18,17 @@ class NewFile {
       const std::string& path);
   ~NewFile();
 
+  // What writers of `path` are writing, or left when they were killed.
+  static std::vector<std::string> DraftsOf(const std::string& path);
+
   absl::Status Write(std::string_view text);
   absl::Status Commit();
 
  private:
+  static constexpr const char* kDraftMark = ".draft-";
+
   explicit NewFile(const std::string& path)
-      : path_(path), draft_(path + ".XXXXXX") {}
+      : path_(path), draft_(path + kDraftMark + "XXXXXX") {}
 
   absl::Status Failure() const;
 

@@ -26,6 +26,30 @@ Parameters SubscriptionFlags() {
        "Your own name for it, unique within its tenant."},
       {"--label", "NAME=VALUE", "endpoint.labels",
        "A label to find it by. Repeatable.", Form::kRepeated},
+      {"--critical", "", "endpoint.critical",
+       "Raise an alarm when it has been owed a delivery for 5 minutes.",
+       Form::kSwitch},
+  };
+}
+
+Parameters AuditOutputFlags() {
+  return {
+      {"--audit-allow", "A,B", "endpoint.audit_output.allow_actions",
+       "A stream sends only these actions, or prefixes such as 'user.*'.",
+       Form::kList},
+      {"--audit-deny", "A,B", "endpoint.audit_output.deny_actions",
+       "It leaves out these actions, even if they are allowed.", Form::kList},
+      {"--audit-drop", "FIELD,FIELD", "endpoint.audit_output.drop_fields",
+       "It leaves out these fields, such as ip or context/card/number.",
+       Form::kList},
+      {"--audit-mask", "FIELD,FIELD", "endpoint.audit_output.mask_fields",
+       "It sends [redacted] for these.", Form::kList},
+      {"--audit-hash", "FIELD,FIELD", "endpoint.audit_output.hash_fields",
+       "It sends an HMAC for these.", Form::kList},
+      {"--audit-hash-key", "KEY", "endpoint.audit_output.hash_key",
+       "The key of that HMAC, @FILE or -. Default: a new one.", Form::kSecret},
+      {"--audit-checkpoints", "", "endpoint.audit_output.checkpoints",
+       "It also sends each checkpoint.", Form::kSwitch},
   };
 }
 
@@ -82,7 +106,8 @@ Parameters WireProfileFlags() {
 }  // namespace
 
 Parameters EndpointFlags() {
-  return SubscriptionFlags() + PolicyFlags() + WireProfileFlags();
+  return SubscriptionFlags() + PolicyFlags() + WireProfileFlags() +
+         AuditOutputFlags();
 }
 
 }  // namespace postern::cli

@@ -90,7 +90,7 @@ Command Create() {
       {"--kind", "KIND", "endpoint.kind",
        "http, pull (no --url) or audit-stream (no --types). Default: http."},
       {"--audit-format", "FORMAT", "endpoint.audit_format",
-       "A stream's body: json or splunk-hec. Default: json."}};
+       "A stream's body: json, splunk-hec, ecs, gelf or cef. Default: json."}};
   return Rpc<v1::CreateEndpointRequest, v1::Endpoint>{
       .name = "create",
       .summary =

@@ -13,7 +13,10 @@ namespace {
 constexpr Parameter kEventId{"ID", "", "id", "The event's id."};
 
 std::string Explanation(const google::protobuf::Message& message) {
-  const auto& response = dynamic_cast<const v1::ExplainEventResponse&>(message);
+  auto response = dynamic_cast<const v1::ExplainEventResponse&>(message);
+  for (v1::Verdict& verdict : *response.mutable_verdicts()) {
+    if (!verdict.attempt_url().empty()) verdict.set_url(verdict.attempt_url());
+  }
   return fmt::format(
       "The event is {}.\n\n{}", Escape(response.summary()),
       response.verdicts().empty() && response.next_page_token().empty()

@@ -61,12 +61,22 @@ std::string Problems(const v1::InstallationStatus& status) {
   return text.empty() ? "Nothing needs attention.\n" : text;
 }
 
+std::string Rollback(const v1::InstallationStatus& status) {
+  std::string text;
+  for (const std::string& sentence : status.after_rollback())
+    text += "  " + Escape(sentence) + "\n";
+  return text.empty()
+             ? ""
+             : "After a rollback to the release before:\n" + text + "\n";
+}
+
 absl::Status RunStatus(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Client client, Connect(arguments, kAdminAddress));
   v1::InstallationStatus status;
   RETURN_IF_ERROR(client.Call(v1::GetStatusRequest(), status));
   RETURN_IF_ERROR(Print(arguments, status, [&](const auto& /*status*/) {
-    return Services(status) + "\n" + Work(status) + "\n" + Problems(status);
+    return Services(status) + "\n" + Work(status) + "\n" + Rollback(status) +
+           Problems(status);
   }));
   if (status.problems().empty()) return absl::OkStatus();
   return FoundFault("needs attention; docs/operations.md has the runbooks");

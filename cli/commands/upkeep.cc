@@ -12,6 +12,7 @@
 #include "libs/common/platform/duration.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/retention/tables.h"
 #include "postern/v1/upkeep.pb.h"
 #include "postern/v1/usage.pb.h"
 
@@ -62,6 +63,8 @@ absl::Status Prune(const Arguments& arguments) {
 absl::Status RunChore(const Arguments& arguments) {
   v1::RunChoreRequest request;
   RETURN_IF_ERROR(FillRequest(arguments, request));
+  if (arguments.Get("--limit") && request.limit() == 0)
+    return Invalid("--limit: must be from 1 to 100000");
   ASSIGN_OR_RETURN(const Client client, Connect(arguments, kAdminAddress));
 
   int64_t handled = 0;
@@ -76,11 +79,13 @@ absl::Status RunChore(const Arguments& arguments) {
 }
 
 Command PruneCommand() {
+  static const std::string kTableHelp =
+      fmt::format("Any of {}. Default: all.", retention::TableNames());
   const Parameters parameters{
       {"--dry-run", "", "dry_run", "Count, and delete nothing.", Form::kSwitch},
-      {"--table", "NAME", "tables",
-       "Any of events, deliveries, usage, endpoints and keys. Default: all.",
-       Form::kList},
+      {"--table", "NAME", "tables", kTableHelp, Form::kList},
+      {"--older-than", "DURATION", "older_than",
+       "Prune by this age, in place of each table's retention."},
       {"--chunk", "N", "chunk",
        "The most rows in one transaction. Default: prune_chunk."},
   };
@@ -90,11 +95,15 @@ Command PruneCommand() {
           .run = Prune,
           .examples =
               "postern prune --dry-run\n"
+              "postern prune --older-than 90d\n"
               "postern prune --table events --table deliveries"};
 }
 
 Command ChoreCommands() {
-  const Parameters name{{"NAME", "", "name", "As in `postern chores list`."}};
+  const Parameters own{
+      {"NAME", "", "name", "As in `postern chores list`."},
+      {"--limit", "N", "limit",
+       "For retries: one pass, over this many deliveries at most."}};
   return {
       .name = "chores",
       .summary = "See and run the sweeper's chores.",
@@ -107,12 +116,13 @@ Command ChoreCommands() {
                   Table({"name", "last_success_at", "summary"})},
               {.name = "run",
                .summary = "Run a chore to its end, even if it is switched off.",
-               .parameters = name + ConnectionParameters(kAdminAddress),
+               .parameters = own + ConnectionParameters(kAdminAddress),
                .run = RunChore},
           },
       .examples =
           "postern chores list\n"
-          "postern chores run retries"};
+          "postern chores run retries\n"
+          "postern chores run retries --limit 100"};
 }
 
 Command UsageCommand() {

@@ -11,7 +11,7 @@
 
 #include <cerrno>
 
-#include "cli/dev/descriptor.h"
+#include "cli/descriptor.h"
 
 namespace postern::cli {
 namespace {

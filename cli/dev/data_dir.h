@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "cli/dev/descriptor.h"
+#include "cli/descriptor.h"
 #include "cli/env_file.h"
 
 namespace postern::cli {

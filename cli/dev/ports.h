@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "cli/dev/descriptor.h"
+#include "cli/descriptor.h"
 
 namespace postern::cli {
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "cli/descriptor.h"
 #include "cli/dev/child.h"
 #include "cli/dev/data_dir.h"
-#include "cli/dev/descriptor.h"
 
 namespace postern::cli {
 

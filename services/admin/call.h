@@ -8,6 +8,7 @@
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/guard/guard.h"
+#include "libs/common/domain/guard/proxies.h"
 #include "libs/common/domain/policy/policy.h"
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
@@ -23,6 +24,7 @@ struct Admin {
   const crypto::Keyring& keyring;
   const audit::Keys& audit_keys;
   const guard::AddressGuard& guard;
+  const guard::TrustedProxies& proxies;
   const policy::Policy& defaults;
   // Where browsers reach the portal.
   std::string_view origin;

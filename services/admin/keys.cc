@@ -94,7 +94,9 @@ absl::StatusOr<v1::Key> RevokeKey(const Call& call,
     RETURN_IF_ERROR(call.Check(Action::kChange, access::ApiKey{*key}));
     ASSIGN_OR_RETURN(key, api_keys::Revoke(tx, id));
     if (!key) return not_found;
-    RETURN_IF_ERROR(call.Audit(tx, ChangeOf(*key, "key.revoke")));
+    // A key that was revoked before keeps that time.
+    if (FromProto(key->revoked_at()) == tx.now())
+      RETURN_IF_ERROR(call.Audit(tx, ChangeOf(*key, "key.revoke")));
     return *key;
   });
 }

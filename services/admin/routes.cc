@@ -47,7 +47,8 @@ class Routes {
     router_.Add<Request>(
         [&admin = admin_, handle](const v1::Key& caller, const Request& request,
                                   const grpc::ServerContext& context) {
-          return handle(Call{admin, caller, ClientIp(context)}, request);
+          return handle(Call{admin, caller, ClientIp(context, admin.proxies)},
+                        request);
         });
   }
 
@@ -98,8 +99,8 @@ void AddRoutes(const Admin& admin, Router& router) {
 
   routes.Add(AppendAuditEntry, AppendAuditEntries, EraseAuditSubject);
   routes.AddWithSealedTokens(ListAuditEntries);
-  routes.Add(ListAuditChains, ReadAuditChain, VerifyAuditChain,
-             CheckpointAudit);
+  routes.Add(ListAuditChains, ReadAuditChain, VerifyAuditChain, CheckpointAudit,
+             ArchiveAuditChain);
 }
 
 }  // namespace postern::admin

@@ -19,7 +19,9 @@
 #include "libs/common/store/master_keys/master_keys.h"
 #include "libs/common/store/migrations/migrate.h"
 #include "libs/common/store/monitoring/heartbeats.h"
+#include "libs/common/store/queue/writer.h"
 #include "libs/common/store/retention/pruning.h"
+#include "services/admin/audit/chainer.h"
 #include "services/admin/call.h"
 #include "services/admin/routes.h"
 #include "services/admin/web/gateway.h"
@@ -37,12 +39,15 @@ absl::Status Run(const settings::Settings& settings) {
                    policy::DefaultPolicy(settings));
   ASSIGN_OR_RETURN(const guard::AddressGuard guard,
                    guard::AddressGuard::Create(settings));
+  ASSIGN_OR_RETURN(const guard::TrustedProxies proxies,
+                   guard::TrustedProxies::Parse(settings.trusted_proxies));
   ASSIGN_OR_RETURN(const std::unique_ptr<db::Database> db,
                    db::Database::Open(settings));
   ASSIGN_OR_RETURN(const audit::Keys audit_keys,
                    audit::Keys::Parse(settings.audit_signing_key,
                                       settings.audit_public_keys));
   retention::LogSkippedTables(settings);
+  queue::StartCounters();
 
   api_keys::Authorizer authorizer(*db, settings);
   Upstreams upstreams(settings);
@@ -52,7 +57,7 @@ absl::Status Run(const settings::Settings& settings) {
                  Reply(response, "ok\n", "text/plain");
                });
     ServePages(settings, server);
-    ServeGateway(authorizer, upstreams, server);
+    ServeGateway(authorizer, proxies, upstreams, server);
   };
   ASSIGN_OR_RETURN(
       const std::unique_ptr<service::HttpServer> http,
@@ -67,12 +72,16 @@ absl::Status Run(const settings::Settings& settings) {
       keyring,
       audit_keys,
       guard,
+      proxies,
       defaults,
       settings.console_url.empty() ? http->origin() : settings.console_url};
   Router router(authorizer);
   AddRoutes(admin, router);
 
   loop::Loop heartbeat = monitoring::Heartbeat(*db, settings::Role::kAdmin);
+  Chainer chainer(*db, keyring);
+  loop::Loop chaining("audit_outbox", Chainer::kPace,
+                      [&] { return chainer.Run(); });
   const auto prerequisite = [&] {
     RETURN_IF_ERROR(migrations::CheckSchema(*db));
     return master_keys::AdoptKeyring(*db, keyring);
@@ -80,7 +89,7 @@ absl::Status Run(const settings::Settings& settings) {
   return service::Serve(
       settings,
       {.rpcs = router.services(),
-       .loops = {&heartbeat},
+       .loops = {&heartbeat, &chaining},
        .prerequisite = prerequisite,
        .listening = [&](grpc::Server& server) { upstreams.Open(server); },
        .drain = [&] { upstreams.Close(); }});

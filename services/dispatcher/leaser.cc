@@ -17,7 +17,6 @@
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/endpoint_state.h"
 #include "libs/common/domain/policy/shares.h"
-#include "libs/common/domain/wire/secrets.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/audit_log/streams.h"
 #include "libs/common/store/catalog/catalog.h"
@@ -63,8 +62,8 @@ absl::StatusOr<Recipient> Prepare(const Dispatcher& dispatcher,
         fmt::format("nothing can be sent to {}", kind.noun));
   ASSIGN_OR_RETURN(const auto secrets,
                    Annotate("its secrets cannot be opened",
-                            wire::OpenSecrets(dispatcher.keyring, candidate.id,
-                                              candidate.sealed_secrets)));
+                            kinds::OpenSecrets(dispatcher.keyring, candidate.id,
+                                               candidate.sealed_secrets)));
   // An endpoint's timeout may date from when leases were longer.
   const absl::Duration lease = dispatcher.settings.stranded_after;
   const absl::Duration timeout = state.policy.request_timeout;
@@ -198,6 +197,7 @@ absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
   for (const queue::Candidate& candidate : candidates) {
     if (!writer.states().contains(candidate.id)) continue;
     EndpointState& state = writer.states().at(candidate.id);
+    if (state.moved_at != candidate.moved_at) continue;
     absl::StatusOr<Recipient> recipient =
         Prepare(dispatcher_, candidate, state, tx.now());
     if (!recipient.ok()) {

@@ -65,6 +65,7 @@ void Count(const Ended& ended, usage::TrafficCounter& traffic) {
 Settler::Settler(db::Database& db, const policy::Policy& defaults)
     : db_(db), defaults_(defaults) {
   TheMeters();
+  queue::StartCounters();
 }
 
 struct Settler::Call {

@@ -51,6 +51,12 @@ void Export(const v1::InstallationStatus& status) {
   Set("queue_overdue_seconds",
       "How late the sweeper is for a due retry or an expired lease.",
       status.overdue_seconds());
+  Set("critical_oldest_age_seconds",
+      "The age of the oldest delivery that a critical endpoint is owed.",
+      status.critical_oldest_age_seconds());
+  Set("audit_outbox_oldest_age_seconds",
+      "How long an entry of postern.audit() has waited to be chained.",
+      status.audit_outbox_age_seconds());
   Set("open_breakers", "Endpoints whose breaker is open.",
       status.open_breakers());
   Set("dead_letters", "Events that wait for an operator.",

@@ -19,6 +19,7 @@
 #include "libs/common/store/migrations/migrate.h"
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "libs/common/store/pass.h"
+#include "libs/common/store/queue/writer.h"
 #include "libs/common/store/retention/pruning.h"
 #include "libs/common/store/retention/shared_settings.h"
 #include "libs/common/store/usage/usage.h"
@@ -34,6 +35,7 @@ absl::Status Run(const settings::Settings& settings) {
   const std::vector<chores::Chore> chores =
       chores::MakeChores(*db, settings, defaults, chores::Trigger::kSchedule);
   retention::LogSkippedTables(settings);
+  queue::StartCounters();
   ASSIGN_OR_RETURN(const audit::Keys keys,
                    audit::Keys::Parse(settings.audit_signing_key,
                                       settings.audit_public_keys));

@@ -22,6 +22,7 @@ ENTRY_FIELDS = (
     "action target actor_key target_key actor_label target_label ip context previous_hash"
 )
 CHECKPOINT_FIELDS = "version environment scope sequence hash signed_at key_id"
+ANCHOR_LABEL = b"postern.audit.anchor"
 INTS = {"version", "sequence", "recorded_at", "occurred_at", "signed_at", "actor_key", "target_key"}
 BYTES = {"actor_label", "target_label", "ip", "context", "previous_hash", "hash", "signature"}
 
@@ -41,7 +42,7 @@ def fault(chain: Chain, sequence: int, problem: str) -> Fault:
 
 @dataclass(frozen=True)
 class Line:
-    """An entry or a checkpoint."""
+    """An entry, a checkpoint or an anchor."""
 
     chain: Chain
     sequence: int
@@ -71,8 +72,9 @@ def parse(raw: bytes, label: bytes, fields: list[str], proof: str) -> Line:
     texts = dict(pairs)
     if not all(isinstance(text, str) for text in texts.values()):
         raise ValueError("a value is not a string")
-    if texts["version"] != "1":
-        raise ValueError("its version is not 1")
+    version = "2" if label == ANCHOR_LABEL else "1"
+    if texts["version"] != version:
+        raise ValueError(f"its version is not {version}")
     values = {name: decode(name, text) for name, text in texts.items()}
     body = b"".join(values[name] if name in INTS else counted(values[name]) for name in fields)
     chain = (texts["environment"], texts["scope"])
@@ -109,16 +111,27 @@ def verify(export: Path, keys: list[bytes]) -> None:
         export / "checkpoints.jsonl", b"postern.audit.checkpoint", CHECKPOINT_FIELDS, "signature"
     )
 
+    def check_signature(line: Line, noun: str) -> None:  # 4
+        key = trusted.get(line.values["key_id"])
+        if key is None:
+            raise fault(line.chain, line.sequence, f"the {noun}'s key is not trusted")
+        if not signature_holds(key, line.encoded, line.values["signature"]):
+            raise fault(line.chain, line.sequence, f"the {noun}'s signature does not verify")
+
     signed: dict[tuple[Chain, int], set[bytes]] = {}
     for line in checkpoints:
-        key = trusted.get(line.values["key_id"])
-        if key is None:  # 4
-            raise fault(line.chain, line.sequence, "the checkpoint's key is not trusted")
-        if not signature_holds(key, line.encoded, line.values["signature"]):  # 4
-            raise fault(line.chain, line.sequence, "the checkpoint's signature does not verify")
+        check_signature(line, "checkpoint")
         signed.setdefault((line.chain, line.sequence), set()).add(line.values["hash"])
 
     heads: dict[Chain, tuple[int, bytes]] = {}
+    if (export / "anchors.jsonl").exists():
+        for line in read(export / "anchors.jsonl", ANCHOR_LABEL, CHECKPOINT_FIELDS, "signature"):
+            check_signature(line, "anchor")
+            if line.chain in heads:
+                raise fault(line.chain, line.sequence, "the chain has a second anchor")
+            heads[line.chain] = (line.sequence, line.values["hash"])
+    archived = sum(last for last, _ in heads.values())
+
     for line in entries:
         last, last_hash = heads.get(line.chain, (0, bytes(32)))
         digest = hashlib.sha256(line.encoded).digest()
@@ -135,7 +148,8 @@ def verify(export: Path, keys: list[bytes]) -> None:
     if signed:  # 5
         chain, sequence = min(signed)
         raise fault(chain, sequence, "the checkpoint has no entry")
-    print(f"whole: {sum(last for last, _ in heads.values())} entries in {len(heads)} chains")
+    count = sum(last for last, _ in heads.values()) - archived
+    print(f"whole: {count} entries in {len(heads)} chains")
 
 
 def main(arguments: list[str]) -> int:

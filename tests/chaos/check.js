@@ -152,6 +152,15 @@ const GUARANTEES = {
     }
   },
 
+  *audit({ emissions, audited }) {
+    const entries = groupBy(audited, (name) => name);
+    for (const { name, fate } of emissions.filter(({ via }) => via === "sql")) {
+      const count = entries.get(name)?.length ?? 0;
+      if (count !== (fate === "committed" ? 1 : 0))
+        yield `${name} was ${fate}, and has ${count} entries`;
+    }
+  },
+
   *leftovers({ leftovers }) {
     for (const [kind, count] of Object.entries(leftovers)) if (count > 0) yield `${count} ${kind}`;
   },

@@ -10,7 +10,7 @@ import { digest } from "./receivers.js";
  *
  * @typedef {object} Emission
  * @property {string} name Unique, and carried in the payload.
- * @property {"sql" | "rpc"} via
+ * @property {"sql" | "rpc"} via One that is emitted in SQL also has an audit entry.
  * @property {string} type
  * @property {string} [tenant]
  * @property {string} [key] Its ordering key.
@@ -29,7 +29,7 @@ const INCONCLUSIVE = ["UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED"];
 
 /** An application that emits one transaction or call at a time. Nobody else uses its keys. */
 class Host {
-  #name;
+  name;
   #emissions;
   #count = 0;
   #epoch = 0;
@@ -42,18 +42,18 @@ class Host {
    */
   constructor(via, number, seed, emissions) {
     this.via = via;
-    this.#name = `${via}${number}`;
+    this.name = `${via}${number}`;
     this.#emissions = emissions;
-    this.random = new Random(seed, this.#name);
+    this.random = new Random(seed, this.name);
   }
 
   /** Makes up a few events, and notes them with the fate that they have unless more is learnt. */
   compose(fate) {
     const { random, via } = this;
     return Array.from({ length: random.oneIn(2) ? 1 : random.between(2, 5) }, () => {
-      const name = `${this.#name}-${++this.#count}`;
+      const name = `${this.name}-${++this.#count}`;
       const [type, tenant] = [random.pick(TYPES), random.pick(TENANTS)];
-      const line = `${this.#name}-${this.#epoch}-${random.between(1, 3)}`;
+      const line = `${this.name}-${this.#epoch}-${random.between(1, 3)}`;
       const key = random.oneIn(2) ? line : undefined;
       // Spacing, an escape and a number that would not survive being parsed and printed.
       const filler = "é".repeat(random.between(0, random.oneIn(50) ? 20_000 : 200));
@@ -81,6 +81,10 @@ async function transact(host, postern, session) {
     for (const { emission, fields } of events) {
       const { type, payload, ...named } = fields;
       emission.id = await postern.emit(type, payload, named, session);
+      await session.query("SELECT postern.audit('emit', $1, scope => 'tenant:' || $2)", [
+        emission.name,
+        host.name,
+      ]);
     }
   };
   const events = host.compose("rolled back");

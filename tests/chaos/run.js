@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { allOf } from "../e2e/history-support.js";
+import { until } from "../harness/index.js";
 import {
   countLeftovers,
   countOwed,
+  countStored,
   findEventsNamed,
   watchLongLeases,
 } from "../harness/storage/index.js";
@@ -23,6 +26,7 @@ import { Receivers } from "./receivers.js";
  * @property {import("./faults.js").Fault[]} faults
  * @property {{endpoint: string, sequence: number, start: number}[]} overdue Senders' leases that
  *   were still open after `request_timeout`, and when each began, in ms since the epoch.
+ * @property {string[]} audited The emissions that have an audit entry, once for each entry.
  * @property {Record<string, number>} leftovers Rows that should be gone, by kind.
  */
 
@@ -51,6 +55,15 @@ async function settleDoubts(postern, doubted) {
     emission.fate = stored.has(emission.name) ? "committed" : "rolled back";
     emission.id ??= stored.get(emission.name);
   }
+}
+
+/** Waits for the hosts' audit entries to be chained. Throws unless the chains verify. */
+async function readAudited(postern) {
+  const unchained = async () => (await countStored(postern, "unchainedEntries"))[0];
+  await until(async () => (await unchained()) === 0, "audit entries to be chained");
+  await postern.cli(["audit", "verify"]);
+  const entries = await allOf(postern.api.listAuditEntries, { action: "emit", page_size: 500 });
+  return entries.map(({ actor }) => actor);
 }
 
 function nameEndpoints(leases, endpointNames) {
@@ -110,8 +123,9 @@ export async function runChaos(scope, { seed, duration, sabotage, onFault }) {
   await Promise.all([drain(postern).finally(() => end.abort()), listening]);
   const doubted = emissions.filter(({ fate }) => fate === "unknown");
   await settleDoubts(postern, doubted);
+  const audited = await readAudited(postern);
   const leftovers = await countLeftovers(postern);
   const overdue = nameEndpoints(await longLeases(), endpointNames);
   const { receipts } = receivers;
-  return { emissions, doubted: doubted.length, receipts, faults, overdue, leftovers };
+  return { emissions, doubted: doubted.length, receipts, faults, overdue, audited, leftovers };
 }

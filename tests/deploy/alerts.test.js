@@ -65,6 +65,37 @@ const CASES = [
     summary: "A retry is 7m 0s late.",
   },
   {
+    alert: "PosternCriticalEndpointBehind",
+    input: gauge("postern_critical_oldest_age_seconds", "0+60x10"),
+    quiet: "5m",
+    firing: "6m",
+    summary: "A critical endpoint has been owed a delivery for 6m 0s.",
+  },
+  {
+    alert: "PosternCriticalDeliveriesExhausted",
+    input: [series("postern_critical_deliveries_exhausted_total", "0x4 1x9")],
+    quiet: "4m",
+    firing: "5m",
+    summary: "A delivery to a critical endpoint was given up on.",
+  },
+  {
+    alert: "PosternDeliveriesExhausted",
+    input: [
+      series("postern_deliveries_exhausted_total", "0x4 1x9", { reason: "out_of_attempts" }),
+      series("postern_deliveries_exhausted_total", "0+9x9", { reason: "discarded" }),
+    ],
+    quiet: "4m",
+    firing: "5m",
+    summary: "Deliveries were given up on in the last hour.",
+  },
+  {
+    alert: "PosternAuditEntriesNotChained",
+    input: gauge("postern_audit_outbox_oldest_age_seconds", "0+60x10"),
+    quiet: "6m",
+    firing: "7m",
+    summary: "An audit entry has waited 7m 0s to be chained.",
+  },
+  {
     alert: "PosternDeadLetters",
     input: gauge("postern_dead_letters", "0 0 1"),
     quiet: "1m",

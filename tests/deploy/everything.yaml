@@ -76,6 +76,7 @@ ingress:
   className: nginx
   annotations: {nginx.ingress.kubernetes.io/backend-protocol: HTTPS}
   tlsSecret: postern-example
+  trustedProxies: [10.42.0.0/16, "fd00:42::/48"]
 monitoring:
   serviceMonitor: {enabled: true, labels: {release: prometheus}}
   alerts:

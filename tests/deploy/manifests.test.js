@@ -134,6 +134,7 @@ test("an optional value may be null", async () => {
     "database.sidecarVolumes",
     "console.url",
     "console.portalOrigins",
+    "ingress.trustedProxies",
   ];
   assert.deepEqual(await render(...optional.map((name) => `--set=${name}=null`)), await render());
 });
@@ -153,6 +154,7 @@ test("a mistake in the values is refused, and named", async () => {
     "ingress.enabled=true,ingress.host=*.example": /console.url: is required/,
     "internalCidrs={10.0.0.1}": /internalCidrs/,
     "deniedCidrs={0.0.0.0/0}": /deniedCidrs/,
+    "ingress.trustedProxies={0.0.0.0/0}": /trustedProxies/,
     "nat64Cidrs={64:ff9b::/80}": /nat64Cidrs/,
     "settings.relay_cadence=often": /relay_cadence/,
     "sender.replicas=null": /replicas/,

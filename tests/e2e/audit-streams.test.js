@@ -4,7 +4,20 @@ import assert from "node:assert/strict";
 
 import { duration, startReceiver, test, until } from "../harness/index.js";
 import { ageDeliveries, ageFailures } from "../harness/storage/index.js";
-import { append, entriesOf, ENTRY, parseLines, PERSONAL, SCOPE, stored } from "./audit-support.js";
+import {
+  accepted,
+  append,
+  entriesIn,
+  entriesOf,
+  ENTRY,
+  parseLines,
+  PERSONAL,
+  SCOPE,
+  stored,
+  stream,
+  STREAM,
+  through,
+} from "./audit-support.js";
 import { allOf, finish } from "./history-support.js";
 import {
   alone,
@@ -20,26 +33,8 @@ import {
   verify,
 } from "./support.js";
 
-const STREAM = { kind: "AUDIT_STREAM", types: [] };
 const HEC = { audit_format: "SPLUNK_HEC" };
 const PERSISTENT = { policy: { breaker_threshold: 0 } };
-
-const stream = (site, answer, fields) => site.hook(answer, { ...STREAM, ...fields });
-
-const entriesIn = (request) =>
-  request.text.startsWith('{"time"')
-    ? pluck(parseLines(request.text), "event")
-    : request.json.data.entries;
-
-const accepted = ({ requests }) => requests.filter(({ status }) => status === 200);
-
-// Waits until the receiver has accepted `last`, and returns all that it has of that chain.
-const through = (hook, last) =>
-  until(() => {
-    const entries = accepted(hook).flatMap(entriesIn);
-    const chain = entries.filter(({ scope }) => scope === last.scope);
-    return pluck(chain, "hash").includes(last.hash) && chain;
-  }, `sequence ${last.sequence} of ${last.scope}`);
 
 function assertUnbroken(entries, count) {
   assert.deepEqual(pluck(entries, "sequence"), range(count, 1));

@@ -5,10 +5,10 @@ import { createHash, createPrivateKey, createPublicKey, sign } from "node:crypto
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { binary, run } from "../harness/index.js";
+import { binary, run, until } from "../harness/index.js";
 import { StoredChain } from "../harness/storage/index.js";
 import { allOf } from "./history-support.js";
-import { range } from "./support.js";
+import { pluck, range } from "./support.js";
 
 // With no sweeper, nothing is signed unless the test asks.
 export const ADMIN_ONLY = { replicas: { relay: 0, dispatcher: 0, sender: 0, sweeper: 0 } };
@@ -44,6 +44,39 @@ export const entriesOf = async ({ api }, scope = SCOPE) =>
 
 export const personalOf = (entry) =>
   Object.fromEntries(Object.keys(PERSONAL).flatMap((it) => (entry[it] ? [[it, entry[it]]] : [])));
+
+export const STREAM = { kind: "AUDIT_STREAM", types: [] };
+
+export const stream = (site, answer, fields) => site.hook(answer, { ...STREAM, ...fields });
+
+export const entriesIn = (request) =>
+  request.text.startsWith('{"time"')
+    ? pluck(parseLines(request.text), "event")
+    : request.json.data.entries;
+
+export const accepted = ({ requests }) => requests.filter(({ status }) => status === 200);
+
+// Waits until the receiver has accepted `last`, and returns all that it has of that chain.
+export const through = (hook, last) =>
+  until(() => {
+    const entries = accepted(hook).flatMap(entriesIn);
+    const chain = entries.filter(({ scope }) => scope === last.scope);
+    return pluck(chain, "hash").includes(last.hash) && chain;
+  }, `sequence ${last.sequence} of ${last.scope}`);
+
+// Calls postern.audit() as a host does.
+export function appendInSql({ db, environment }, fields = {}, session = db) {
+  const named = { ...ENTRY, environment, ...fields };
+  const list = Object.keys(named).map((name, i) => `${name} => $${i + 1}`);
+  return session.query(`SELECT postern.audit(${list})`, Object.values(named));
+}
+
+// Waits until a chain has that many entries, and returns them.
+export const chained = (site, count, scope = SCOPE) =>
+  until(async () => {
+    const entries = await entriesOf(site, scope);
+    return entries.length >= count && entries;
+  }, `${count} entries in ${scope}`);
 
 // Runs `postern audit` on the site's environment alone.
 export const audit = (site, ...args) =>
@@ -142,9 +175,9 @@ export const hashedBytes = (it) =>
     ...[it.actor_label, it.target_label, it.ip, it.context, it.previous_hash].map(bytes),
   ]);
 
-export const signedBytes = (it) =>
+export const signedBytes = (it, label = "postern.audit.checkpoint") =>
   Buffer.concat([
-    text("postern.audit.checkpoint"),
+    text(label),
     int(it.version),
     ...[it.environment, it.scope].map(text),
     int(it.sequence),
@@ -172,8 +205,8 @@ export const publicKeyOf = (seed) =>
 
 export const publicKey = ({ postern }) => publicKeyOf(postern.settings.audit_signing_key);
 
-export const signatureOf = (checkpoint, seed) =>
-  sign(null, signedBytes(checkpoint), privateKeyOf(seed)).toString("base64");
+export const signatureOf = (statement, seed, label) =>
+  sign(null, signedBytes(statement, label), privateKeyOf(seed)).toString("base64");
 
 // Changes one entry's action, and mends the hashes from there through `last`.
 export function rechain(entries, sequence, last = entries.length) {

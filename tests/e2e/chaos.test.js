@@ -144,6 +144,12 @@ forgery("two listeners that held one delivery", ["leases"], (history) => reclaim
 
 forgery("a claim that came after an ack", ["leases"], (history) => reclaim(history, 60_000));
 
+forgery("an audit entry that was lost", ["audit"], ({ audited }) => audited.pop());
+
+forgery("an audit entry that was chained twice", ["audit"], ({ audited }) =>
+  audited.push(audited[0]),
+);
+
 forgery("a gap in a sequence", ["sequence"], (history) => {
   plain(history).sequence += 1e6;
 });

@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { duration, test, until } from "../harness/index.js";
 import {
   allRelayed,
+  countDueRetries,
   countRunnable,
   forgetHolds,
   holdEndpointLock,
@@ -167,6 +168,19 @@ test("a retry does not wait for a crowd of another tenant's that fell due before
   await Promise.all([crowd.settled(100), quiet.settled(1)]);
   const ahead = (await readied()).indexOf(quiet.id);
   assert.ok(ahead <= 40, `${ahead} went before it`);
+});
+
+test("a retry sweep by hand makes one pass within its limit", async (t) => {
+  const site = await alone(t, { replicas: { sweeper: 0 } });
+  const [older, newer] = [await withRetries(site, "a", 5), await withRetries(site, "b", 5)];
+  await makeOverdue(older, "1 hour");
+  await makeOverdue(newer, "1 second");
+  const run = (...args) => site.run(["chores", "run", ...args], { check: false });
+  assert.equal((await run("retries", "--limit", "3")).stdout, "Done; handled 3.\n");
+  await older.settled(3);
+  assert.equal(await countDueRetries(site), 7);
+  assert.match((await run("retries", "--limit", "0")).stderr, /--limit: must be from 1/);
+  assert.match((await run("prune", "--limit", "3")).stderr, /only the chore retries/);
 });
 
 test("a scheduled event does not wait for a crowd of another tenant's", async (t) => {

@@ -133,6 +133,7 @@ test("a bad setting stops start-up and is named", async (t) => {
     ["admin", { max_in_flight: "many" }, /max_in_flight/],
     ["admin", { console_url: "https://example.com/path" }, /console_url/],
     ["admin", { portal_origins: "https://example.com; script-src *" }, /portal_origins/],
+    ["admin", { trusted_proxies: "ingress" }, /trusted_proxies/],
     ["sweeper", { audit_signing_key: "short" }, /audit_signing_key/],
   ];
   assert.deepEqual(new Set(cases.map(([role]) => role)), new Set(ROLES));

@@ -313,3 +313,30 @@ test("replicas never prune at once, and one finishes what a killed one began", a
   const logs = pluck(site.postern.replicas.sweeper, "log").join("");
   assert.equal(logs.match(/prune: starting/g).length, 1);
 });
+
+test("--older-than replaces retention, but not what is owed, kept for ever or the nonces' floor", async (t) => {
+  const site = await withoutDaily(t, { retain_traffic: "off" });
+  const { events } = await history(site, 3, 10);
+  await history(site, 2, 2);
+  await history(site, 1, 40);
+  await makeDeadLetter(site, events[0]);
+  await oldTraffic(site, 10);
+  for (const nonce of ["9", "11"]) {
+    await site.api.acceptNonce({ scope: "s", nonce });
+    await ageNonce(site, nonce, `${20 - nonce} minutes`);
+  }
+  assert.deepEqual(await prune(site, " --older-than 90d"), {});
+  assert.deepEqual(await prune(site, " --older-than 5d"), { events: 3, deliveries: 4 });
+  assert.deepEqual(await prune(site, " --older-than 1s --table nonces,traffic"), {
+    traffic: 1,
+    nonces: 1,
+  });
+  assert.match((await cli(site, "prune --older-than 1s")).stdout, /nonces +10m /);
+  assert.deepEqual(await storedEventIds(site), [events[0]]);
+  await invalid(site.api.prune({ older_than: duration(0) }), /older_than: /);
+});
+
+test("the help lists every table", async (t) => {
+  const { stdout } = await cli(await withoutDaily(t), "prune --help");
+  assert.ok(stdout.replace(/\s+/g, " ").includes(Object.keys(PRUNED_TABLES).join(", ")), stdout);
+});

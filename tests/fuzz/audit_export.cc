@@ -12,7 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/commands/audit.h"
+#include "cli/commands/audit/audit.h"
+#include "cli/commands/audit/files.h"
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/text.h"
 #include "tests/fuzz/fuzz.h"

@@ -119,6 +119,8 @@ void Run(std::string_view text) {
   REQUIRE(IsUtf8(text));
   REQUIRE(FindOne(text, "") == Trim(text));
   CheckRedaction(text, pointers);
+  const std::string rest = json::Remove(text, pointers);
+  REQUIRE(rest.empty() || json::Check(rest).ok());
   for (const std::string& pointer : pointers) {
     CompareWithProtobuf(text, pointer);
     CheckRepeatedKey(std::string(text), pointer);

@@ -10,6 +10,8 @@ export interface Kind {
   name: (endpoint: Endpoint) => string;
   /** What it gets, if that is not the events of its types. */
   gets?: string;
+  /** The settings that only this kind has, each in a few words. */
+  options?: (endpoint: Endpoint) => string[];
   /** It is part of the host's own system, so a tenant's key can only look at it. */
   belongsToHost: boolean;
   has: Features;

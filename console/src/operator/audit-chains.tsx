@@ -59,7 +59,16 @@ function Verdict({ chain, state }: { chain: AuditChain; state?: Verification }) 
   if (fault) return <Broken fault={fault} />;
   if (!state) return <Badge label="Not verified" tone="plain" />;
   if (state.error) return <span>Could not verify it: {describe(state.error)}</span>;
-  return <Badge label={`Verified through entry ${count(state.through)}`} tone="good" />;
+  return (
+    <>
+      <Badge label={`Verified through entry ${count(state.through)}`} tone="good" />
+      {chain.archivedThrough > 0 && (
+        <span>
+          Entries through {count(chain.archivedThrough)} are archived, and were not checked.
+        </span>
+      )}
+    </>
+  );
 }
 
 function ChainState({ chain }: { chain: AuditChain }) {

@@ -69,6 +69,14 @@ function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Kind }) {
             defaultChecked={endpoint?.internal}
           />
         )}
+        {can(Key_Permission.OPERATE) && (
+          <Check
+            label="Critical"
+            hint="An alarm is raised when it has been owed a delivery for five minutes."
+            name="critical"
+            defaultChecked={endpoint?.critical}
+          />
+        )}
       </fieldset>
       {kind.has.headers && <HeaderFields endpoint={endpoint} />}
       {kind.has.filters && <FilterFields endpoint={endpoint} />}
@@ -96,7 +104,10 @@ export function EndpointEditor({ endpoint }: { endpoint?: Endpoint }) {
       ...readDraft(form),
       externalId: text(form, "externalId"),
       labels: Object.fromEntries(pairs(form, "labels")),
-      ...(can(Key_Permission.OPERATE) && { internal: form.has("internal") }),
+      ...(can(Key_Permission.OPERATE) && {
+        internal: form.has("internal"),
+        critical: form.has("critical"),
+      }),
       ...(kind.has.types && {
         types: readTypes(form),
         ordered: form.has("ordered"),

@@ -53,10 +53,12 @@ function Settings({ endpoint }: { endpoint: Endpoint }) {
   const { tenant } = endpoint;
   const labels = Object.entries(endpoint.labels).map(([name, value]) => `${name}=${value}`);
   const policy = overrides(endpoint.policy);
+  const options = kindOf(endpoint).options?.(endpoint) ?? [];
   const traits = [
     kindOf(endpoint).label,
     endpoint.ordered && "ordered",
     endpoint.internal && "internal",
+    endpoint.critical && "critical",
     endpoint.customerTypesOnly && "customers' types only",
   ];
   return (
@@ -65,6 +67,7 @@ function Settings({ endpoint }: { endpoint: Endpoint }) {
         {tenant ? <Link href={withParams("/endpoints", { tenant })}>{tenant}</Link> : "All tenants"}
       </Fact>
       <Fact name="Kind">{traits.filter(Boolean).join(", ")}</Fact>
+      <Fact name="Options">{options.length > 0 && <Chips items={options} />}</Fact>
       <Fact name="External id">{endpoint.externalId}</Fact>
       <Fact name="Labels">{labels.length > 0 && <Chips items={labels.sort()} />}</Fact>
       <Fact name="Policy">{policy.length > 0 && <Chips items={policy} />}</Fact>

@@ -54,7 +54,10 @@ function Explanation({ id }: { id: string }) {
           row.deliveryId ? `/deliveries/${row.deliveryId}` : `/endpoints/${row.endpointId}`
         }
         columns={[
-          { label: "Endpoint", cell: (row) => row.url || <EndpointName id={row.endpointId} /> },
+          {
+            label: "Endpoint",
+            cell: (row) => row.attemptUrl || row.url || <EndpointName id={row.endpointId} />,
+          },
           { label: "Verdict", cell: (row) => <VerdictBadge reason={row.reason} /> },
           { label: "Why", cell: (row) => <Why verdict={row} />, class: "prose" },
           { label: "When", cell: (row) => row.time && <Time at={row.time} />, class: "end" },

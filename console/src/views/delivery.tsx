@@ -56,6 +56,7 @@ function AttemptRow({ attempt, latest, withheld }: AttemptProps) {
         <Fact name="Started">
           <Time at={attempt.startedAt} exact />
         </Fact>
+        <Fact name="Sent to">{attempt.url && <code>{attempt.url}</code>}</Fact>
         <Fact name="Error">{attempt.error !== look.label && attempt.error}</Fact>
         <Fact name="Response">
           {withheld ? "Only the host may read it." : !response && "No body was recorded."}

@@ -221,6 +221,9 @@ ingress:
   annotations: {}
   # The Secret with the host's certificate.
   tlsSecret: ""
+  # The networks of the controller's pods, and of any load balancer before them. The audit log
+  # believes their X-Forwarded-For. This applies to a proxy of your own too.
+  trustedProxies: []
 
 # The first two need the Prometheus Operator. The labels are those that it, or Grafana's
 # sidecar, selects by.

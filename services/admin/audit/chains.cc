@@ -9,10 +9,16 @@
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/audit/verifier.h"
 #include "libs/common/platform/db/database.h"
+#include "libs/common/platform/json/json.h"
+#include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
+#include "libs/common/store/audit_log/archive.h"
 #include "libs/common/store/audit_log/chains.h"
 #include "libs/common/store/audit_log/checkpoints.h"
+#include "libs/common/store/chores/chores.h"
+#include "libs/common/store/chores/exclusive.h"
+#include "libs/common/store/monitoring/releases.h"
 #include "services/admin/paging.h"
 
 namespace postern::admin {
@@ -42,7 +48,9 @@ absl::StatusOr<audit::ChainId> ChainFor(const Call& call, const auto& request) {
   ASSIGN_OR_RETURN(chain.scope,
                    access::AuditScopeFor(call.caller, request.scope()));
   if (chain.scope.empty()) return Invalid("scope: is required");
-  if (request.from() < 0) return Invalid("from: must not be negative");
+  if constexpr (requires { request.from(); }) {
+    if (request.from() < 0) return Invalid("from: must not be negative");
+  }
   return chain;
 }
 
@@ -82,6 +90,26 @@ absl::StatusOr<audit::ChainId> ParseChainToken(const std::string& token) {
   return audit::ChainId{text.substr(0, middle), text.substr(middle + 1)};
 }
 
+absl::Status Anchor(db::Transaction& tx, const Call& call,
+                    const audit::ChainId& chain,
+                    const v1::ArchiveAuditChainRequest& request) {
+  ASSIGN_OR_RETURN(const bool is_new,
+                   audit_log::AnchorChain(tx, call.audit_keys, chain, request));
+  if (!is_new) return absl::OkStatus();
+  RETURN_IF_ERROR(monitoring::CheckAllUpgraded(tx, "an archive"));
+  if (request.dry_run()) return absl::OkStatus();
+  const bool is_own = chain.environment == call.caller.environment();
+  return call.Audit(
+      tx, {.action = "audit.archive",
+           .scope = std::string(is_own ? audit::kEnvironmentScope
+                                       : audit::kPlatformScope),
+           .context = json::Object()
+                          .Text("environment", chain.environment)
+                          .Text("scope", chain.scope)
+                          .Json("last", std::to_string(request.last()))
+                          .Close()});
+}
+
 }  // namespace
 
 absl::StatusOr<v1::ListAuditChainsResponse> ListAuditChains(
@@ -90,6 +118,9 @@ absl::StatusOr<v1::ListAuditChainsResponse> ListAuditChains(
                    SelectionFor(call, request));
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
   ASSIGN_OR_RETURN(audit::ChainId last, ParseChainToken(request.page_token()));
+  const absl::Time signed_before = request.has_signed_before()
+                                       ? FromProto(request.signed_before())
+                                       : absl::InfiniteFuture();
   v1::ListAuditChainsResponse page;
   for (const std::string& key : call.audit_keys.PublicKeys())
     page.add_public_keys(key);
@@ -100,7 +131,8 @@ absl::StatusOr<v1::ListAuditChainsResponse> ListAuditChains(
       if (!next) return absl::OkStatus();
       if (page.chains_size() == size) break;
       last = *next;
-      ASSIGN_OR_RETURN(*page.add_chains(), audit_log::DescribeChain(tx, last));
+      ASSIGN_OR_RETURN(*page.add_chains(),
+                       audit_log::DescribeChain(tx, last, signed_before));
     }
     page.set_next_page_token(ChainToken(last));
     return absl::OkStatus();
@@ -119,10 +151,14 @@ absl::StatusOr<v1::ReadAuditChainResponse> ReadAuditChain(
 absl::StatusOr<v1::VerifyAuditChainResponse> VerifyAuditChain(
     const Call& call, const v1::VerifyAuditChainRequest& request) {
   ASSIGN_OR_RETURN(const audit::ChainId chain, ChainFor(call, request));
-  audit::ChainVerifier verifier(call.audit_keys, request.from());
+  audit::Range range{.from = std::max<int64_t>(request.from(), 1)};
+  if (request.to() != 0) range.to = request.to();
+  if (range.to < range.from) return Invalid("to: must not be below from");
+  audit::ChainVerifier verifier(call.audit_keys, range);
   int budget = audit_log::kPagesInStep;
   RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
-    return audit_log::VerifyChain(tx, chain, request.from(), verifier, budget);
+    return audit_log::VerifyChain(tx, chain, range.ReadFrom(), verifier,
+                                  budget);
   }));
   return verifier.verdict();
 }
@@ -133,6 +169,32 @@ absl::StatusOr<v1::CheckpointAuditResponse> CheckpointAudit(
                    SelectionFor(call, request));
   return call.db.Transact([&](db::Transaction& tx) {
     return audit_log::CheckpointChains(tx, call.audit_keys, selection, request);
+  });
+}
+
+absl::StatusOr<v1::ArchiveAuditChainResponse> ArchiveAuditChain(
+    const Call& call, const v1::ArchiveAuditChainRequest& request) {
+  ASSIGN_OR_RETURN(const audit::ChainId chain, ChainFor(call, request));
+  if (request.first() < 1 || request.last() < request.first())
+    return Invalid("first: must be from 1 to last");
+  if (!request.confirm() && !request.dry_run())
+    return absl::FailedPreconditionError(
+        "confirm: is required, since this deletes entries and rules out a "
+        "rollback");
+  if (request.resume_token().empty()) {
+    const auto anchor = [&](db::Transaction& tx) -> absl::StatusOr<Pass> {
+      RETURN_IF_ERROR(Anchor(tx, call, chain, request));
+      return Pass();
+    };
+    // Under this lock, a new stream is either seen here or starts at the
+    // anchor.
+    RETURN_IF_ERROR(chores::RunExclusively(call.db, chores::kStreamsChore,
+                                           db::IfLocked::kWait, anchor)
+                        .status());
+  }
+  if (request.dry_run()) return v1::ArchiveAuditChainResponse();
+  return call.db.Transact([&](db::Transaction& tx) {
+    return audit_log::DeleteArchived(tx, call.audit_keys, chain, request);
   });
 }
 

@@ -17,5 +17,7 @@ absl::StatusOr<v1::VerifyAuditChainResponse> VerifyAuditChain(
     const Call& call, const v1::VerifyAuditChainRequest& request);
 absl::StatusOr<v1::CheckpointAuditResponse> CheckpointAudit(
     const Call& call, const v1::CheckpointAuditRequest& request);
+absl::StatusOr<v1::ArchiveAuditChainResponse> ArchiveAuditChain(
+    const Call& call, const v1::ArchiveAuditChainRequest& request);
 
 }  // namespace postern::admin

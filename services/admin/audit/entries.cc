@@ -78,11 +78,9 @@ absl::StatusOr<v1::EraseAuditSubjectResponse> EraseAuditSubject(
         const bool erased,
         audit_log::EraseSubject(tx, call.caller.environment(), subject));
     response.set_erased(erased);
-    // Text that named no subject is not recorded, since it may be a name or an
-    // address that was typed by mistake. The entry has no context, because that
-    // would give the subject a new key.
-    return call.Audit(
-        tx, {.action = "audit.erase", .target = erased ? subject : ""});
+    if (!erased) return absl::OkStatus();
+    // The entry has no context, because that would give the subject a new key.
+    return call.Audit(tx, {.action = "audit.erase", .target = subject});
   }));
   return response;
 }

@@ -95,7 +95,9 @@ absl::StatusOr<v1::EventType> SetType(const Call& call,
         RETURN_IF_ERROR(catalog::Lock(tx, environment));
         ASSIGN_OR_RETURN(TypesByName stored, ReadTypes(tx, call, "", name, 1));
         v1::EventType& type = stored[name];
+        const std::string before = type.SerializeAsString();
         RETURN_IF_ERROR(ApplyTypeFields(request, type));
+        if (type.SerializeAsString() == before) return type;
         RETURN_IF_ERROR(catalog::WriteType(tx, environment, type));
         RETURN_IF_ERROR(call.Audit(
             tx,
@@ -159,8 +161,13 @@ absl::StatusOr<v1::ListTypesResponse> ListTypes(
 absl::StatusOr<v1::ConfigureCatalogResponse> ConfigureCatalog(
     const Call& call, const v1::ConfigureCatalogRequest& request) {
   RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
+    const std::string& environment = call.caller.environment();
+    RETURN_IF_ERROR(catalog::Lock(tx, environment));
+    ASSIGN_OR_RETURN(const bool refuses,
+                     catalog::RefusesUnknownTypes(tx, environment));
+    if (refuses == request.refuse_unknown_types()) return absl::OkStatus();
     RETURN_IF_ERROR(catalog::SetRefusesUnknownTypes(
-        tx, call.caller.environment(), request.refuse_unknown_types()));
+        tx, environment, request.refuse_unknown_types()));
     return call.Audit(tx, {.action = "catalog.configure",
                            .context = ToJson(request, Defaults::kShow)});
   }));

@@ -97,6 +97,14 @@ absl::StatusOr<Endpoint> Get(const Call& call, const std::string& text) {
 // Changes the endpoint, its secrets or its state.
 using Edit = std::function<absl::Status(Unsealed&, absl::Time now)>;
 
+bool ChangesNothing(const Unsealed& before, const Unsealed& after,
+                    absl::Time now) {
+  return SameSettings(before, after) && !after.state.deleted &&
+         before.state.health == after.state.health &&
+         std::max(before.state.resting_until, now) ==
+             std::max(after.state.resting_until, now);
+}
+
 // Applies `edit` under the endpoint's lock, audits it, and returns the endpoint
 // as it is then stored. The audit entry says which fields `mask` names.
 absl::StatusOr<Endpoint> Modify(const Call& call, const std::string& text,
@@ -107,9 +115,11 @@ absl::StatusOr<Endpoint> Modify(const Call& call, const std::string& text,
     RETURN_IF_ERROR(queue::LockStates(tx, call.defaults, {&id, 1}).status());
     ASSIGN_OR_RETURN(Unsealed record, ReadUnsealed(tx, call, id));
     RETURN_IF_ERROR(call.Check(Action::kChange, record.resource()));
-    const std::string old_url = record.endpoint.url();
+    const Unsealed before = record;
     RETURN_IF_ERROR(edit(record, tx.now()));
-    RETURN_IF_ERROR(StartAfreshIfMoved(tx, old_url, record));
+    if (ChangesNothing(before, record, tx.now()))
+      return Show(call, record, tx.now());
+    RETURN_IF_ERROR(StartAfreshIfMoved(tx, before.endpoint.url(), record));
     RETURN_IF_ERROR(record.state.deleted ? endpoints::Delete(tx, id)
                                          : WriteUnsealed(tx, call, record));
     RETURN_IF_ERROR(queue::StoreStates(tx, {{id, record.state}}));

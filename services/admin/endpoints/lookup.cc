@@ -1,15 +1,19 @@
 #include "services/admin/endpoints/lookup.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/access/redact.h"
+#include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/tenant.h"
 #include "libs/common/domain/wire/secrets.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/endpoints/search.h"
+#include "libs/common/store/monitoring/releases.h"
 #include "libs/common/store/position.h"
 #include "services/admin/paging.h"
 
@@ -42,12 +46,25 @@ absl::StatusOr<Unsealed> ReadUnsealed(db::Transaction& tx, const Call& call,
                    ReadVisible(tx, call, id));
   if (!record || record->state.deleted)
     return Annotate("id", NoSuchEndpoint(id));
-  auto secrets = wire::OpenSecrets(call.keyring, id, record->sealed_secrets);
+  auto secrets = kinds::OpenSecrets(call.keyring, id, record->sealed_secrets);
   return Unsealed{*std::move(record), std::move(secrets)};
+}
+
+bool SameSettings(const Unsealed& a, const Unsealed& b) {
+  using google::protobuf::util::MessageDifferencer;
+  return MessageDifferencer::Equals(a.endpoint, b.endpoint) &&
+         a.secrets.ok() == b.secrets.ok() &&
+         (!a.secrets.ok() ||
+          MessageDifferencer::Equals(*a.secrets, *b.secrets));
 }
 
 absl::Status WriteUnsealed(db::Transaction& tx, const Call& call,
                            Unsealed record) {
+  for (const std::string& name : kinds::FeaturesOf(record.endpoint)) {
+    if (std::ranges::count(record.stored_features, name) == 0)
+      RETURN_IF_ERROR(
+          monitoring::CheckAllUpgraded(tx, kinds::FindFeature(name)->noun));
+  }
   record.sealed_secrets =
       record.secrets.ok()
           ? wire::SealSecrets(call.keyring, record.id, *record.secrets)

@@ -38,7 +38,11 @@ struct Unsealed : endpoints::Record {
 absl::StatusOr<Unsealed> ReadUnsealed(db::Transaction& tx, const Call& call,
                                       EndpointId id);
 
-// Seals its secrets and stores it.
+// Whether two have the same settings and secrets.
+bool SameSettings(const Unsealed& a, const Unsealed& b);
+
+// Seals its secrets and stores it. It may gain a feature only once every
+// service has that.
 absl::Status WriteUnsealed(db::Transaction& tx, const Call& call,
                            Unsealed record);
 

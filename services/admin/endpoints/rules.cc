@@ -112,9 +112,8 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
     endpoint.clear_wire_profile();
 
   const bool moves = sets("url") || sets("internal");
-  RETURN_IF_ERROR(kinds::Of(endpoint.kind())
-                      .configure({endpoint, *record.secrets,
-                                  moves ? &call.guard : nullptr}));
+  RETURN_IF_ERROR(kinds::Configure(
+      {endpoint, *record.secrets, moves ? &call.guard : nullptr}));
 
   RETURN_IF_ERROR(events::CheckFilters(endpoint));
   RETURN_IF_ERROR(
@@ -136,7 +135,7 @@ const FieldMask& AllFields() {
     FieldMask mask;
     FieldMaskUtil::FromString(
         "url,types,description,ordered,internal,headers,external_id,labels,"
-        "filters,customer_types_only,policy,wire_profile",
+        "filters,customer_types_only,policy,wire_profile,audit_output,critical",
         &mask);
     return mask;
   }();

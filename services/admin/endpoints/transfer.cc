@@ -1,7 +1,5 @@
 #include "services/admin/endpoints/transfer.h"
 
-#include <google/protobuf/util/message_differencer.h>
-
 #include <optional>
 #include <string>
 
@@ -74,13 +72,12 @@ absl::Status MakeMatch(const Call& call, Endpoint given, const Unsealed& draft,
   // A portal may have set it since the file was made.
   if (record.endpoint.customer_types_only())
     given.set_customer_types_only(true);
+  // A file from the earlier release lacks these, and must not lift a filter or
+  // an alarm.
+  if (record.endpoint.critical()) given.set_critical(true);
+  if (record.endpoint.has_audit_output() && !given.has_audit_output())
+    *given.mutable_audit_output() = record.endpoint.audit_output();
   return ApplyFields(call, given, AllFields(), record);
-}
-
-bool Same(const Unsealed& a, const Unsealed& b) {
-  using google::protobuf::util::MessageDifferencer;
-  return MessageDifferencer::Equals(a.endpoint, b.endpoint) &&
-         MessageDifferencer::Equals(*a.secrets, *b.secrets);
 }
 
 absl::StatusOr<Imported> ImportOne(db::Transaction& tx, const Call& call,
@@ -104,7 +101,7 @@ absl::StatusOr<Imported> ImportOne(db::Transaction& tx, const Call& call,
         "an endpoint was deleted during the import; repeat it");
   ASSIGN_OR_RETURN(Unsealed record, before);
   RETURN_IF_ERROR(MakeMatch(call, given, draft, record));
-  const bool differs = !Same(*before, record);
+  const bool differs = !SameSettings(*before, record);
   if (existing && !differs) result.set_outcome(Imported::UNCHANGED);
   if (dry_run || result.outcome() == Imported::UNCHANGED) return result;
 
@@ -133,7 +130,9 @@ absl::StatusOr<Endpoint> WithSecrets(const Unsealed& record) {
   Endpoint endpoint = record.endpoint;
   endpoint.clear_health();
   *endpoint.mutable_headers() = record.secrets->headers();
-  if (kinds::Of(endpoint.kind()).signs) {
+  const kinds::Kind& kind = kinds::Of(endpoint.kind());
+  if (kind.reveal != nullptr) kind.reveal(*record.secrets, endpoint);
+  if (kind.signs) {
     endpoint.set_secret(record.secrets->current().secret());
     endpoint.set_signing_key(wire::SigningKeyText(record.secrets->current()));
   }

@@ -22,6 +22,7 @@
 #include "services/admin/history/filter.h"
 #include "services/admin/history/history_api.h"
 #include "services/admin/history/scan.h"
+#include "services/admin/history/urls.h"
 #include "services/admin/history/verdict.h"
 #include "services/admin/paging.h"
 
@@ -69,7 +70,13 @@ absl::StatusOr<v1::Verdict> VerdictFor(db::Transaction& tx, const Call& call,
   RETURN_IF_ERROR(stored.status());
   ASSIGN_OR_RETURN(const DeliveryFacts delivery,
                    Investigate(tx, call, *stored));
-  return JudgeDelivery(endpoint, delivery, tx.now());
+  v1::Verdict verdict = JudgeDelivery(endpoint, delivery, tx.now());
+  if (!delivery.entry && delivery.attempts > 0) {
+    ASSIGN_OR_RETURN(const UrlHistory urls,
+                     UrlHistory::Read(tx, call, endpoint));
+    verdict.set_attempt_url(urls.UrlOf(delivery.last_attempt));
+  }
+  return verdict;
 }
 
 }  // namespace

@@ -20,6 +20,7 @@
 #include "services/admin/history/blocker.h"
 #include "services/admin/history/filter.h"
 #include "services/admin/history/scan.h"
+#include "services/admin/history/urls.h"
 #include "services/admin/paging.h"
 
 namespace postern::admin {
@@ -67,7 +68,7 @@ absl::StatusOr<std::string> FillPage(const auto& request, auto walk, auto match,
   return ToToken(*after);
 }
 
-// Says where the delivery goes, and with what body.
+// Says where the delivery goes and its attempts went, and with what body.
 absl::Status AddRequest(db::Transaction& tx, const Call& call,
                         const deliveries::StoredDelivery& stored,
                         v1::Delivery& delivery) {
@@ -76,6 +77,9 @@ absl::Status AddRequest(db::Transaction& tx, const Call& call,
   if (!record) return absl::OkStatus();
   if (call.May(access::Action::kInspect, record->resource()))
     delivery.set_url(record->endpoint.url());
+  ASSIGN_OR_RETURN(const UrlHistory urls, UrlHistory::Read(tx, call, *record));
+  for (v1::Attempt& attempt : *delivery.mutable_attempts())
+    attempt.set_url(urls.UrlOf(attempt));
 
   const auto show_body = kinds::Of(stored.kind).show_body;
   if (show_body == nullptr) return absl::OkStatus();

@@ -73,12 +73,14 @@ absl::StatusOr<Hold> CreateHold(const Call& call,
                                 const v1::CreateHoldRequest& request) {
   ASSIGN_OR_RETURN(const std::string scope, HoldScopeOf(call, request));
   RETURN_IF_ERROR(CheckText("reason", request.reason(), kMaxReasonBytes));
-  holds::Hold hold;
+  holds::Created hold;
   RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
     ASSIGN_OR_RETURN(hold, holds::Create(tx, scope, request.reason()));
+    if (!hold.changed) return absl::OkStatus();
     return call.Audit(tx, HoldChange(scope, "hold.create"));
   }));
-  spdlog::info("hold: {} held {}", call.caller.id(), ScopeText(scope));
+  if (hold.changed)
+    spdlog::info("hold: {} held {}", call.caller.id(), ScopeText(scope));
   return ShowHold(hold);
 }
 

@@ -6,12 +6,15 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/platform/db/database.h"
+#include "libs/common/platform/duration.h"
 #include "libs/common/platform/loop/loop.h"
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/proto_time.h"
@@ -21,8 +24,10 @@
 #include "libs/common/store/chores/chores.h"
 #include "libs/common/store/chores/daily.h"
 #include "libs/common/store/chores/exclusive.h"
+#include "libs/common/store/monitoring/releases.h"
 #include "libs/common/store/monitoring/status.h"
 #include "libs/common/store/pass.h"
+#include "libs/common/store/queue/sweeps.h"
 #include "libs/common/store/retention/pruning.h"
 #include "libs/common/store/retention/shared_settings.h"
 #include "libs/common/store/retention/tables.h"
@@ -36,44 +41,74 @@ using Clock = std::chrono::steady_clock;
 // a shutdown need not wait for it.
 constexpr std::chrono::seconds kCallBudget(2);
 
-// Upkeep takes many transactions, so it is audited before the first.
-absl::Status AuditFirst(const Call& call, Change change) {
+constexpr int kLargestPass = 100'000;
+
+absl::Status AuditUpkeep(db::Transaction& tx, const Call& call, Change change) {
   change.scope = audit::kPlatformScope;
-  return call.db.Transact(
-      [&](db::Transaction& tx) { return call.Audit(tx, change); });
+  return call.Audit(tx, std::move(change));
+}
+
+absl::StatusOr<settings::Settings> PruneSettings(
+    const Call& call, const v1::PruneRequest& request,
+    std::span<const std::string> tables) {
+  ASSIGN_OR_RETURN(settings::Settings settings,
+                   retention::WithPublished(call.db, call.settings));
+  if (!request.has_older_than()) return settings;
+  const absl::Duration age = FromProto(request.older_than());
+  if (age < absl::Seconds(1) || age > kLongestDuration)
+    return Invalid("older_than: must be from 1s to {}",
+                   DurationText(kLongestDuration));
+  return retention::WithAge(std::move(settings), age, tables);
+}
+
+absl::StatusOr<Pass> RetryOldest(const Call& call, int limit) {
+  return chores::RunExclusively(call.db, chores::kRetriesChore,
+                                db::IfLocked::kWait, [&](db::Transaction& tx) {
+                                  return queue::ReadyOldestRetries(
+                                      tx, call.defaults, limit);
+                                });
 }
 
 }  // namespace
 
 absl::StatusOr<v1::InstallationStatus> GetStatus(
     const Call& call, const v1::GetStatusRequest& /*request*/) {
-  return monitoring::Survey(call.db, call.settings);
+  ASSIGN_OR_RETURN(v1::InstallationStatus status,
+                   monitoring::Survey(call.db, call.settings));
+  ASSIGN_OR_RETURN(const std::vector<std::string> sentences,
+                   call.db.Transact(monitoring::DescribeRollback));
+  status.mutable_after_rollback()->Add(sentences.begin(), sentences.end());
+  return status;
 }
 
 absl::StatusOr<v1::PruneResponse> Prune(const Call& call,
                                         const v1::PruneRequest& request) {
-  ASSIGN_OR_RETURN(const settings::Settings settings,
-                   retention::WithPublished(call.db, call.settings));
   const retention::Pruning::Options options{
       .tables = {request.tables().begin(), request.tables().end()},
       .chunk = request.chunk(),
       .dry_run = request.dry_run()};
+  ASSIGN_OR_RETURN(const settings::Settings settings,
+                   PruneSettings(call, request, options.tables));
   ASSIGN_OR_RETURN(
       retention::Pruning run,
       retention::Pruning::Open(settings, options, request.resume_token()));
-  if (!request.dry_run()) {
-    v1::PruneRequest facts;
-    for (const retention::RetainedTable* table : run.tables())
-      facts.add_tables(std::string(table->name));
-    RETURN_IF_ERROR(
-        AuditFirst(call, {.action = "prune", .context = ToJson(facts)}));
-  }
+  v1::PruneRequest facts;
+  for (const retention::RetainedTable* table : run.tables())
+    facts.add_tables(std::string(table->name));
+  if (request.has_older_than())
+    facts.set_allocated_older_than(
+        NewDuration(FromProto(request.older_than())));
 
+  bool recorded = false;
   std::map<std::string_view, int64_t> deleted;
   const auto step = [&](db::Transaction& tx) -> absl::StatusOr<Pass> {
     int64_t& count = deleted[run.table().name];
     ASSIGN_OR_RETURN(const int64_t rows, run.Step(tx));
     count += rows;
+    // The first transaction that deletes anything records the call.
+    if (rows > 0 && !request.dry_run() && !std::exchange(recorded, true))
+      RETURN_IF_ERROR(
+          AuditUpkeep(tx, call, {.action = "prune", .context = ToJson(facts)}));
     return Pass();
   };
   const Clock::time_point deadline = Clock::now() + kCallBudget;
@@ -119,10 +154,22 @@ absl::StatusOr<v1::RunChoreResponse> RunChore(
     return Invalid("name: \"{}\" is not one of {}", Printable(name),
                    fmt::join(known, ", "));
   }
-  RETURN_IF_ERROR(
-      AuditFirst(call, {.action = "chore.run", .target = "chore:" + name}));
+  if (request.limit() != 0 && name != chores::kRetriesChore)
+    return Invalid("limit: only the chore {} takes one", chores::kRetriesChore);
+  if (request.limit() < 0 || request.limit() > kLargestPass)
+    return Invalid("limit: must be from 1 to {}", kLargestPass);
+  // A chore has transactions of its own, so it is recorded before it begins.
+  RETURN_IF_ERROR(call.db.Transact([&](db::Transaction& tx) {
+    return AuditUpkeep(tx, call,
+                       {.action = "chore.run", .target = "chore:" + name});
+  }));
 
   v1::RunChoreResponse response;
+  if (request.limit() > 0) {
+    ASSIGN_OR_RETURN(const Pass pass, RetryOldest(call, request.limit()));
+    response.set_handled(pass.handled);
+    return response;
+  }
   const Clock::time_point deadline = Clock::now() + kCallBudget;
   do {
     ASSIGN_OR_RETURN(const Pass pass, chore->run());

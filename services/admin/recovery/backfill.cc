@@ -145,6 +145,7 @@ absl::StatusOr<v1::BackfillEndpointResponse> BackfillEndpoint(
       return HasExpired(call, event, tx.now());
     }));
     response.set_created(static_cast<int>(missing.size()));
+    job.Changed(response.created());
     if (missing.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const auto blocker, ReadBlocker(tx, call, record.id));
     if (blocker) *response.mutable_blocker() = *blocker;

@@ -61,6 +61,7 @@ absl::Status EventStep(db::Transaction& tx, bool dry_run, Filter filter,
   ASSIGN_OR_RETURN(const std::vector<EventId> withdrawn,
                    outbox::Withdraw(tx, filter.environment, events));
   response.set_events(static_cast<int>(withdrawn.size()));
+  job.Changed(response.events());
   RETURN_IF_ERROR(event_log::MarkDiscarded(tx, withdrawn));
   std::vector<EventId> redacted;
   for (const event_log::StoredEvent& event : events) {
@@ -70,10 +71,13 @@ absl::Status EventStep(db::Transaction& tx, bool dry_run, Filter filter,
   return event_log::BlankFinished(tx, redacted);
 }
 
-absl::Status Recall(db::Transaction& tx, std::span<const Position> positions) {
+absl::Status Recall(db::Transaction& tx, Job& job,
+                    std::span<const Position> positions) {
   std::vector<EventId> ids;
   for (const Position& position : positions) ids.push_back(position.event);
-  return event_log::MarkRecalled(tx, ids);
+  ASSIGN_OR_RETURN(const int recalled, event_log::MarkRecalled(tx, ids));
+  job.Changed(recalled);
+  return absl::OkStatus();
 }
 
 absl::Status DeliveryStep(db::Transaction& tx, const Call& call, bool dry_run,
@@ -100,19 +104,20 @@ absl::Status DeliveryStep(db::Transaction& tx, const Call& call, bool dry_run,
   ASSIGN_OR_RETURN(deliveries, MatchDeliveries(tx, filter, positions));
   // Emptying one endpoint's queue says nothing against the events.
   if (filter.endpoint == 0)
-    RETURN_IF_ERROR(Recall(tx, PositionsOf(deliveries)));
+    RETURN_IF_ERROR(Recall(tx, job, PositionsOf(deliveries)));
   count();
+  job.Changed(response.deliveries());
   return DiscardDeliveries(writer, deliveries);
 }
 
 // An event that is named is recalled even if nothing is owed for it.
-absl::Status RecallNamed(db::Transaction& tx, Filter filter,
+absl::Status RecallNamed(db::Transaction& tx, Filter filter, Job& job,
                          const std::string& id) {
   ASSIGN_OR_RETURN(const EventId event, EventId::Parse(id));
   filter.states = {v1::Event::RELAYED};
   ASSIGN_OR_RETURN(const auto relayed,
                    MatchEvents(tx, filter, std::array{Position{event}}));
-  return Recall(tx, PositionsOf(relayed));
+  return Recall(tx, job, PositionsOf(relayed));
 }
 
 // The filters that were given, for the log.
@@ -145,7 +150,7 @@ absl::StatusOr<Response> DiscardUnsent(
         if (request.dry_run() || filter.endpoint != 0 ||
             request.event_id().empty())
           return absl::OkStatus();
-        return RecallNamed(tx, filter, request.event_id());
+        return RecallNamed(tx, filter, job, request.event_id());
       });
   if (step.ok() && !request.dry_run() &&
       step->events() + step->deliveries() > 0) {

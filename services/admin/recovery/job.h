@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -56,6 +57,10 @@ class Job {
 
   void End() { ended_ = true; }
 
+  // Says that this step has changed that many things.
+  void Changed(int64_t count) { changed_ = changed_ || count > 0; }
+  bool changed() const { return changed_; }
+
   // Empty once it has ended.
   std::string ToToken() const;
 
@@ -67,6 +72,7 @@ class Job {
 
   internal::v1::Job state_;
   bool ended_ = false;
+  bool changed_ = false;
 };
 
 // Whether it is too late for the caller to have an event sent. By sending one
@@ -91,8 +97,7 @@ auto TransactPatiently(db::Database& db, Body body) {
 
 // Runs the step that `request` asks for, as `step(tx, filter, job, response)`.
 // The filter passes only what the caller may do `action` to. Unless it is a dry
-// run, the audit log gets the first step and each that did anything, under
-// `name`.
+// run, the audit log gets each step that changed anything, under `name`.
 template <typename Response, typename Request>
 absl::StatusOr<Response> RunStep(const Call& call, std::string_view name,
                                  access::Action action, const Request& request,
@@ -123,8 +128,7 @@ absl::StatusOr<Response> RunStep(const Call& call, std::string_view name,
         filter.Within(job.period());
         Response response;
         RETURN_IF_ERROR(step(tx, filter, job, response));
-        if (!dry_run &&
-            (request.resume_token().empty() || response.ByteSizeLong() > 0)) {
+        if (!dry_run && job.changed()) {
           RETURN_IF_ERROR(call.Audit(
               tx, StepChange(name, filter, job, constant, response)));
         }

@@ -41,13 +41,16 @@ class Purge {
         response_(response) {}
 
   // This and each kind of work return whether they found anything to do.
-  absl::StatusOr<bool> Step() {
+  absl::StatusOr<bool> Step(Job& job) {
     for (const auto work : {&Purge::RevokeKeys, &Purge::BlankEndpoints,
                             &Purge::EraseEvents, &Purge::EraseLeftovers}) {
       ASSIGN_OR_RETURN(const bool found, (this->*work)());
-      if (found) return true;
+      if (!found) continue;
+      job.Changed(1);
+      return true;
     }
-    RETURN_IF_ERROR(holds::Release(tx_, tenant_key_).status());
+    ASSIGN_OR_RETURN(const bool released, holds::Release(tx_, tenant_key_));
+    if (released) job.Changed(1);
     return false;
   }
 
@@ -123,7 +126,8 @@ absl::StatusOr<v1::PurgeTenantResponse> PurgeTenant(
         "confirm: must repeat the tenant, since a purge cannot be undone");
   const auto step = [&](db::Transaction& tx, const Filter& filter, Job& job,
                         v1::PurgeTenantResponse& response) {
-    ASSIGN_OR_RETURN(const bool more, Purge(tx, call, filter, response).Step());
+    ASSIGN_OR_RETURN(const bool more,
+                     Purge(tx, call, filter, response).Step(job));
     if (!more) job.End();
     return absl::OkStatus();
   };

@@ -196,10 +196,11 @@ absl::StatusOr<Delivery> RetryDelivery(
           return Annotate("id", CheckMayRevive(call, delivery));
         RETURN_IF_ERROR(CheckCanGo(selection));
         RETURN_IF_ERROR(Requeue(tx, writer, selection));
-        RETURN_IF_ERROR(call.Audit(
-            tx,
-            {"delivery.retry", audit::ScopeOf(TenantOf(delivery.tenant_key)),
-             id.ToString()}));
+        if (!selection.deliveries.empty())
+          RETURN_IF_ERROR(call.Audit(
+              tx,
+              {"delivery.retry", audit::ScopeOf(TenantOf(delivery.tenant_key)),
+               id.ToString()}));
         ASSIGN_OR_RETURN(delivery, FindDelivery(tx, filter, id));
         return ShowWithBlocker(tx, call, delivery);
       });
@@ -235,6 +236,7 @@ absl::StatusOr<v1::ReplayDeliveriesResponse> ReplayDeliveries(
         const Selection selection,
         Select(tx, call, std::move(found), request.skip_discarded()));
     response.set_replayed(static_cast<int>(selection.deliveries.size()));
+    job.Changed(response.replayed());
     response.set_skipped_blanked(selection.blanked);
     response.set_skipped_expired(selection.expired);
     response.set_skipped_pruned(selection.pruned);

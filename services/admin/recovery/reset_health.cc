@@ -74,6 +74,7 @@ absl::StatusOr<v1::ResetHealthResponse> ResetHealth(
         response.set_reset(response.reset() + 1);
       }
     }
+    job.Changed(response.reset());
     return request.dry_run() ? absl::OkStatus()
                              : queue::StoreStates(tx, states);
   };

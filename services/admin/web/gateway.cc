@@ -121,8 +121,12 @@ std::function<void()> Undoing(const pb::Message& answer, Upstreams& upstreams,
 // One request, on its way to a response.
 class HttpCall {
  public:
-  explicit HttpCall(const httplib::Request& request)
-      : request_(request), method_(FindMethod(request.path)) {
+  HttpCall(const httplib::Request& request,
+           const guard::TrustedProxies& proxies)
+      : request_(request),
+        method_(FindMethod(request.path)),
+        client_ip_(proxies.ClientOf(request.remote_addr,
+                                    ForwardedFor(request.headers))) {
     const std::string type = request.get_header_value("Content-Type");
     type_ = absl::AsciiStrToLower(
         ToAbsl(Trim(std::string_view(type).substr(0, type.find(';')))));
@@ -186,7 +190,7 @@ class HttpCall {
                           request_.has_header(access::kBinaryTenantMetadata);
     rpc::PrepareCall(context, secret_, timeout,
                      narrowed ? rpc::kNarrowed : rpc::kBearer);
-    context.AddMetadata(kClientIpHeader, request_.remote_addr);
+    context.AddMetadata(kClientIpHeader, client_ip_);
     RETURN_IF_ERROR(PassOnTenants(context));
     RETURN_IF_ERROR(upstreams.Call(*method_, context, *asked, *answer));
 
@@ -248,6 +252,7 @@ class HttpCall {
 
   const httplib::Request& request_;
   const pb::MethodDescriptor* const method_;
+  const std::string client_ip_;
   std::string type_;
   std::string secret_;
   bool narrowed_ = false;
@@ -257,7 +262,8 @@ class HttpCall {
 
 }  // namespace
 
-void ServeGateway(api_keys::Authorizer& keys, Upstreams& upstreams,
+void ServeGateway(api_keys::Authorizer& keys,
+                  const guard::TrustedProxies& proxies, Upstreams& upstreams,
                   httplib::Server& server) {
   server.new_task_queue = [] {
     return new httplib::ThreadPool(2 * kMostCallsToService);
@@ -268,7 +274,7 @@ void ServeGateway(api_keys::Authorizer& keys, Upstreams& upstreams,
               [&](const httplib::Request& request, httplib::Response& response,
                   const httplib::ContentReader& reader) {
                 response.set_header("Cache-Control", "no-store");
-                HttpCall call(request);
+                HttpCall call(request, proxies);
                 Refusal refusal = call.Admit(keys);
                 const Refusal unread = call.Read(reader, refusal.error.ok());
                 if (refusal.error.ok()) refusal = unread;

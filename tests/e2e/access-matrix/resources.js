@@ -127,6 +127,16 @@ async function addChain({ api }, scope) {
   return { label: scope, scope, tenant, id: action, marks: [action, hash, entry.actor_label] };
 }
 
+// Returns the request that archived a chain, which can be repeated to no effect.
+async function addArchivedChain({ api, environment }) {
+  const scope = "tenant:archived";
+  const { hash } = await api.appendAuditEntry({ entry: { scope, action: "a", actor: "b" } });
+  await api.checkpointAudit({ environment, scopes: [scope] });
+  const request = { scope, first: 1, last: 1, hash: Buffer.from(hash, "hex"), confirm: true };
+  await api.archiveAuditChain(request);
+  return request;
+}
+
 // The events and deliveries as they are now.
 export async function readHistory({ api }, endpoints) {
   const events = (await allOf(api.listEvents, { page_size: 500 })).map((event) => {
@@ -164,6 +174,7 @@ export async function fill(site, urls) {
     await site.postern.client(keys.at(-1).secret).acceptNonce(nonce);
   }
   const scopes = ["tenant:acme", "tenant:globex", "environment", "platform"];
+  const archived = await addArchivedChain(site);
   const chains = await Promise.all(scopes.map((scope) => addChain(site, scope)));
   const endpoints = await Promise.all(
     OWNERS.flatMap((owner) => Object.keys(SORTS).map((it) => addEndpoint(site, urls, owner, it))),
@@ -188,5 +199,5 @@ export async function fill(site, urls) {
   await claimEvents(site, stuck, { ago: "-1 hour" });
 
   const history = await readHistory(site, endpoints);
-  return { environment, urls, keys, chains, endpoints, ...history };
+  return { environment, urls, keys, chains, archived, endpoints, ...history };
 }

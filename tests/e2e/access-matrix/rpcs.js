@@ -509,6 +509,22 @@ export const RPCS = {
       ),
     ],
   },
+  archiveAuditChain: {
+    needs: ["OPERATE", "READ_AUDIT"],
+    // Only a new anchor is recorded, and audit-archive.test.js checks that.
+    action: null,
+    cases: ({ chains, environment, archived }) => [
+      ...each(
+        chains,
+        (caller, chain) => firstRefusal(namingChain(caller, chain), "FAILED_PRECONDITION"),
+        ({ scope }) => ({ ...archived, environment, scope, hash: Buffer.alloc(32) }),
+      ),
+      ...once(
+        { ...archived, environment },
+        { status: (caller) => namingChain(caller, {}), inert: () => true },
+      ),
+    ],
+  },
   eraseAuditSubject: {
     needs: ["OPERATE"],
     action: "audit.erase",

@@ -13,6 +13,7 @@ import {
   recordUsage,
   StoredChain,
 } from "../../harness/storage/index.js";
+import { appendInSql } from "../audit-support.js";
 import { EVER, finish, ONCE, verdictOn } from "../history-support.js";
 import { inbox, leasesOf } from "../pull-support.js";
 import { HOUR, inTurn } from "../support.js";
@@ -137,7 +138,12 @@ export const CALLS = {
     const { api } = site;
     const scope = `tenant:${tenant}`;
     const entry = { scope, actor: "user:7", actor_label: "Ada", action: "a.b", target: "thing:7" };
-    const stream = await site.hook(200, { tenant, kind: "AUDIT_STREAM", types: [] });
+    const stream = await site.hook(200, {
+      tenant,
+      kind: "AUDIT_STREAM",
+      types: [],
+      audit_output: { checkpoints: true },
+    });
     await api.appendAuditEntry({ entry: { ...entry, idempotency_key: "once" } });
     await api.appendAuditEntries({ entries: [entry] });
     await stream.settled(1);
@@ -156,6 +162,17 @@ export const CALLS = {
       await api.readAuditChain(chain);
       await api.verifyAuditChain(chain);
     }
+    await until(() => stream.requests.some(({ text }) => text.includes("signed_at")));
+    await appendInSql(site);
+    await until(
+      async () => (await api.listAuditEntries({ scope })).entries[0].recorded_by === "sql",
+    );
+
+    const [{ checkpoint }] = (await api.listAuditChains({ scopes: [oldScope.scope] })).chains;
+    const cut = { ...oldScope, first: 1, last: checkpoint.sequence, hash: checkpoint.hash };
+    await finish(api.archiveAuditChain, { ...cut, confirm: true });
+    await api.listAuditEntries(oldScope);
+    await api.verifyAuditChain(oldScope);
     await api.eraseAuditSubject({ subject: "user:7" });
   },
 
@@ -170,11 +187,12 @@ export const CALLS = {
     }
     for (const filter of [...TENANTS, { type: "test.*" }]) await api.listUsage(filter);
 
-    const hook = await site.hook(200, { tenant });
+    const hook = await site.hook(200, { tenant, critical: true });
     await api.createHold({ scope: "TENANT", tenant });
     await site.emit({ tenant });
     await hook.written(1);
     await site.roundTrip();
+    await api.getStatus();
     await api.listHolds();
     await api.releaseHold({ scope: "TENANT", tenant });
     await hook.settled(1);

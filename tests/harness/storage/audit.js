@@ -4,7 +4,7 @@ import { hold, mustFind } from "./rows.js";
 import { TABLE_OF } from "./tables.js";
 
 /** @typedef {Required<import("./rows.js").Target>} Target */
-/** @typedef {"auditEntries" | "auditCheckpoints"} Records */
+/** @typedef {"auditEntries" | "auditCheckpoints" | "auditAnchors"} Records */
 
 /** For each type of column, SQL that changes a value as little as it can be changed. */
 const SMALLEST_CHANGE = {
@@ -33,7 +33,7 @@ export async function storedAuditFields({ db }, records) {
 
 /**
  * @param {Target} target
- * @param {Records | "auditFaults"} records
+ * @param {Records | "auditFaults" | "unchainedEntries"} records
  * @returns {Promise<number>} How many of them its environment has.
  */
 export const countAuditRecords = ({ db, environment }, records) =>
@@ -46,6 +46,37 @@ export const countAuditRecords = ({ db, environment }, records) =>
  */
 export const hasSubjectKey = async ({ db }, id) =>
   (await db.count("postern.audit_subjects WHERE id = $1", [id])) > 0;
+
+/**
+ * Gives a role the right that postern.audit() needs.
+ *
+ * @param {Target} target
+ * @param {string} role
+ */
+export const grantAppending = ({ db }, role) =>
+  db.query(`GRANT INSERT ON postern.audit_outbox TO ${role}`);
+
+/**
+ * Writes an entry as postern.audit() does, but without its checks.
+ *
+ * @param {Target} target
+ * @param {Record<string, unknown>} fields
+ */
+export function writeUnchecked({ db, environment }, fields) {
+  const row = { environment, ...fields };
+  const values = Object.keys(row).map((_, i) => `$${i + 1}`);
+  const sql = `INSERT INTO postern.audit_outbox (${Object.keys(row)}) VALUES (${values})`;
+  return db.query(sql, Object.values(row));
+}
+
+/**
+ * @param {Target} target
+ * @param {string} interval How long the entries that wait to be chained seem to have waited.
+ */
+export const ageUnchained = ({ db }, interval) =>
+  mustFind(
+    db.query("UPDATE postern.audit_outbox SET written_at = now() - $1::interval", [interval]),
+  );
 
 /** Tampers with one chain. Each method throws if it finds nothing to change. */
 export class StoredChain {
@@ -128,6 +159,30 @@ export class StoredChain {
   deleteCheckpointsAfter(sequence) {
     const sql = `DELETE FROM postern.audit_checkpoints WHERE ${CHAIN} AND sequence > $3`;
     return this.#run(sql, sequence);
+  }
+
+  deleteEntriesThrough(sequence) {
+    return this.#run(`DELETE FROM postern.audit_logs WHERE ${CHAIN} AND sequence <= $3`, sequence);
+  }
+
+  deleteAnchor() {
+    return this.#run(`DELETE FROM postern.audit_anchors WHERE ${CHAIN}`);
+  }
+
+  /** Stores a copy of a checkpoint, with its signature, as the chain's anchor. */
+  anchorWithCheckpoint(sequence) {
+    const columns = "environment, scope, sequence, signed_at, version, hash, key_id, signature";
+    return this.#run(
+      `INSERT INTO postern.audit_anchors (${columns})
+       SELECT ${columns} FROM postern.audit_checkpoints WHERE ${CHAIN} AND sequence = $3`,
+      sequence,
+    );
+  }
+
+  /** Keeps an entry from being deleted until the test ends the transaction that this returns. */
+  holdEntry(sequence) {
+    const sql = `SELECT FROM postern.audit_logs WHERE ${CHAIN} AND sequence = $3 FOR UPDATE`;
+    return hold(this.#db, sql, [...this.#name, sequence]);
   }
 
   emptySignature(sequence) {

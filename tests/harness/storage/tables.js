@@ -19,6 +19,9 @@ export const TABLE_OF = {
   auditEntries: "audit_logs",
   auditCheckpoints: "audit_checkpoints",
   auditFaults: "audit_faults",
+  auditAnchors: "audit_anchors",
+  unchainedEntries: "audit_outbox",
+  formerUrls: "former_urls",
 };
 
 /** The tables that `postern prune` keeps in bounds, under the names that it reports. */
@@ -34,7 +37,7 @@ export const PRUNED_TABLES = {
 
 /** Every other table, under the reason why it is not pruned. */
 export const UNPRUNED_TABLES = {
-  owed: ["outbox", "queue", "dead_letters"],
+  owed: ["outbox", "queue", "dead_letters", "audit_outbox"],
   small: [
     "chores",
     "holds",
@@ -44,8 +47,17 @@ export const UNPRUNED_TABLES = {
     "sightings",
     "catalogs",
     "event_types",
+    "former_urls",
   ],
-  audit: ["audit_logs", "audit_chains", "audit_checkpoints", "audit_faults", "audit_subjects"],
+  audit: [
+    "audit_logs",
+    "audit_chains",
+    "audit_checkpoints",
+    "audit_faults",
+    "audit_subjects",
+    "audit_anchors",
+    "audit_archived_keys",
+  ],
 };
 
 /**

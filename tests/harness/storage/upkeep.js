@@ -14,10 +14,24 @@ import { mustFind } from "./rows.js";
 export const ageHeartbeats = ({ db }, interval, role) =>
   mustFind(
     db.query(
-      `UPDATE postern.sightings SET seen_at = now() - $1::interval
+      `UPDATE postern.sightings SET seen_at = now() - $1::interval,
+         stamped_at = stamped_at + (now() - $1::interval - seen_at), earlier_at = earlier_at - $1::interval
        WHERE service = coalesce($2, service)`,
       [interval, role],
     ),
+  );
+
+/**
+ * Writes a heartbeat as the first release does.
+ *
+ * @param {Target} target
+ * @param {string} role
+ */
+export const beatAsFirstRelease = ({ db }, role) =>
+  db.query(
+    `INSERT INTO postern.sightings (service, seen_at) VALUES ($1, now())
+     ON CONFLICT (service) DO UPDATE SET seen_at = excluded.seen_at`,
+    [role],
   );
 
 /**

@@ -1,6 +1,6 @@
 # Every sweeper reports the same gauges, hence max, but one that cannot reach the
-# database reports old ones, which are left out. No alert is about a receiver's
-# failures: those are the receiver's to mend.
+# database reports old ones, which are left out. A receiver's failures are its own
+# to mend, so they page nobody unless its endpoint is marked critical.
 groups:
   - name: postern
     rules:
@@ -27,6 +27,39 @@ groups:
         annotations:
           summary: A retry is {{ $value | humanizeDuration }} late.
           runbook_url: "@RUNBOOKS@#retries-are-overdue"
+
+      - alert: PosternCriticalEndpointBehind
+        expr: max by (namespace, job) (postern_critical_oldest_age_seconds{@RELEASE@} @IF_FRESH@) > 300
+        labels: {severity: critical}
+        annotations:
+          summary: A critical endpoint has been owed a delivery for {{ $value | humanizeDuration }}.
+          runbook_url: "@RUNBOOKS@#a-critical-endpoint-is-behind"
+
+      - alert: PosternCriticalDeliveriesExhausted
+        expr: sum by (namespace, job) (increase(postern_critical_deliveries_exhausted_total{@RELEASE@}[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A delivery to a critical endpoint was given up on.
+          runbook_url: "@RUNBOOKS@#deliveries-are-exhausted"
+
+      # The reasons that are left out are those that someone asked for.
+      - alert: PosternDeliveriesExhausted
+        expr: |
+          sum by (namespace, job) (
+            increase(postern_deliveries_exhausted_total{@RELEASE@, reason!~"discarded|endpoint_deleted|type_hidden"}[1h])
+          ) > 0
+        labels: {severity: info}
+        annotations:
+          summary: Deliveries were given up on in the last hour.
+          runbook_url: "@RUNBOOKS@#deliveries-are-exhausted"
+
+      - alert: PosternAuditEntriesNotChained
+        expr: max by (namespace, job) (postern_audit_outbox_oldest_age_seconds{@RELEASE@} @IF_FRESH@) > 300
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: An audit entry has waited {{ $value | humanizeDuration }} to be chained.
+          runbook_url: "@RUNBOOKS@#audit-entries-are-not-being-chained"
 
       - alert: PosternDeadLetters
         expr: max by (namespace, job) (postern_dead_letters{@RELEASE@} @IF_FRESH@) > 0

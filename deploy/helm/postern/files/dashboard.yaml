@@ -206,3 +206,14 @@ panels:
       - refId: A
         expr: sum by (container) (postern_ready{@RELEASE@})
         legendFormat: "{{container}}"
+
+  - title: Oldest owed to a critical endpoint
+    id: 17
+    type: timeseries
+    gridPos: {x: 0, "y": 44, w: 12, h: 8}
+    datasource: *source
+    fieldConfig: {defaults: {unit: s, min: 0}}
+    targets:
+      - refId: A
+        expr: max(postern_critical_oldest_age_seconds{@RELEASE@})
+        legendFormat: "age"

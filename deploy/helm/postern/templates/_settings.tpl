@@ -13,6 +13,9 @@
 {{- with $.Values.console.portalOrigins }}
 - --portal-origins={{ join "," . }}
 {{- end }}
+{{- with $.Values.ingress.trustedProxies }}
+- --trusted-proxies={{ join "," . }}
+{{- end }}
 - --relay-address=dns:///{{ include "postern.address" (list $ "relay") }}
 {{- end }}
 {{- with (get $.Values $service).poolSize }}

@@ -104,6 +104,9 @@ absl::Status Decide(const Key& caller, Action action,
                     const EndpointField& field) {
   constexpr std::array<std::string_view, 5> kSetByPortals{
       "url", "types", "description", "headers", "filters"};
+  if (action == Action::kChange && field.name == "critical")
+    return DeniedIf(!Permits(caller, Key::OPERATE),
+                    "only a key with OPERATE can set it");
   if (!IsCustomer(caller)) return absl::OkStatus();
   if (action == Action::kRead)
     return DeniedIf(field.name == "labels" || field.name == "external_id",

@@ -4,6 +4,7 @@
 
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/events/types.h"
+#include "libs/common/domain/tenant.h"
 #include "libs/common/platform/json/json.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
@@ -43,6 +44,14 @@ absl::Status CheckEntry(const v1::AuditEntry& entry) {
   return entry.context().empty()
              ? absl::OkStatus()
              : Annotate("context", json::Check(entry.context()));
+}
+
+absl::Status CheckSqlEntry(const v1::AuditEntry& entry) {
+  if (entry.scope() == kPlatformScope)
+    return Invalid(
+        "scope: only a key with OPERATE_INSTALLATION appends to platform");
+  RETURN_IF_ERROR(CheckEntry(entry));
+  return CheckEnvironment(entry.environment());
 }
 
 v1::AuditEntry ShowRecord(const v1::AuditRecord& record) {

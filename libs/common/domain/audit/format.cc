@@ -32,9 +32,11 @@ std::string Frame(const auto&... fields) {
   return out;
 }
 
-std::string SignedBytes(const v1::AuditCheckpoint& c) {
-  return Frame("postern.audit.checkpoint", c.version(), c.environment(),
-               c.scope(), c.sequence(), c.hash(), c.signed_at(), c.key_id());
+// The noun is part of the label, so that no checkpoint passes for an anchor.
+std::string SignedBytes(std::string_view noun, const auto& s) {
+  return Frame(fmt::format("postern.audit.{}", noun), s.version(),
+               s.environment(), s.scope(), s.sequence(), s.hash(),
+               s.signed_at(), s.key_id());
 }
 
 std::string KeyId(std::string_view public_key) {
@@ -112,24 +114,47 @@ std::vector<std::string> Keys::PublicKeys() const {
   return keys;
 }
 
-void Keys::Sign(v1::AuditCheckpoint& checkpoint) const {
-  checkpoint.set_version(kVersion);
-  checkpoint.set_key_id(KeyId(signer_->PublicKey()));
+absl::Status Keys::CheckCanSign() const {
+  if (can_sign()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "audit_signing_key: is not set; `postern audit keygen` makes one");
+}
+
+void Keys::SignAs(std::string_view noun, int version, auto& statement) const {
+  statement.set_version(version);
+  statement.set_key_id(KeyId(signer_->PublicKey()));
   const crypto::Ed25519::Signature signature =
-      signer_->Sign(SignedBytes(checkpoint));
-  checkpoint.set_signature(signature.data(), signature.size());
+      signer_->Sign(SignedBytes(noun, statement));
+  statement.set_signature(signature.data(), signature.size());
+}
+
+std::string Keys::WhyUntrustedAs(std::string_view noun,
+                                 const auto& statement) const {
+  const auto key = trusted_.find(statement.key_id());
+  if (key == trusted_.end()) {
+    return fmt::format("its {} names the key {}, which is not trusted", noun,
+                       Printable(statement.key_id()));
+  }
+  if (crypto::Ed25519::Verify(key->second, SignedBytes(noun, statement),
+                              statement.signature()))
+    return "";
+  return fmt::format("its {} does not match its signature", noun);
+}
+
+void Keys::Sign(v1::AuditCheckpoint& checkpoint) const {
+  SignAs("checkpoint", kVersion, checkpoint);
+}
+
+void Keys::Sign(v1::AuditAnchor& anchor) const {
+  SignAs("anchor", kAnchorVersion, anchor);
 }
 
 std::string Keys::WhyUntrusted(const v1::AuditCheckpoint& checkpoint) const {
-  const auto key = trusted_.find(checkpoint.key_id());
-  if (key == trusted_.end()) {
-    return fmt::format("its checkpoint names the key {}, which is not trusted",
-                       Printable(checkpoint.key_id()));
-  }
-  if (crypto::Ed25519::Verify(key->second, SignedBytes(checkpoint),
-                              checkpoint.signature()))
-    return "";
-  return "its checkpoint does not match its signature";
+  return WhyUntrustedAs("checkpoint", checkpoint);
+}
+
+std::string Keys::WhyUntrusted(const v1::AuditAnchor& anchor) const {
+  return WhyUntrustedAs("anchor", anchor);
 }
 
 }  // namespace postern::audit

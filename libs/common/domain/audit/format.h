@@ -18,6 +18,8 @@
 namespace postern::audit {
 
 inline constexpr int kVersion = 1;
+// Format 2 adds anchors, and changes nothing else.
+inline constexpr int kAnchorVersion = 2;
 
 inline constexpr std::string_view kEnvironmentScope = "environment";
 inline constexpr std::string_view kPlatformScope = "platform";
@@ -58,14 +60,22 @@ class Keys {
   std::vector<std::string> PublicKeys() const;
 
   bool can_sign() const { return signer_.has_value(); }
+  // Names the setting if it cannot.
+  absl::Status CheckCanSign() const;
 
   // Fills in the version, the key's id and the signature.
   void Sign(v1::AuditCheckpoint& checkpoint) const;
+  void Sign(v1::AuditAnchor& anchor) const;
 
   // Why it is not to be trusted, or empty if it is.
   std::string WhyUntrusted(const v1::AuditCheckpoint& checkpoint) const;
+  std::string WhyUntrusted(const v1::AuditAnchor& anchor) const;
 
  private:
+  void SignAs(std::string_view noun, int version, auto& statement) const;
+  std::string WhyUntrustedAs(std::string_view noun,
+                             const auto& statement) const;
+
   std::optional<crypto::Ed25519> signer_;
   std::map<std::string, std::string> trusted_;  // By id.
 };

@@ -4,6 +4,7 @@
 #include <arpa/inet.h>
 #include <netinet/in.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -120,6 +121,12 @@ absl::StatusOr<Network> Network::Parse(std::string_view text) {
 
 bool Network::Contains(const Address& address) const {
   return address.v6_ == first_.v6_ && (address.bits_ & mask_) == first_.bits_;
+}
+
+bool AnyContains(std::span<const Network> networks, const Address& address) {
+  return std::ranges::any_of(networks, [&](const Network& network) {
+    return network.Contains(address);
+  });
 }
 
 std::string_view KindOf(const Address& address) {

@@ -2,10 +2,16 @@
 
 #include <absl/numeric/int128.h>
 #include <absl/status/statusor.h>
+#include <absl/strings/str_split.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 struct sockaddr;
 
@@ -48,6 +54,22 @@ class Network {
   Address first_;
   absl::uint128 mask_;
 };
+
+bool AnyContains(std::span<const Network> networks, const Address& address);
+
+// Parses a setting that lists networks, or other blocks of addresses.
+template <typename Block>
+absl::StatusOr<std::vector<Block>> ParseBlocks(std::string_view setting,
+                                               std::string_view list) {
+  std::vector<Block> blocks;
+  for (const absl::string_view text : absl::StrSplit(
+           ToAbsl(list), absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty())) {
+    ASSIGN_OR_RETURN(const Block block,
+                     Annotate(setting, Block::Parse(FromAbsl(text))));
+    blocks.push_back(block);
+  }
+  return blocks;
+}
 
 inline constexpr std::string_view kPublic = "public";
 inline constexpr std::string_view kLoopback = "loopback";

@@ -1,7 +1,5 @@
 #include "libs/common/domain/guard/guard.h"
 
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -11,25 +9,6 @@
 
 namespace postern::guard {
 namespace {
-
-template <typename Block>
-absl::StatusOr<std::vector<Block>> ParseBlocks(std::string_view setting,
-                                               std::string_view list) {
-  std::vector<Block> blocks;
-  for (const absl::string_view text : absl::StrSplit(
-           ToAbsl(list), absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty())) {
-    ASSIGN_OR_RETURN(const Block block,
-                     Annotate(setting, Block::Parse(FromAbsl(text))));
-    blocks.push_back(block);
-  }
-  return blocks;
-}
-
-bool AnyContains(std::span<const Network> networks, const Address& address) {
-  return std::ranges::any_of(networks, [&](const Network& network) {
-    return network.Contains(address);
-  });
-}
 
 absl::Status RefusePlainHttp() {
   return Invalid("url: must use https, unless the endpoint is marked internal");

@@ -60,7 +60,7 @@ class Renderer {
 // A new or changed endpoint, before it is stored.
 struct Draft {
   v1::Endpoint& endpoint;
-  const internal::v1::EndpointSecrets& secrets;
+  internal::v1::EndpointSecrets& secrets;
   // Null if the change leaves `url` and `internal` alone, which then are not
   // judged again.
   const guard::AddressGuard* guard;
@@ -70,6 +70,16 @@ enum class Audience : uint8_t {
   kCustomers,  // Portals see such an endpoint, unless it is internal.
   kTenants,    // A tenant's key can manage one, but portals do not see it.
   kHost,       // It is part of the host's own system.
+};
+
+// Something that an endpoint may use and that an earlier release lacks. Such a
+// release cannot open the endpoint's secrets, so it sends nothing.
+struct Feature {
+  // It is stored.
+  std::string_view name;
+  // For messages, such as "an audit stream that filters".
+  std::string_view noun;
+  bool (*used_by)(const v1::Endpoint& endpoint);
 };
 
 struct Kind {
@@ -89,10 +99,16 @@ struct Kind {
   // Fields of postern.v1.Endpoint that no other kind has, and that never
   // change.
   std::span<const std::string_view> exclusive_fields;
+  // The same, but they can change. They are stored together, in one column.
+  std::span<const std::string_view> option_fields;
+  std::span<const Feature> features;
 
-  // Fills in what the kind implies, and refuses what it does not take. An error
-  // names the field.
+  // Fills in what the kind implies, moves its own secrets out of the endpoint,
+  // and refuses what it does not take. An error names the field.
   absl::Status (*configure)(const Draft& draft) = nullptr;
+  // Puts those secrets back, for an export. May be null.
+  void (*reveal)(const internal::v1::EndpointSecrets& secrets,
+                 v1::Endpoint& endpoint) = nullptr;
   // Changes the installation's policy before the endpoint's overrides apply.
   // May be null.
   void (*adjust_defaults)(policy::Policy& defaults) = nullptr;

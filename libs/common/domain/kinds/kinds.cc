@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -15,7 +16,9 @@
 #include "libs/common/domain/kinds/audit_stream/audit_stream.h"
 #include "libs/common/domain/kinds/http/http.h"
 #include "libs/common/domain/kinds/pull/pull.h"
+#include "libs/common/domain/wire/secrets.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::kinds {
 namespace {
@@ -40,6 +43,17 @@ v1::Endpoint Only(std::string_view field, const v1::Endpoint& from) {
   v1::Endpoint only;
   google::protobuf::util::FieldMaskUtil::MergeMessageTo(from, mask, {}, &only);
   return only;
+}
+
+absl::Status RefuseOthers(std::span<const std::string_view> Kind::* fields,
+                          const Kind& chosen, const v1::Endpoint& given) {
+  for (const Kind* kind : kKinds) {
+    for (const std::string_view field : kind->*fields) {
+      if (kind != &chosen && Only(field, given).ByteSizeLong() > 0)
+        return Invalid("{}: only {} has one", field, kind->noun);
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::Status NoSuchKind() {
@@ -67,15 +81,9 @@ absl::Status Choose(const v1::Endpoint& given, v1::Endpoint& endpoint) {
                            : Of(given.kind());
   if (&chosen == &kUnknown) return NoSuchKind();
   endpoint.set_kind(chosen.number);
-  for (const Kind* kind : kKinds) {
-    for (const std::string_view field : kind->exclusive_fields) {
-      const v1::Endpoint value = Only(field, given);
-      if (kind != &chosen && value.ByteSizeLong() > 0)
-        return Invalid("{}: only {} has one", field, kind->noun);
-      endpoint.MergeFrom(value);
-    }
-  }
-  return absl::OkStatus();
+  for (const std::string_view field : chosen.exclusive_fields)
+    endpoint.MergeFrom(Only(field, given));
+  return RefuseOthers(&Kind::exclusive_fields, chosen, given);
 }
 
 bool SameChoice(const v1::Endpoint& a, const v1::Endpoint& b) {
@@ -85,6 +93,52 @@ bool SameChoice(const v1::Endpoint& a, const v1::Endpoint& b) {
                return google::protobuf::util::MessageDifferencer::Equals(
                    Only(field, a), Only(field, b));
              });
+}
+
+absl::Status Configure(const Draft& draft) {
+  const Kind& kind = Of(draft.endpoint.kind());
+  RETURN_IF_ERROR(kind.configure(draft));
+  RETURN_IF_ERROR(RefuseOthers(&Kind::option_fields, kind, draft.endpoint));
+  const std::vector<std::string> features = FeaturesOf(draft.endpoint);
+  draft.secrets.mutable_features()->Assign(features.begin(), features.end());
+  return absl::OkStatus();
+}
+
+std::string EncodeOptions(const v1::Endpoint& endpoint) {
+  std::string encoded;
+  for (const std::string_view field : Of(endpoint.kind()).option_fields)
+    Only(field, endpoint).AppendToString(&encoded);
+  return encoded;
+}
+
+std::vector<std::string> FeaturesOf(const v1::Endpoint& endpoint) {
+  std::vector<std::string> names;
+  for (const Feature& feature : Of(endpoint.kind()).features) {
+    if (feature.used_by(endpoint)) names.emplace_back(feature.name);
+  }
+  return names;
+}
+
+const Feature* FindFeature(std::string_view name) {
+  for (const Kind* kind : kKinds) {
+    const auto found = std::ranges::find(kind->features, name, &Feature::name);
+    if (found != kind->features.end()) return &*found;
+  }
+  return nullptr;
+}
+
+absl::StatusOr<internal::v1::EndpointSecrets> OpenSecrets(
+    const crypto::Keyring& keyring, EndpointId endpoint,
+    std::string_view sealed) {
+  ASSIGN_OR_RETURN(internal::v1::EndpointSecrets secrets,
+                   wire::OpenSecrets(keyring, endpoint, sealed));
+  for (const std::string& name : secrets.features()) {
+    if (FindFeature(name) == nullptr)
+      return absl::FailedPreconditionError(
+          fmt::format("{}: uses {}, which only a later release has",
+                      FormatEndpointId(endpoint), Printable(name)));
+  }
+  return secrets;
 }
 
 policy::Policy PolicyOf(int kind, policy::Policy defaults,

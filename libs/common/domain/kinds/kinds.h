@@ -1,9 +1,16 @@
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/domain/ids.h"
 #include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/policy/policy.h"
+#include "libs/common/platform/crypto/keyring.h"
+#include "postern/internal/v1/secrets.pb.h"
 #include "postern/v1/endpoint.pb.h"
 
 namespace postern::kinds {
@@ -21,6 +28,24 @@ absl::Status Choose(const v1::Endpoint& given, v1::Endpoint& endpoint);
 
 // Whether two endpoints agree in all that Choose sets.
 bool SameChoice(const v1::Endpoint& a, const v1::Endpoint& b);
+
+// Has the draft's kind check and complete it, and notes its features in its
+// secrets.
+absl::Status Configure(const Draft& draft);
+
+// The endpoint with only its kind's `option_fields`, as it is stored.
+std::string EncodeOptions(const v1::Endpoint& endpoint);
+
+// The names of the features that an endpoint uses.
+std::vector<std::string> FeaturesOf(const v1::Endpoint& endpoint);
+
+// Null if only a later release has it.
+const Feature* FindFeature(std::string_view name);
+
+// Fails too if the endpoint uses a feature that this release lacks.
+absl::StatusOr<internal::v1::EndpointSecrets> OpenSecrets(
+    const crypto::Keyring& keyring, EndpointId endpoint,
+    std::string_view sealed);
 
 // The installation's policy, as changed by a kind and then by an endpoint.
 policy::Policy PolicyOf(int kind, policy::Policy defaults,

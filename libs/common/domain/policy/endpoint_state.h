@@ -31,6 +31,7 @@ struct EndpointState {
   // It is paused or disabled.
   bool paused = false;
   bool deleted = false;
+  bool critical = false;
 
   // `owed` counts the unsettled deliveries. Of those, `ready` could be leased
   // now and `in_flight` are leased.

@@ -36,6 +36,8 @@ struct Health {
     return policy.breaker_threshold > 0 && circuit_opened_at != kNever;
   }
 
+  bool operator==(const Health&) const = default;
+
   HealthChange OnSuccess(absl::Time now);
 
   // `status_code` is 0 if the receiver did not answer.

@@ -83,7 +83,7 @@ std::string BodyOf(const Webhook& webhook) {
 
 RequestWriter::RequestWriter(const v1::WireProfile& profile,
                              const internal::v1::EndpointSecrets& secrets,
-                             absl::Time now)
+                             absl::Time now, std::string_view media_type)
     : timestamp_(std::to_string(absl::ToUnixSeconds(now))),
       signer_(profile, secrets, now),
       fixed_headers_{Header(StandardHeader(profile, "timestamp"), timestamp_)},
@@ -100,7 +100,7 @@ RequestWriter::RequestWriter(const v1::WireProfile& profile,
   }
   if (!has_content_type)
     fixed_headers_.emplace(fixed_headers_.begin(),
-                           "content-type: application/json");
+                           Header("content-type", media_type));
   if (!has_user_agent) fixed_headers_.emplace_back("user-agent: Postern");
 }
 

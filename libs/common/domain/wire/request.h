@@ -31,6 +31,8 @@ struct Webhook {
 // The body of its requests, as RequestWriter describes it.
 std::string BodyOf(const Webhook& webhook);
 
+inline constexpr std::string_view kJsonType = "application/json";
+
 struct WireRequest {
   std::vector<std::string> headers;  // Each is "name: value".
   std::string body;
@@ -50,7 +52,8 @@ class RequestWriter {
  public:
   // The arguments must have passed CheckWireProfile. They are not kept.
   RequestWriter(const v1::WireProfile& profile,
-                const internal::v1::EndpointSecrets& secrets, absl::Time now);
+                const internal::v1::EndpointSecrets& secrets, absl::Time now,
+                std::string_view media_type = kJsonType);
 
   WireRequest Write(const Webhook& webhook);
 

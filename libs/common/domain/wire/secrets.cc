@@ -19,6 +19,11 @@ constexpr size_t kNewKeyBytes = 32;
 constexpr size_t kMinKeyBytes = 16;
 constexpr size_t kMaxSecretBytes = 1024;
 
+// No protobuf message begins with this byte. The first release therefore cannot
+// read the secrets of an endpoint that needs a feature, and its deliveries
+// wait.
+constexpr std::string_view kNeedsFeatures = "\x07";
+
 std::optional<std::string> DecodeAfter(std::string_view prefix,
                                        std::string_view text) {
   if (!text.starts_with(prefix)) return std::nullopt;
@@ -88,16 +93,18 @@ std::string PublicKeyFor(const v1::WireProfile& profile,
 
 std::string SealSecrets(const crypto::Keyring& keyring, EndpointId endpoint,
                         const internal::v1::EndpointSecrets& secrets) {
-  return keyring.Seal(secrets.SerializeAsString(),
-                      FormatId(kEndpointPrefix, endpoint));
+  std::string plaintext(secrets.features().empty() ? "" : kNeedsFeatures);
+  secrets.AppendToString(&plaintext);
+  return keyring.Seal(plaintext, FormatId(kEndpointPrefix, endpoint));
 }
 
 absl::StatusOr<internal::v1::EndpointSecrets> OpenSecrets(
     const crypto::Keyring& keyring, EndpointId endpoint,
     std::string_view sealed) {
   const std::string owner = FormatId(kEndpointPrefix, endpoint);
-  ASSIGN_OR_RETURN(const std::string plaintext,
+  ASSIGN_OR_RETURN(std::string plaintext,
                    Annotate(owner, keyring.Open(sealed, owner)));
+  if (plaintext.starts_with(kNeedsFeatures)) plaintext.erase(0, 1);
   internal::v1::EndpointSecrets secrets;
   if (!secrets.ParseFromString(plaintext)) {
     return absl::DataLossError(owner + ": the sealed value holds no secrets");

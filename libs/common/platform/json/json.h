@@ -2,6 +2,7 @@
 
 #include <absl/status/status.h>
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,15 +36,42 @@ std::optional<std::string> CanonicalScalar(std::string_view value);
 // Accepts an RFC 6901 pointer. The empty one names the whole document.
 absl::Status CheckPointer(std::string_view pointer);
 
-// Replaces each value that a pointer names with "[redacted]" and keeps every
-// other byte. Repeated keys are all replaced; a pointer to nothing is ignored.
-// `text` and `pointers` must have passed their checks.
+// Replaces each value that a pointer names with what `change` makes of it, and
+// keeps every other byte. Repeated keys are all replaced; a pointer to nothing
+// is ignored. `text` and `pointers` must have passed their checks.
+std::string Replace(std::string_view text,
+                    std::span<const std::string> pointers,
+                    const std::function<std::string(std::string_view)>& change);
+
+inline constexpr std::string_view kRedacted = "[redacted]";
+
+// Replace, with the string kRedacted.
 std::string Redact(std::string_view text,
+                   std::span<const std::string> pointers);
+
+// Like Replace, but takes each value out of its object or array. Removing the
+// whole document leaves no text.
+std::string Remove(std::string_view text,
                    std::span<const std::string> pointers);
 
 // The text of the value that each pointer names, or empty if there is none. Of
 // repeated keys the last counts. The arguments must have passed their checks.
 std::vector<std::string_view> Find(std::string_view text,
                                    std::span<const std::string> pointers);
+
+// Writes an object, and leaves out the members whose values are empty.
+class Object {
+ public:
+  Object& Text(std::string_view name, std::string_view text) {
+    return text.empty() ? *this : Json(name, Quote(text));
+  }
+  Object& Json(std::string_view name, std::string_view json);
+
+  // Empty if it has no members.
+  std::string Close() const { return text_.empty() ? "" : text_ + "}"; }
+
+ private:
+  std::string text_;
+};
 
 }  // namespace postern::json

@@ -43,26 +43,39 @@ struct Target {
   }
 };
 
+// A value that a pointer names.
+struct Hit {
+  // Where its key begins, or the value itself if it has no key.
+  size_t member = 0;
+  size_t begin = 0;
+  size_t end = 0;
+
+  bool empty() const { return begin == end; }
+  std::string_view In(std::string_view text) const {
+    return text.substr(begin, end - begin);
+  }
+};
+
 // Walks valid JSON once, entering only the containers that a pointer enters.
 class Walker {
  public:
   // Is told of each value that a pointer names, once the walk has passed it. An
   // empty value withdraws the last one, since a repeated key may replace its
   // parent.
-  using Visit = std::function<void(size_t pointer, std::string_view value)>;
+  using Visit = std::function<void(size_t pointer, Hit value)>;
 
   static void Walk(std::string_view text, std::span<const std::string> pointers,
                    const Visit& visit) {
     Target root;
     for (size_t i = 0; i < pointers.size(); ++i) root.Add(pointers[i], i);
-    Walker(text, visit).Value(root);
+    Walker(text, visit).Value(root, 0);
   }
 
  private:
   Walker(std::string_view text, const Visit& visit)
       : text_(text), visit_(visit) {}
 
-  void Value(const Target& target) {
+  void Value(const Target& target, size_t member) {
     const char first = Peek();
     const size_t start = at_;
     for (const size_t pointer : target.entered_by) visit_(pointer, {});
@@ -72,7 +85,7 @@ class Walker {
       SkipValue();
     }
     for (const size_t pointer : target.named_by)
-      visit_(pointer, text_.substr(start, at_ - start));
+      visit_(pointer, {member, start, at_});
   }
 
   void Container(const Target& target) {
@@ -83,12 +96,13 @@ class Walker {
     }
     size_t index = 0;
     do {
+      const size_t member = at_;
       const auto child =
           target.children.find(object ? Key() : std::to_string(index++));
       if (child == target.children.end()) {
         SkipValue();
       } else {
-        Value(*child->second);
+        Value(*child->second, member);
       }
     } while (Take() == ',');
   }
@@ -139,6 +153,19 @@ class Walker {
   size_t at_ = 0;
 };
 
+// The named values in order, less those that lie inside another.
+std::vector<Hit> Outermost(std::string_view text,
+                           std::span<const std::string> pointers) {
+  std::vector<Hit> hits;
+  if (pointers.empty()) return hits;
+  Walker::Walk(text, pointers, [&](size_t, Hit hit) {
+    if (hit.empty()) return;
+    while (!hits.empty() && hits.back().begin >= hit.begin) hits.pop_back();
+    hits.push_back(hit);
+  });
+  return hits;
+}
+
 }  // namespace
 
 absl::Status CheckPointer(std::string_view pointer) {
@@ -156,24 +183,39 @@ absl::Status CheckPointer(std::string_view pointer) {
   return absl::OkStatus();
 }
 
-std::string Redact(std::string_view text,
-                   std::span<const std::string> pointers) {
-  if (pointers.empty()) return std::string(text);
-  std::vector<std::string_view> values;
-  Walker::Walk(text, pointers, [&](size_t, std::string_view value) {
-    if (value.empty()) return;
-    // Redacting this value covers any values that were found inside it.
-    while (!values.empty() && values.back().data() >= value.data())
-      values.pop_back();
-    values.push_back(value);
-  });
+std::string Replace(
+    std::string_view text, std::span<const std::string> pointers,
+    const std::function<std::string(std::string_view)>& change) {
   std::string out;
   out.reserve(text.size());
   size_t copied = 0;
-  for (const std::string_view value : values) {
-    const size_t start = value.data() - text.data();
-    out.append(text.substr(copied, start - copied)).append(R"("[redacted]")");
-    copied = start + value.size();
+  for (const Hit& hit : Outermost(text, pointers)) {
+    out.append(text.substr(copied, hit.begin - copied))
+        .append(change(hit.In(text)));
+    copied = hit.end;
+  }
+  return out.append(text.substr(copied));
+}
+
+std::string Redact(std::string_view text,
+                   std::span<const std::string> pointers) {
+  return Replace(text, pointers,
+                 [](std::string_view /*value*/) { return Quote(kRedacted); });
+}
+
+std::string Remove(std::string_view text,
+                   std::span<const std::string> pointers) {
+  std::string out;
+  size_t copied = 0;
+  for (const Hit& hit : Outermost(text, pointers)) {
+    out.append(text.substr(copied, std::max(hit.member, copied) - copied));
+    // A member takes the comma after it along, or else the one before it.
+    copied = std::min(text.find_first_not_of(" \t\r\n", hit.end), text.size());
+    if (text.substr(copied).starts_with(',')) {
+      ++copied;
+    } else if (out.ends_with(',')) {
+      out.pop_back();
+    }
   }
   return out.append(text.substr(copied));
 }
@@ -181,8 +223,8 @@ std::string Redact(std::string_view text,
 std::vector<std::string_view> Find(std::string_view text,
                                    std::span<const std::string> pointers) {
   std::vector<std::string_view> values(pointers.size());
-  Walker::Walk(text, pointers, [&](size_t pointer, std::string_view value) {
-    values[pointer] = value;
+  Walker::Walk(text, pointers, [&](size_t pointer, Hit hit) {
+    values[pointer] = hit.In(text);
   });
   return values;
 }

@@ -29,4 +29,12 @@ std::string Quote(std::string_view text) {
   return quoted;
 }
 
+Object& Object::Json(std::string_view name, std::string_view json) {
+  if (json.empty()) return *this;
+  text_ += text_.empty() ? '{' : ',';
+  AppendQuoted(text_, name);
+  text_.append(":").append(json);
+  return *this;
+}
+
 }  // namespace postern::json

@@ -322,6 +322,9 @@ std::span<const Setting> Catalog() {
        "Empty means that address itself."},
       {"portal_origins", kAdmin, TextField{&S::portal_origins, Origins}, "",
        "Comma-separated origins whose pages may embed the portal."},
+      {"trusted_proxies", kAdmin, TextField{&S::trusted_proxies}, "",
+       "Comma-separated networks of the proxies in front of admin. The audit "
+       "log takes a caller's address from their X-Forwarded-For."},
   });
   return kCatalog;
 }

@@ -98,6 +98,7 @@ struct Settings {
   std::string http_listen;
   std::string console_url;
   std::string portal_origins;
+  std::string trusted_proxies;
 
   // The names of the settings that a flag or a variable gave.
   std::set<std::string> given;

@@ -64,7 +64,8 @@ absl::StatusOr<Firsts> FindFirsts(db::Transaction& tx,
   return firsts;
 }
 
-// Completes a record that has its personal fields, environment and author.
+// Completes a record that has its personal fields, environment, author and
+// idempotency key.
 void Link(const AuditEntry& entry, Head& head, AuditRecord& record) {
   record.set_version(audit::kVersion);
   record.set_scope(entry.scope());
@@ -72,7 +73,6 @@ void Link(const AuditEntry& entry, Head& head, AuditRecord& record) {
   record.set_recorded_at(absl::ToUnixMicros(head.now));
   record.set_occurred_at(absl::ToUnixMicros(
       entry.has_occurred_at() ? FromProto(entry.occurred_at()) : head.now));
-  record.set_idempotency_key(entry.idempotency_key());
   record.set_actor(entry.actor());
   record.set_action(entry.action());
   record.set_target(entry.target());
@@ -116,7 +116,7 @@ absl::Status CheckRepeats(const AuditEntry& entry, const AuditRecord& first) {
 absl::StatusOr<std::vector<AuditRecord>> Append(
     db::Transaction& tx, const crypto::Keyring* master,
     std::string_view environment, std::string_view recorded_by,
-    std::span<const AuditEntry> entries) {
+    std::span<const AuditEntry> entries, IfKeyIsTaken if_taken) {
   std::vector<AuditRecord> records(entries.size());
   if (master != nullptr) {
     ASSIGN_OR_RETURN(records,
@@ -130,16 +130,20 @@ absl::StatusOr<std::vector<AuditRecord>> Append(
     const AuditEntry& entry = entries[i];
     AuditRecord& record = records[i];
     const Firsts::key_type key{entry.scope(), entry.idempotency_key()};
-    if (firsts.contains(key)) {
-      record = firsts[key];
-      RETURN_IF_ERROR(CheckRepeats(entry, record));
+    if (const auto first = firsts.find(key); first == firsts.end()) {
+      record.set_idempotency_key(entry.idempotency_key());
+    } else if (absl::Status repeats = CheckRepeats(entry, first->second);
+               repeats.ok()) {
+      record = first->second;
       continue;
+    } else if (if_taken == IfKeyIsTaken::kFail) {
+      return repeats;
     }
     record.set_environment(std::string(environment));
     record.set_recorded_by(std::string(recorded_by));
     Link(entry, heads.at(entry.scope()), record);
     AddTo(fresh, record);
-    if (!entry.idempotency_key().empty()) firsts[key] = record;
+    if (!record.idempotency_key().empty()) firsts[key] = record;
   }
   RETURN_IF_ERROR(tx.Execute(sql::EntryInsert{.records = fresh}));
   return records;

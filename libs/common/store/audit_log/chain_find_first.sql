@@ -6,6 +6,9 @@ UNION ALL
 (SELECT environment, scope FROM audit_checkpoints WHERE (environment, scope) >= (@environment, @scope)
   ORDER BY 1, 2 LIMIT 1)
 UNION ALL
+(SELECT environment, scope FROM audit_anchors WHERE (environment, scope) >= (@environment, @scope)
+  ORDER BY 1, 2 LIMIT 1)
+UNION ALL
 (SELECT environment, scope FROM audit_faults WHERE (environment, scope) >= (@environment, @scope) ORDER BY 1, 2
   LIMIT 1)
 UNION ALL

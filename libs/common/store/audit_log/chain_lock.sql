@@ -10,6 +10,5 @@ WITH head AS (
 )
 SELECT head.scope, coalesce(beyond.sequence, head.sequence) AS sequence,
        coalesce(beyond.hash, head.hash) AS hash, locked_at
-FROM head LEFT JOIN LATERAL (SELECT sequence, hash FROM audit_logs
-                             WHERE environment = @environment AND scope = head.scope AND sequence > head.sequence
-                             ORDER BY sequence DESC LIMIT 1) beyond ON true
+FROM head LEFT JOIN LATERAL ({{audit_log/last_link: @environment, head.scope}}) beyond
+  ON beyond.sequence > head.sequence

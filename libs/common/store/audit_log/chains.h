@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <cstdint>
 #include <optional>
@@ -27,10 +28,14 @@ absl::StatusOr<std::optional<audit::ChainId>> NextChain(
     db::Transaction& tx, const ChainSelection& selection,
     const audit::ChainId& after);
 
-absl::StatusOr<v1::AuditChain> DescribeChain(db::Transaction& tx,
-                                             const audit::ChainId& chain);
+absl::StatusOr<v1::AuditChain> DescribeChain(
+    db::Transaction& tx, const audit::ChainId& chain,
+    absl::Time signed_before = absl::InfiniteFuture());
 
-// As ReadAuditChain answers.
+absl::StatusOr<std::optional<v1::AuditAnchor>> ReadAnchor(
+    db::Transaction& tx, const audit::ChainId& chain);
+
+// As ReadAuditChain answers. ABORTED if the chain is archived meanwhile.
 absl::StatusOr<v1::ReadAuditChainResponse> ReadChain(
     db::Transaction& tx, const audit::ChainId& chain, int64_t from);
 
@@ -45,5 +50,13 @@ inline constexpr int kPagesInStep = 50;
 
 // How many chains failed when they were last to be signed.
 absl::StatusOr<int64_t> CountBrokenChains(db::Transaction& tx);
+
+// Which features that the first release lacks have been used.
+struct FeaturesUsed {
+  bool archives = false;
+  bool sql_entries = false;
+};
+
+absl::StatusOr<FeaturesUsed> FindFeaturesUsed(db::Transaction& tx);
 
 }  // namespace postern::audit_log

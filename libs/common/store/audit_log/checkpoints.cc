@@ -12,6 +12,7 @@
 #include "libs/common/domain/audit/verifier.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
+#include "libs/common/store/audit_log/record.h"
 #include "libs/common/store/audit_log/sql.h"
 #include "postern/internal/v1/audit.pb.h"
 
@@ -19,25 +20,6 @@ namespace postern::audit_log {
 namespace {
 
 using Result = v1::CheckpointAuditResponse::Result;
-
-absl::Status Sign(db::Transaction& tx, const audit::Keys& keys,
-                  const audit::ChainVerifier& verifier, v1::AuditChain& chain) {
-  v1::AuditCheckpoint& checkpoint = *chain.mutable_checkpoint();
-  checkpoint.set_environment(chain.environment());
-  checkpoint.set_scope(chain.scope());
-  checkpoint.set_sequence(verifier.verdict().verified_through());
-  checkpoint.set_hash(verifier.hash());
-  checkpoint.set_signed_at(absl::ToUnixMicros(tx.now()));
-  keys.Sign(checkpoint);
-  return tx.Execute(sql::CheckpointInsert{.environment = chain.environment(),
-                                          .hash = checkpoint.hash(),
-                                          .key_id = checkpoint.key_id(),
-                                          .scope = chain.scope(),
-                                          .sequence = checkpoint.sequence(),
-                                          .signature = checkpoint.signature(),
-                                          .signed_at = tx.now(),
-                                          .version = checkpoint.version()});
-}
 
 absl::Status RecordFault(db::Transaction& tx, const v1::AuditChain& chain) {
   spdlog::critical("audit: the chain {} of {} is broken at sequence {}: {}",
@@ -68,7 +50,10 @@ absl::StatusOr<Result::Outcome> Conclude(
       (chain.sequence() <= chain.checkpoint().sequence() && !request.force()))
     return Result::UNCHANGED;
   if (request.dry_run()) return Result::WOULD_SIGN;
-  RETURN_IF_ERROR(Sign(tx, keys, verifier, chain));
+  ASSIGN_OR_RETURN(*chain.mutable_checkpoint(),
+                   (SignAndStore<v1::AuditCheckpoint, sql::CheckpointInsert>(
+                       tx, keys, audit::ChainId::Of(chain), chain.sequence(),
+                       verifier.hash())));
   return Result::SIGNED;
 }
 
@@ -78,10 +63,7 @@ absl::StatusOr<v1::CheckpointAuditResponse> CheckpointChains(
     db::Transaction& tx, const audit::Keys& keys,
     const ChainSelection& selection,
     const v1::CheckpointAuditRequest& request) {
-  if (!keys.can_sign() && !request.dry_run()) {
-    return absl::FailedPreconditionError(
-        "audit_signing_key: is not set; `postern audit keygen` makes one");
-  }
+  if (!request.dry_run()) RETURN_IF_ERROR(keys.CheckCanSign());
   internal::v1::CheckpointRun run;
   if (std::string bytes;
       !absl::WebSafeBase64Unescape(request.resume_token(), &bytes) ||
@@ -102,7 +84,7 @@ absl::StatusOr<v1::CheckpointAuditResponse> CheckpointChains(
     const int64_t from =
         std::max(chain.checkpoint().sequence(),
                  request.dry_run() ? run.verified_through() : 0);
-    audit::ChainVerifier verifier(keys, from);
+    audit::ChainVerifier verifier(keys, {.from = from});
     RETURN_IF_ERROR(VerifyChain(tx, *id, from, verifier, budget));
     // A chain that is signed part way has not been compared with its recorded
     // head. So a chain is left for the next step, unless it is this step's

@@ -1,6 +1,6 @@
 -- Walks @scan of an environment's entries, newest first, in the index that @index names. It returns
 -- those that pass the filters that are not empty, as `wanted`, and the last one of a full walk, as
--- `ends_scan`.
+-- `ends_scan`. Nothing verifies a row that an anchor has passed, so none is wanted.
 -- returns: version smallint, environment text, scope text, sequence bigint,
 --   recorded_at timestamptz, occurred_at timestamptz, recorded_by text, idempotency_key text,
 --   actor text, action text, target text, actor_key bigint, target_key bigint, actor_label bytea,
@@ -40,7 +40,8 @@ SELECT {{audit_log/record_columns}},
 FROM (SELECT *, row_number() OVER (ORDER BY recorded_at DESC, sequence DESC, scope DESC) AS n,
              @scope IN ('', scope) AND @actor IN ('', actor) AND @target IN ('', target)
                AND CASE WHEN right(@action::text, 1) = '*' THEN starts_with(action, left(@action, -1))
-                        ELSE @action IN ('', action) END AS wanted
-      FROM walked) judged
+                        ELSE @action IN ('', action) END
+               AND (sequence <= {{audit_log/archived_through: @environment, walked.scope}}) IS NOT TRUE AS wanted
+      FROM walked OFFSET 0) judged
 WHERE wanted OR n = @scan
 ORDER BY n LIMIT @limit::bigint

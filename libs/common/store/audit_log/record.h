@@ -1,7 +1,13 @@
 #pragma once
 
+#include <absl/time/time.h>
+
+#include <cstdint>
 #include <string>
 
+#include "libs/common/domain/audit/format.h"
+#include "libs/common/platform/db/database.h"
+#include "libs/common/platform/status.h"
 #include "postern/v1/audit_chain.pb.h"
 
 namespace postern::audit_log {
@@ -29,6 +35,47 @@ v1::AuditRecord ToRecord(const auto& row) {
   record.set_previous_hash(row.previous_hash);
   record.set_hash(row.hash);
   return record;
+}
+
+// Converts a row that has the columns of a checkpoint or an anchor.
+template <typename Signed>
+Signed ToSigned(const auto& row, absl::Time signed_at,
+                const audit::ChainId& chain) {
+  Signed statement;
+  statement.set_environment(chain.environment);
+  statement.set_scope(chain.scope);
+  statement.set_version(row.version);
+  statement.set_sequence(row.sequence);
+  statement.set_hash(row.hash);
+  statement.set_signed_at(absl::ToUnixMicros(signed_at));
+  statement.set_key_id(std::string(row.key_id));
+  statement.set_signature(row.signature);
+  return statement;
+}
+
+// Signs a checkpoint or an anchor for the entry that has this sequence and
+// hash, and stores it with the statement `Sql`.
+template <typename Signed, typename Sql>
+absl::StatusOr<Signed> SignAndStore(db::Transaction& tx,
+                                    const audit::Keys& keys,
+                                    const audit::ChainId& chain,
+                                    int64_t sequence, const std::string& hash) {
+  Signed statement;
+  statement.set_environment(chain.environment);
+  statement.set_scope(chain.scope);
+  statement.set_sequence(sequence);
+  statement.set_hash(hash);
+  statement.set_signed_at(absl::ToUnixMicros(tx.now()));
+  keys.Sign(statement);
+  RETURN_IF_ERROR(tx.Execute(Sql{.environment = chain.environment,
+                                 .hash = statement.hash(),
+                                 .key_id = statement.key_id(),
+                                 .scope = chain.scope,
+                                 .sequence = statement.sequence(),
+                                 .signature = statement.signature(),
+                                 .signed_at = tx.now(),
+                                 .version = statement.version()}));
+  return statement;
 }
 
 }  // namespace postern::audit_log

@@ -12,6 +12,7 @@
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/loop/loop.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/audit_log/chains.h"
 #include "libs/common/store/audit_log/record.h"
 #include "libs/common/store/audit_log/sql.h"
 #include "libs/common/store/audit_log/subjects.h"
@@ -33,36 +34,53 @@ constexpr int kBatchesInPass = 200;
 
 using Behind = sql::StreamFindBehind::Row;
 
-struct NextBatch {
-  event_log::DirectEvent event;
-  // The chain goes on after it.
-  bool full = false;
-};
-
-absl::StatusOr<NextBatch> CutBatch(db::Transaction& tx, const Behind& chain) {
-  const int64_t furthest = std::min(chain.sequence, chain.sent + kBatchEntries);
-  ASSIGN_OR_RETURN(const auto sized,
-                   tx.Query(sql::EntryMeasureRange{
-                       .after = chain.sent,
-                       .environment = EnvironmentOf(chain.tenant_key),
-                       .last = furthest,
-                       .max_bytes = kBatchBytes,
-                       .scope = chain.scope}));
-  const int64_t last = sized[0].last.value_or(furthest);
-  RETURN_IF_ERROR(tx.Execute(sql::CursorAdvance{
-      .endpoint_id = chain.id, .scope = chain.scope, .sequence = last}));
-  return NextBatch{{.payload = kinds::audit_stream::RangePayload(
-                        chain.scope, chain.sent + 1, last),
-                    .ordering_key = std::string(chain.scope),
-                    .sent_bytes = static_cast<int>(sized[0].bytes)},
-                   last < chain.sequence};
-}
-
-// The new batches for one stream.
+// The new deliveries for one stream.
 struct Feed {
   const Behind* stream;
   std::vector<event_log::DirectEvent> batches;
 };
+
+// Adds the next deliveries of one chain, and returns whether it may have more.
+absl::StatusOr<bool> Advance(db::Transaction& tx, const Behind& behind,
+                             Feed& feed) {
+  const audit::ChainId chain{std::string(EnvironmentOf(behind.tenant_key)),
+                             std::string(behind.scope)};
+  const auto add = [&](std::string payload, int64_t bytes = 0) {
+    feed.batches.push_back(
+        {std::move(payload), chain.scope, static_cast<int>(bytes)});
+  };
+  if (behind.signed_at) {
+    add(kinds::audit_stream::CheckpointPayload(
+        ToSigned<v1::AuditCheckpoint>(behind, *behind.signed_at, chain)));
+    RETURN_IF_ERROR(
+        tx.Execute(sql::CursorPassCheckpoint{.endpoint_id = behind.id,
+                                             .scope = chain.scope,
+                                             .sequence = behind.sequence,
+                                             .signed_at = *behind.signed_at}));
+  }
+  int64_t sent = behind.sent;
+  if (sent < behind.archived) {
+    ASSIGN_OR_RETURN(const auto anchor, ReadAnchor(tx, chain));
+    add(kinds::audit_stream::AnchorPayload(anchor.value_or(v1::AuditAnchor())));
+    sent = behind.archived;
+  }
+  if (sent < behind.last) {
+    const int64_t furthest = std::min(behind.last, sent + kBatchEntries);
+    ASSIGN_OR_RETURN(const auto sized, tx.Query(sql::EntryMeasureRange{
+                                           .after = sent,
+                                           .environment = chain.environment,
+                                           .last = furthest,
+                                           .max_bytes = kBatchBytes,
+                                           .scope = chain.scope}));
+    const int64_t last = sized[0].last.value_or(furthest);
+    add(kinds::audit_stream::RangePayload(chain.scope, sent + 1, last),
+        sized[0].bytes);
+    sent = last;
+  }
+  RETURN_IF_ERROR(tx.Execute(sql::CursorAdvance{
+      .endpoint_id = behind.id, .scope = chain.scope, .sequence = sent}));
+  return sent < behind.last || behind.signed_at.has_value();
+}
 
 absl::Status Send(db::Transaction& tx, const policy::Policy& defaults,
                   const Feed& feed) {
@@ -92,10 +110,9 @@ absl::StatusOr<Pass> FeedStreams(db::Transaction& tx,
   // Unless a batch was full, waiting a moment makes for larger ones.
   bool more = std::ssize(behind) > kEnoughOwed;
   for (const Behind& chain : behind) {
-    ASSIGN_OR_RETURN(NextBatch batch, CutBatch(tx, chain));
-    more = more || batch.full;
-    feeds.try_emplace(chain.id, Feed{&chain})
-        .first->second.batches.push_back(std::move(batch.event));
+    Feed& feed = feeds.try_emplace(chain.id, Feed{&chain}).first->second;
+    ASSIGN_OR_RETURN(const bool goes_on, Advance(tx, chain, feed));
+    more = more || goes_on;
   }
   for (const auto& [id, feed] : feeds)
     RETURN_IF_ERROR(Send(tx, defaults, feed));

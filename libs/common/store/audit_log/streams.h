@@ -14,8 +14,8 @@
 
 namespace postern::audit_log {
 
-// Writes deliveries for some of the entries that audit streams have yet to be
-// given. Only one transaction may do so at a time.
+// Writes deliveries for some of the entries and checkpoints that streams have
+// yet to be given. Only one transaction may do so at a time.
 absl::StatusOr<Pass> FeedStreams(db::Transaction& tx,
                                  const policy::Policy& defaults, int limit);
 

@@ -83,7 +83,8 @@ std::vector<Chore> MakeChores(db::Database& db,
     return Chore{std::string(name), summary, enabled, every(20), run};
   };
   return {
-      sweep("retries", "Makes failed deliveries ready when their retry is due.",
+      sweep(kRetriesChore,
+            "Makes failed deliveries ready when their retry is due.",
             settings.chore_retries, every(1), queue::ReadyDueRetries),
       sweep("stranded", "Takes back leases that ran out.",
             settings.chore_stranded, every(1), queue::RescueStranded),
@@ -100,7 +101,7 @@ std::vector<Chore> MakeChores(db::Database& db,
             settings.chore_prune, PruneDaily),
       daily(kCheckpointChore, "Verifies and signs the audit chains, daily.",
             settings.chore_audit_checkpoints, CheckpointDaily),
-      sweep("audit_streams", "Gives new audit entries to streams.",
+      sweep(kStreamsChore, "Gives new audit entries to streams.",
             settings.chore_audit_streams, every(2), audit_log::FeedStreams),
   };
 }

@@ -16,6 +16,9 @@
 
 namespace postern::chores {
 
+inline constexpr const char* kRetriesChore = "retries";
+inline constexpr const char* kStreamsChore = "audit_streams";
+
 // Something that time triggers, in every environment.
 struct Chore {
   std::string name;

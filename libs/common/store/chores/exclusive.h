@@ -14,6 +14,7 @@ namespace postern::chores {
 // lock ends with the transaction, so it needs no session and a crash frees it.
 absl::StatusOr<Pass> RunExclusively(
     db::Database& db, std::string_view chore, db::IfLocked if_locked,
-    const std::function<absl::StatusOr<Pass>(db::Transaction&)>& body);
+    const std::function<absl::StatusOr<Pass>(db::Transaction&)>& body,
+    const db::TransactionOptions& options = {});
 
 }  // namespace postern::chores

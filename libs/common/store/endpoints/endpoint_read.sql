@@ -2,15 +2,16 @@
 -- returns: audit_format smallint, url text, description text, external_id text, types text[],
 --   labels text[], status text, ordered boolean, internal boolean, customer_types_only boolean,
 --   created_at timestamptz, updated_at timestamptz, filters bytea, wire_profile bytea,
---   secrets bytea, hold_scope text, held_at timestamptz?, endpoint_id bigint, tenant_key text,
+--   secrets bytea, options bytea, features text[],
+--   hold_scope text, held_at timestamptz?, endpoint_id bigint, tenant_key text,
 --   kind smallint, policy bytea, paused boolean, deleted boolean, owed bigint, ready bigint,
 --   in_flight integer, bytes_in_flight integer, head bigint, allowance integer,
 --   rate_clock timestamptz, held_until timestamptz, consecutive_failures integer,
 --   failing_since timestamptz, circuit_opened_at timestamptz, circuit_closes_at timestamptz,
 --   last_success_at timestamptz, last_error text, gone boolean,
---   moved_at timestamptz
+--   moved_at timestamptz, critical boolean
 SELECT audit_format, url, description, external_id, types, labels, status, ordered, internal,
-       customer_types_only, created_at, updated_at, filters, wire_profile, secrets,
+       customer_types_only, created_at, updated_at, filters, wire_profile, secrets, options, features,
        hold.scope AS hold_scope, hold.held_at, state.*
 FROM endpoints
   CROSS JOIN (SELECT {{queue/state_columns}} FROM lanes WHERE endpoint_id = @id::bigint) state

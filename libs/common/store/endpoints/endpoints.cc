@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libs/common/domain/events/filters.h"
+#include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/health.h"
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/proto_time.h"
@@ -64,7 +65,9 @@ Endpoint ToEndpoint(const sql::EndpointRead::Row& row) {
   endpoint.set_customer_types_only(row.customer_types_only);
   endpoint.set_allocated_created_at(NewTimestamp(row.created_at));
   endpoint.set_allocated_updated_at(NewTimestamp(row.updated_at));
+  endpoint.set_critical(row.critical);
   endpoint.MergeFromString(row.filters);
+  endpoint.MergeFromString(row.options);
   if (!row.wire_profile.empty())
     endpoint.mutable_wire_profile()->ParseFromString(row.wire_profile);
   if (!row.policy.empty())
@@ -83,6 +86,7 @@ absl::StatusOr<std::optional<Record>> Read(db::Transaction& tx,
   Record record{.id = id,
                 .endpoint = ToEndpoint(row),
                 .sealed_secrets = row.secrets,
+                .stored_features = row.features,
                 .state = queue::ToState(row, defaults)};
   *record.endpoint.mutable_health() = ShowHealth(record.state);
   if (row.held_at) record.hold = {std::string(row.hold_scope), *row.held_at};
@@ -104,11 +108,13 @@ absl::Status Write(db::Transaction& tx, const Record& record) {
       .description = endpoint.description(),
       .environment = endpoint.environment(),
       .external_id = endpoint.external_id(),
+      .features = kinds::FeaturesOf(endpoint),
       .filters = events::EncodeFilters(endpoint),
       .id = record.id,
       .internal = endpoint.internal(),
       .kind = endpoint.kind(),
       .labels = EncodeLabels(endpoint.labels()),
+      .options = kinds::EncodeOptions(endpoint),
       .ordered = endpoint.ordered(),
       .secrets = record.sealed_secrets,
       .status = Endpoint::Status_Name(endpoint.status()),
@@ -116,12 +122,29 @@ absl::Status Write(db::Transaction& tx, const Record& record) {
       .types = endpoint.types(),
       .url = endpoint.url(),
       .wire_profile = endpoint.wire_profile().SerializeAsString()}));
-  return queue::ConfigureState(tx, record.id, tenant_key, endpoint.kind(),
-                               endpoint.policy());
+  return queue::ConfigureState(tx, record.id, tenant_key, endpoint);
 }
 
 absl::Status Delete(db::Transaction& tx, EndpointId id) {
   return tx.Execute(sql::EndpointDelete{.id = id});
+}
+
+absl::StatusOr<std::vector<UrlSpan>> ListUrls(db::Transaction& tx,
+                                              EndpointId id) {
+  ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::UrlList{.id = id}));
+  return rows.Map([](const auto& row) {
+    return UrlSpan{row.began_at, row.ended_at, row.internal,
+                   std::string(row.url)};
+  });
+}
+
+absl::StatusOr<std::map<std::string, int64_t>> CountFeatures(
+    db::Transaction& tx, int limit) {
+  ASSIGN_OR_RETURN(const auto rows,
+                   tx.Query(sql::FeatureCount{.limit = limit}));
+  std::map<std::string, int64_t> counts;
+  for (const auto& row : rows) counts.emplace(row.name, row.count);
+  return counts;
 }
 
 absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,

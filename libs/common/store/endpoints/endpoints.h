@@ -1,7 +1,10 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +30,8 @@ struct Record {
   v1::Endpoint endpoint;
   std::string sealed_secrets;
 
-  // Write leaves these two alone.
+  // Write does not read these three.
+  std::vector<std::string> stored_features;
   policy::EndpointState state;
   // The widest hold that covers it, without its reason.
   std::optional<holds::Hold> hold;
@@ -49,6 +53,22 @@ absl::Status Write(db::Transaction& tx, const Record& record);
 
 // Its state must be locked, and marked as deleted too.
 absl::Status Delete(db::Transaction& tx, EndpointId id);
+
+// Where requests went for a time.
+struct UrlSpan {
+  absl::Time began_at;
+  absl::Time ended_at;
+  bool internal = false;
+  std::string url;
+};
+
+// Its present URL, and its last 100 before that.
+absl::StatusOr<std::vector<UrlSpan>> ListUrls(db::Transaction& tx,
+                                              EndpointId id);
+
+// How many endpoints use each feature. It looks at `limit` of them at most.
+absl::StatusOr<std::map<std::string, int64_t>> CountFeatures(
+    db::Transaction& tx, int limit);
 
 // Locks a name within a tenant until `tx` ends.
 absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,

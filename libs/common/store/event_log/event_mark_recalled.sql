@@ -1,1 +1,2 @@
-UPDATE events SET recalled = true WHERE id = ANY (@ids::uuid[]) AND NOT recalled
+-- returns: id uuid
+UPDATE events SET recalled = true WHERE id = ANY (@ids::uuid[]) AND NOT recalled RETURNING id

@@ -22,8 +22,11 @@ absl::Status MarkDiscarded(db::Transaction& tx, std::span<const EventId> ids) {
   return tx.Execute(sql::EventMarkDiscarded{.ids = ids});
 }
 
-absl::Status MarkRecalled(db::Transaction& tx, std::span<const EventId> ids) {
-  return tx.Execute(sql::EventMarkRecalled{.ids = ids});
+absl::StatusOr<int> MarkRecalled(db::Transaction& tx,
+                                 std::span<const EventId> ids) {
+  ASSIGN_OR_RETURN(const auto marked,
+                   tx.Query(sql::EventMarkRecalled{.ids = ids}));
+  return marked.size();
 }
 
 absl::StatusOr<int> Erase(db::Transaction& tx, std::string_view environment,

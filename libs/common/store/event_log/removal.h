@@ -19,7 +19,9 @@ absl::Status Lock(db::Transaction& tx, std::span<const Position> positions);
 absl::Status MarkDiscarded(db::Transaction& tx, std::span<const EventId> ids);
 
 // Records that an operator discarded events that had been fanned out.
-absl::Status MarkRecalled(db::Transaction& tx, std::span<const EventId> ids);
+// It counts those that were not marked before.
+absl::StatusOr<int> MarkRecalled(db::Transaction& tx,
+                                 std::span<const EventId> ids);
 
 // Deletes those of the events that nothing refers to any more, and counts them.
 absl::StatusOr<int> Erase(db::Transaction& tx, std::string_view environment,

@@ -13,11 +13,11 @@ Hold ToHold(const auto& row) {
 
 }  // namespace
 
-absl::StatusOr<Hold> Create(db::Transaction& tx, std::string_view scope,
-                            std::string_view reason) {
+absl::StatusOr<Created> Create(db::Transaction& tx, std::string_view scope,
+                               std::string_view reason) {
   ASSIGN_OR_RETURN(const auto rows,
                    tx.Query(sql::HoldCreate{.reason = reason, .scope = scope}));
-  return ToHold(rows[0]);
+  return Created{ToHold(rows[0]), rows[0].changed};
 }
 
 absl::StatusOr<bool> Release(db::Transaction& tx, std::string_view scope) {

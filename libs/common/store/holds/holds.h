@@ -23,9 +23,14 @@ struct Hold {
   std::string reason;
 };
 
+struct Created : Hold {
+  // False if the scope was held already, for this reason.
+  bool changed = false;
+};
+
 // Holding a scope again replaces only the reason, if one is given.
-absl::StatusOr<Hold> Create(db::Transaction& tx, std::string_view scope,
-                            std::string_view reason);
+absl::StatusOr<Created> Create(db::Transaction& tx, std::string_view scope,
+                               std::string_view reason);
 
 // Returns whether there was such a hold.
 absl::StatusOr<bool> Release(db::Transaction& tx, std::string_view scope);

@@ -1,2 +1,3 @@
-INSERT INTO sightings (service, seen_at) VALUES (@service::text, now())
-ON CONFLICT (service) DO UPDATE SET seen_at = excluded.seen_at
+INSERT INTO sightings (service, seen_at, stamped_at) VALUES (@service::text, now(), now())
+ON CONFLICT (service) DO UPDATE SET
+  earlier_at = {{monitoring/earlier_sighting}}, seen_at = excluded.seen_at, stamped_at = excluded.stamped_at

@@ -9,11 +9,13 @@
 #include <string>
 #include <string_view>
 
+#include "libs/common/domain/ids.h"
 #include "libs/common/platform/duration.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/age.h"
 #include "libs/common/store/audit_log/chains.h"
+#include "libs/common/store/audit_log/outbox.h"
 #include "libs/common/store/holds/holds.h"
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "libs/common/store/monitoring/sql.h"
@@ -61,14 +63,19 @@ absl::Status LookForServices(db::Transaction& tx, Status& status) {
   return absl::OkStatus();
 }
 
-absl::Status CountTroubles(db::Transaction& tx, Status& status) {
+absl::Status CountTroubles(db::Transaction& tx, const queue::Survey& queue,
+                           Status& status) {
   ASSIGN_OR_RETURN(const int64_t dead_letters, outbox::CountDeadLetters(tx));
-  ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
   ASSIGN_OR_RETURN(const int64_t holds, holds::Count(tx));
   ASSIGN_OR_RETURN(const int64_t broken_chains,
                    audit_log::CountBrokenChains(tx));
   ASSIGN_OR_RETURN(const std::optional<absl::Time> oldest_snapshot,
                    tx.QueryValue(sql::SnapshotFindOldest{}));
+  ASSIGN_OR_RETURN(const std::optional<absl::Time> unchained,
+                   audit_log::FindOldestUnchained(tx));
+  status.set_audit_outbox_age_seconds(AgeInSeconds(unchained, tx.now()));
+  status.set_critical_oldest_age_seconds(
+      AgeInSeconds(queue.critical_since, tx.now()));
   status.set_dead_letters(dead_letters);
   status.set_open_breakers(queue.open_breakers);
   status.set_overdue_seconds(AgeInSeconds(queue.next_due, tx.now()));
@@ -95,7 +102,7 @@ void DiagnoseDatabase(Status& status) {
   }
 }
 
-void Diagnose(Status& status) {
+void Diagnose(const queue::Survey& queue, Status& status) {
   const auto late = [&](int64_t seconds, std::string_view what,
                         std::string_view next) {
     if (absl::Seconds(seconds) < kLate) return;
@@ -108,6 +115,13 @@ void Diagnose(Status& status) {
        "A delivery has been waiting for a sender or a listener",
        "Check the senders' and the dispatcher's logs, and pull endpoints' "
        "listeners.");
+  const std::string critical = FormatEndpointId(queue.critical);
+  late(status.critical_oldest_age_seconds(),
+       fmt::format("The critical endpoint {} has been owed a delivery",
+                   critical),
+       fmt::format("See `postern endpoints health {}`.", critical));
+  late(status.audit_outbox_age_seconds(),
+       "An audit entry has been waiting to be chained", "Check admin's log.");
   late(status.overdue_seconds(), "A retry or a rescue has been due",
        "Check the sweeper's log, and `postern chores list`.");
   late(status.oldest_snapshot_age_seconds(), "A transaction has been open",
@@ -140,8 +154,9 @@ absl::StatusOr<Status> Survey(db::Database& db,
     ASSIGN_OR_RETURN(*status.mutable_deliveries(),
                      queue::Measure(tx, holds::kWholeInstallation));
 
-    RETURN_IF_ERROR(CountTroubles(tx, status));
-    Diagnose(status);
+    ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
+    RETURN_IF_ERROR(CountTroubles(tx, queue, status));
+    Diagnose(queue, status);
     return status;
   });
 }

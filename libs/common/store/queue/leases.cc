@@ -25,7 +25,8 @@ constexpr int kCrowdedQueue = 256;
 Candidate ToCandidate(const sql::StatePick::Row& row) {
   Candidate candidate{.id = row.id,
                       .tenant_key = std::string(row.tenant_key),
-                      .sealed_secrets = row.secrets};
+                      .sealed_secrets = row.secrets,
+                      .moved_at = row.moved_at};
   v1::Endpoint& endpoint = candidate.endpoint;
   endpoint.set_environment(std::string(EnvironmentOf(row.tenant_key)));
   endpoint.set_url(std::string(row.url));
@@ -33,6 +34,7 @@ Candidate ToCandidate(const sql::StatePick::Row& row) {
   endpoint.set_customer_types_only(row.customer_types_only);
   endpoint.set_audit_format(
       static_cast<v1::Endpoint::AuditFormat>(row.audit_format));
+  endpoint.MergeFromString(row.options);
   if (!row.wire_profile.empty())
     endpoint.mutable_wire_profile()->ParseFromString(row.wire_profile);
   return candidate;

@@ -28,6 +28,8 @@ struct Candidate {
   // It has only the fields that its requests are made from.
   v1::Endpoint endpoint;
   std::string sealed_secrets;
+  // If its state has another once it is locked, the URL is out of date.
+  absl::Time moved_at;
 };
 
 // Whether any endpoint may have something for a sender. It is cheap enough to

@@ -47,7 +47,9 @@ absl::StatusOr<v1::DeliveryBacklog> MeasureEndpoint(db::Transaction& tx,
 
 absl::StatusOr<Survey> TakeSurvey(db::Transaction& tx) {
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::QueueSurvey{}));
-  return Survey{rows[0].open_breakers, rows[0].next_due};
+  const auto& row = rows[0];
+  return Survey{row.open_breakers, row.next_due, row.any_critical, row.critical,
+                row.critical_since};
 }
 
 absl::StatusOr<bool> IsShorterThan(db::Transaction& tx, int limit) {

@@ -29,6 +29,10 @@ struct Survey {
   int64_t open_breakers = 0;
   // When the earliest retry is due or the earliest lease ends.
   std::optional<absl::Time> next_due;
+  bool any_critical = false;
+  // The critical endpoint with the oldest delivery, and when that was queued.
+  EndpointId critical = 0;
+  std::optional<absl::Time> critical_since;
 };
 
 absl::StatusOr<Survey> TakeSurvey(db::Transaction& tx);

@@ -1,10 +1,12 @@
 -- Picks the endpoints for a lease, and locks nothing. It hops from tenant to tenant until their
 -- runnable endpoints could fill @requests, counting at most @share for each tenant. A tenant's
 -- endpoints come longest-waiting first. Held ones are returned too, to be set aside, and it stops
--- once it has @max_held of those.
+-- once it has @max_held of those. An attempt's URL is known by when its transaction began, so an
+-- endpoint whose URL has changed since then is left out.
 -- joins: endpoints
 -- returns: tenant_key text, held boolean, id bigint, url text, internal boolean,
---   customer_types_only boolean, audit_format smallint, wire_profile bytea, secrets bytea
+--   customer_types_only boolean, audit_format smallint, wire_profile bytea, secrets bytea,
+--   options bytea, moved_at timestamptz
 WITH RECURSIVE hops(tenant_key, held, ids, offered, held_so_far) AS (
   SELECT @after_tenant::text COLLATE "C", false, '{}'::bigint[], 0::bigint, 0::bigint
   UNION ALL
@@ -25,5 +27,7 @@ WITH RECURSIVE hops(tenant_key, held, ids, offered, held_so_far) AS (
 )
 SELECT hops.tenant_key, hops.held, picked.id, endpoint.*
 FROM hops, unnest(hops.ids) AS picked(id),
-  LATERAL (SELECT url, internal, customer_types_only, audit_format, wire_profile, secrets
-           FROM endpoints WHERE id = picked.id LIMIT 1) endpoint
+  LATERAL (SELECT url, internal, customer_types_only, audit_format, wire_profile, secrets, options,
+                  (SELECT moved_at FROM lanes WHERE endpoint_id = picked.id) AS moved_at
+           FROM endpoints
+           WHERE id = picked.id AND {{endpoints/url_since}} NOT BETWEEN now() AND clock_timestamp() LIMIT 1) endpoint

@@ -3,7 +3,7 @@
 --   head bigint, allowance integer, rate_clock timestamptz, held_until timestamptz,
 --   consecutive_failures integer, failing_since timestamptz, circuit_opened_at timestamptz,
 --   circuit_closes_at timestamptz, last_success_at timestamptz, last_error text, gone boolean,
---   moved_at timestamptz
+--   moved_at timestamptz, critical boolean
 SELECT state.*
 FROM unnest(@endpoint_ids::bigint[]) AS wanted(id),
   LATERAL (SELECT {{queue/state_columns}} FROM lanes WHERE endpoint_id = wanted.id FOR UPDATE SKIP LOCKED) state

@@ -65,8 +65,10 @@ absl::Status StoreStates(db::Transaction& tx, const States& states) {
 }
 
 absl::Status ConfigureState(db::Transaction& tx, EndpointId endpoint,
-                            std::string_view tenant_key, int kind,
-                            const v1::DeliveryPolicy& overrides) {
+                            std::string_view tenant_key,
+                            const v1::Endpoint& settings) {
+  const int kind = settings.kind();
+  const v1::DeliveryPolicy& overrides = settings.policy();
   // The sweeper's query cannot read a policy, so it gets a copy of
   // `give_up_after` if the kind or the endpoint sets that.
   const absl::Duration give_up_after =
@@ -75,6 +77,7 @@ absl::Status ConfigureState(db::Transaction& tx, EndpointId endpoint,
           .give_up_after;
   return tx.Execute(sql::StateConfigure{
       .allowance = policy::kFirstWindow,
+      .critical = settings.critical(),
       .endpoint_id = endpoint,
       .give_up_after = give_up_after,
       .give_up_after_is_set = give_up_after != absl::InfiniteDuration(),

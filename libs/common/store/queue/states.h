@@ -29,13 +29,14 @@ absl::StatusOr<States> LockStates(db::Transaction& tx,
                                   std::span<const EndpointId> endpoints,
                                   db::IfLocked if_locked = db::IfLocked::kWait);
 
-// Stores locked states, all but their policies.
+// Stores locked states, all but what ConfigureState sets.
 absl::Status StoreStates(db::Transaction& tx, const States& states);
 
-// Makes a new endpoint's state, or changes the policy in a locked one.
+// Makes a new endpoint's state, or gives a locked one the endpoint's policy and
+// whether it is critical.
 absl::Status ConfigureState(db::Transaction& tx, EndpointId endpoint,
-                            std::string_view tenant_key, int kind,
-                            const v1::DeliveryPolicy& overrides);
+                            std::string_view tenant_key,
+                            const v1::Endpoint& settings);
 
 absl::Status EraseStates(db::Transaction& tx,
                          std::span<const EndpointId> endpoints);
@@ -59,6 +60,7 @@ policy::EndpointState ToState(const auto& row, const policy::Policy& defaults) {
       .kind = row.kind,
       .paused = row.paused,
       .deleted = row.deleted,
+      .critical = row.critical,
       .owed = row.owed,
       .ready = row.ready,
       .in_flight = row.in_flight,

@@ -59,6 +59,8 @@ struct Sweep {
   // Whether it waits for locked endpoints once nothing else is left. It then
   // holds no other endpoint's lock.
   bool waits = true;
+  // The most entries to act on, over all its searches.
+  int64_t most = std::numeric_limits<int64_t>::max();
 
   absl::StatusOr<Pass> Run(db::Transaction& tx,
                            const policy::Policy& defaults) const {
@@ -83,7 +85,8 @@ struct Sweep {
     };
 
     for (int searches = 0; searches < kMostSearches; ++searches) {
-      ASSIGN_OR_RETURN(const std::vector<EntryKey> keys, find(except));
+      ASSIGN_OR_RETURN(std::vector<EntryKey> keys, find(except));
+      keys.resize(std::min<int64_t>(std::ssize(keys), most - pass.handled));
       if (keys.empty()) break;
       ASSIGN_OR_RETURN(Leftovers left,
                        WorkAroundFaults(keys, db::IfLocked::kSkip, work));
@@ -163,22 +166,30 @@ auto Exhausting(Delivery::ExhaustedReason reason) {
   };
 }
 
+void MakeReady(Writer& writer, Entry entry) {
+  writer.Put(std::move(entry), Stage::kReady);
+}
+
 }  // namespace
+
+absl::StatusOr<Pass> ReadyOldestRetries(db::Transaction& tx,
+                                        const policy::Policy& defaults,
+                                        int limit) {
+  Sweep oldest{Finding<sql::QueueFindDue>(tx, limit), MakeReady};
+  oldest.most = limit;
+  return oldest.Run(tx, defaults);
+}
 
 absl::StatusOr<Pass> ReadyDueRetries(db::Transaction& tx,
                                      const policy::Policy& defaults,
                                      int limit) {
-  const auto ready = [](Writer& writer, Entry entry) {
-    writer.Put(std::move(entry), Stage::kReady);
-  };
-  const Sweep oldest{Finding<sql::QueueFindDue>(tx, limit), ready};
-  ASSIGN_OR_RETURN(Pass pass, oldest.Run(tx, defaults));
+  ASSIGN_OR_RETURN(Pass pass, ReadyOldestRetries(tx, defaults, limit));
   if (pass.handled < limit) return pass;
   // The oldest may all be one tenant's.
   const auto find = [&](const Endpoints& except) {
     return FindDueOfEach(tx, except, limit);
   };
-  const Sweep of_each{.find = find, .act = ready, .waits = false};
+  const Sweep of_each{.find = find, .act = MakeReady, .waits = false};
   ASSIGN_OR_RETURN(const Pass second, of_each.Run(tx, defaults));
   pass.handled += second.handled;
   return pass;

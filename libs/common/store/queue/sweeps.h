@@ -19,6 +19,11 @@ namespace postern::queue {
 absl::StatusOr<Pass> ReadyDueRetries(db::Transaction& tx,
                                      const policy::Policy& defaults, int limit);
 
+// Only the first half of that, and strictly within `limit`.
+absl::StatusOr<Pass> ReadyOldestRetries(db::Transaction& tx,
+                                        const policy::Policy& defaults,
+                                        int limit);
+
 // Takes back leases that ran out, oldest first.
 absl::StatusOr<Pass> RescueStranded(db::Transaction& tx,
                                     const policy::Policy& defaults, int limit);

@@ -28,20 +28,33 @@ std::string_view EventTypeOf(HealthChange change) {
              : "postern.endpoint.breaker_closed";
 }
 
-// The first call starts every reason at zero, so that each shows as an
-// increase.
-void CountIfExhausted(Delivery::ExhaustedReason reason) {
-  static const auto kCounters = [] {
-    std::array<prometheus::Counter*, Delivery::ExhaustedReason_ARRAYSIZE> all{};
-    for (size_t i = 1; i < all.size(); ++i) {
-      all.at(i) = &metrics::Counter(
+struct ExhaustedCounters {
+  std::array<prometheus::Counter*, Delivery::ExhaustedReason_ARRAYSIZE>
+      by_reason{};
+  prometheus::Counter& critical =
+      metrics::Counter("postern_critical_deliveries_exhausted_total",
+                       "Deliveries to critical endpoints that were given up "
+                       "on, and not by request.");
+
+  ExhaustedCounters() {
+    for (size_t i = 1; i < by_reason.size(); ++i) {
+      by_reason.at(i) = &metrics::Counter(
           "postern_deliveries_exhausted_total", "Deliveries given up on.",
           {{"reason",
             absl::AsciiStrToLower(Delivery::ExhaustedReason_Name(i))}});
     }
-    return all;
-  }();
-  if (prometheus::Counter* counter = kCounters.at(reason)) counter->Increment();
+  }
+};
+
+const ExhaustedCounters& Exhausted() {
+  static const ExhaustedCounters kCounters;
+  return kCounters;
+}
+
+// Someone asked for these, so they are no news.
+bool IsIntended(Delivery::ExhaustedReason reason) {
+  return reason == Delivery::ENDPOINT_DELETED ||
+         reason == Delivery::DISCARDED || reason == Delivery::TYPE_HIDDEN;
 }
 
 Entry ToEntry(const sql::QueueTake::Row& row) {
@@ -75,6 +88,8 @@ bool MayOvertake(const Entry& entry, const policy::EndpointState& state) {
 }
 
 }  // namespace
+
+void StartCounters() { Exhausted(); }
 
 absl::StatusOr<std::vector<Entry>> Writer::Take(
     std::span<const EntryKey> keys) {
@@ -145,11 +160,7 @@ void Writer::Rescue(Entry entry) {
 }
 
 void Writer::Exhaust(const Entry& entry, Delivery::ExhaustedReason reason) {
-  // Someone asked for these, so they are no news.
-  const bool intended = reason == Delivery::ENDPOINT_DELETED ||
-                        reason == Delivery::DISCARDED ||
-                        reason == Delivery::TYPE_HIDDEN;
-  if (!entry.system_event && !intended) {
+  if (!entry.system_event && !IsIntended(reason)) {
     announcements_.push_back(events::SystemEvent(
         "postern.delivery.exhausted", StateOf(entry).tenant_key,
         {{"delivery_id", DeliveryId{entry.event, entry.endpoint}.ToString()},
@@ -186,8 +197,12 @@ absl::Status Writer::Flush() {
   RETURN_IF_ERROR(StoreStates(tx_, states_));
   RETURN_IF_ERROR(event_log::BlankFinished(tx_, redacted_));
   RETURN_IF_ERROR(event_log::Announce(tx_, announcements_));
-  for (const deliveries::Outcome& outcome : settled_)
-    CountIfExhausted(outcome.reason);
+  for (const deliveries::Outcome& outcome : settled_) {
+    if (outcome.reason == Delivery::EXHAUSTED_REASON_UNSPECIFIED) continue;
+    Exhausted().by_reason.at(outcome.reason)->Increment();
+    if (states_.at(outcome.endpoint).critical && !IsIntended(outcome.reason))
+      Exhausted().critical.Increment();
+  }
   return absl::OkStatus();
 }
 

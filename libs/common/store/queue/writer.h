@@ -24,6 +24,10 @@
 
 namespace postern::queue {
 
+// Starts the counters of exhausted deliveries at zero, so that the first one
+// shows as an increase.
+void StartCounters();
+
 // Changes the queue, within one transaction. Entries are taken out, and each is
 // then put back or settled. Flush writes all of that in a few statements, along
 // with what follows from it: history, endpoints' counts, the next delivery of

@@ -2,13 +2,13 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
 
 #include "libs/common/domain/ids.h"
 #include "libs/common/platform/metrics/metrics.h"
+#include "libs/common/platform/settings/catalog.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 
@@ -16,13 +16,10 @@ namespace postern::retention {
 namespace {
 
 absl::Status CheckTable(const std::string& name) {
-  std::vector<std::string_view> known;
-  for (const RetainedTable& table : RetainedTables()) {
-    if (table.name == name) return absl::OkStatus();
-    known.push_back(table.name);
-  }
+  if (std::ranges::count(RetainedTables(), name, &RetainedTable::name) > 0)
+    return absl::OkStatus();
   return Invalid("tables: \"{}\" is not one of {}. {}", Printable(name),
-                 fmt::join(known, ", "), kAuditLogNote);
+                 TableNames(), kAuditLogNote);
 }
 
 }  // namespace
@@ -38,6 +35,20 @@ void LogSkippedTables(const settings::Settings& settings) {
     if (const std::string why = WhySkipped(table, settings); !why.empty())
       spdlog::warn("prune: {} is never pruned: {}", table.name, why);
   }
+}
+
+settings::Settings WithAge(settings::Settings settings, absl::Duration age,
+                           std::span<const std::string> named) {
+  for (const RetainedTable& table : RetainedTables()) {
+    if (!WhySkipped(table, settings).empty() &&
+        std::ranges::count(named, table.name) == 0)
+      continue;
+    const auto setting = std::ranges::find(settings::Catalog(), table.setting(),
+                                           &settings::Setting::name);
+    settings.*table.retention =
+        std::max(age, std::get<settings::RetentionField>(setting->field).min);
+  }
+  return settings;
 }
 
 Pruning::Pruning(const settings::Settings& settings, const Options& options)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <cstdint>
 #include <span>
@@ -25,6 +26,11 @@ std::string WhySkipped(const RetainedTable& table,
 
 // Warns of each table that is not pruned.
 void LogSkippedTables(const settings::Settings& settings);
+
+// `settings` with one age for every table, within each one's floor. A table
+// that is kept for ever stays so, unless `named` has it.
+settings::Settings WithAge(settings::Settings settings, absl::Duration age,
+                           std::span<const std::string> named);
 
 // One pruning run through some tables, in every environment. It can stop after
 // any step, and another process can resume it from its bookmark. Not

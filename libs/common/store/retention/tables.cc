@@ -1,6 +1,9 @@
 #include "libs/common/store/retention/tables.h"
 
+#include <fmt/ranges.h>
+
 #include <array>
+#include <ranges>
 
 #include "libs/common/store/api_keys/api_keys.h"
 #include "libs/common/store/deliveries/deliveries.h"
@@ -25,6 +28,13 @@ std::span<const RetainedTable> RetainedTables() {
       {"keys", &settings::Settings::retain_keys, api_keys::Prune},
   });
   return kTables;
+}
+
+std::string TableNames() {
+  return fmt::format(
+      "{}",
+      fmt::join(std::views::transform(RetainedTables(), &RetainedTable::name),
+                ", "));
 }
 
 }  // namespace postern::retention

@@ -26,4 +26,7 @@ struct RetainedTable {
 // They come in the order in which they are pruned.
 std::span<const RetainedTable> RetainedTables();
 
+// Their names, with commas between them.
+std::string TableNames();
+
 }  // namespace postern::retention

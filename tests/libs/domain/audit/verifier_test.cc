@@ -53,7 +53,7 @@ v1::AuditCheckpoint Head() {
 // The fault's sequence and reason, or zeros.
 std::pair<int64_t, int> FaultIn(
     const Chain& chain, const v1::AuditCheckpoint& checkpoint = Head()) {
-  audit::ChainVerifier verifier(Keys(), 1);
+  audit::ChainVerifier verifier(Keys(), {});
   verifier.Expect(checkpoint);
   for (const AuditRecord& record : chain) verifier.Add(record);
   verifier.Finish();

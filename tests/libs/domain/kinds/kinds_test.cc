@@ -4,6 +4,7 @@
 
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/kinds/kind.h"
+#include "libs/common/domain/wire/secrets.h"
 #include "postern/v1/endpoint.pb.h"
 #include "tests/support/status.h"
 
@@ -25,6 +26,18 @@ TEST(Kinds, EachInTheApiIsInTheTableAndCanBeDeliveredTo) {
 TEST(Kinds, OnlyPullIsPulled) {
   for (int number = 1; number <= v1::Endpoint::Kind_MAX; ++number)
     EXPECT_EQ(kinds::Of(number).pulled, number == v1::Endpoint::PULL);
+}
+
+TEST(Kinds, SecretsOpenOnlyInAReleaseThatHasTheirFeatures) {
+  const crypto::Keyring keyring = crypto::Keyring::Of(std::string(32, 'k'));
+  const auto open = [&](const char* feature) {
+    internal::v1::EndpointSecrets secrets;
+    secrets.add_features(feature);
+    return kinds::OpenSecrets(keyring, 1,
+                              wire::SealSecrets(keyring, 1, secrets));
+  };
+  EXPECT_TRUE(open("audit_filters").ok());
+  EXPECT_TRUE(absl::IsFailedPrecondition(open("telepathy").status()));
 }
 
 TEST(Kinds, OneFromALaterReleaseIsTheHostsAndIsSentNothing) {

@@ -69,6 +69,27 @@ TEST(Redact, ReachesTheDeepestValue) {
             open + R"("[redacted]")" + close);
 }
 
+TEST(Remove, TakesMembersOutWithTheirCommas) {
+  const auto remove = [](const std::vector<std::string>& pointers) {
+    return json::Remove(R"({"a":1, "b":[1, 2,3] ,"a":{"c":4}})", pointers);
+  };
+  EXPECT_EQ(remove({"/a"}), R"({ "b":[1, 2,3] })");
+  EXPECT_EQ(remove({"/b/1", "/b/2", "/a/c"}), R"({"a":1, "b":[1] ,"a":{}})");
+  EXPECT_EQ(remove({"/a", "/b", "/b/0"}), "{}");
+  EXPECT_EQ(remove({""}), "");
+}
+
+RC_GTEST_PROP(Remove, LeavesJsonWithoutWhatRedactWouldReplace, ()) {
+  const std::vector<std::string> pointers{
+      "/" + kKeys[*Below(kKeys.size())].token,
+      "/" + kKeys[*Below(kKeys.size())].token + "/" +
+          kKeys[*Below(kKeys.size())].token};
+  const Document document = AnyDocument(pointers);
+  const std::string rest = json::Remove(document.text, pointers);
+  RC_ASSERT(json::Check(rest).ok());
+  RC_ASSERT(rest == json::Remove(document.redacted, pointers));
+}
+
 RC_GTEST_PROP(Redact, ReplacesExactlyWhatThePointersName, ()) {
   std::vector<std::string> pointers(*Below(12));
   for (std::string& pointer : pointers) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "libs/common/domain/kinds/kind.h"
+#include "postern/v1/audit_chain.pb.h"
 
 // Postern posts the audit log to the endpoint's URL, in place of events.
 //
@@ -16,7 +17,10 @@ namespace postern::kinds::audit_stream {
 
 extern const Kind kKind;
 
-// The payload of the event that stands for a range of a chain.
+// The payloads of the events that stand for a range of a chain, for one of its
+// checkpoints, and for its anchor.
 std::string RangePayload(std::string_view scope, int64_t first, int64_t last);
+std::string CheckpointPayload(const v1::AuditCheckpoint& checkpoint);
+std::string AnchorPayload(const v1::AuditAnchor& anchor);
 
 }  // namespace postern::kinds::audit_stream

@@ -22,11 +22,11 @@ constexpr size_t kMaxResponseBytes = 4'096;
 
 class WebhookRenderer final : public Renderer {
  public:
-  explicit WebhookRenderer(const Destination& destination)
+  WebhookRenderer(const Destination& destination, std::string_view media_type)
       : url_(destination.endpoint.url()),
         internal_(destination.endpoint.internal()),
         writer_(destination.endpoint.wire_profile(), destination.secrets,
-                destination.now) {}
+                destination.now, media_type) {}
 
   absl::Status Render(const wire::Webhook& webhook, Sources& /*sources*/,
                       internal::v1::SignedRequest& request) override {
@@ -45,6 +45,10 @@ class WebhookRenderer final : public Renderer {
   wire::RequestWriter writer_;
 };
 
+std::unique_ptr<Renderer> MakeJsonRenderer(const Destination& destination) {
+  return MakeRenderer(destination, wire::kJsonType);
+}
+
 absl::Status Configure(const Draft& draft) {
   RETURN_IF_ERROR(ConfigureRequests(draft));
   return events::TidyTypePatterns(draft.endpoint);
@@ -59,7 +63,7 @@ constinit const Kind kKind{
     .signs = true,
     .keeps_responses = true,
     .configure = Configure,
-    .make_renderer = MakeRenderer,
+    .make_renderer = MakeJsonRenderer,
     .interpret = Interpret,
     .show_body = wire::BodyOf,
 };
@@ -74,8 +78,9 @@ absl::Status ConfigureRequests(const Draft& draft) {
   return wire::CheckWireProfile(endpoint.wire_profile(), draft.secrets);
 }
 
-std::unique_ptr<Renderer> MakeRenderer(const Destination& destination) {
-  return std::make_unique<WebhookRenderer>(destination);
+std::unique_ptr<Renderer> MakeRenderer(const Destination& destination,
+                                       std::string_view media_type) {
+  return std::make_unique<WebhookRenderer>(destination, media_type);
 }
 
 policy::Attempt Interpret(const Outcome& outcome, absl::Time now) {

@@ -4,6 +4,7 @@
 #include <absl/time/time.h>
 
 #include <memory>
+#include <string_view>
 
 #include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/policy/attempt.h"
@@ -20,7 +21,8 @@ extern const Kind kKind;
 // Checks the URL, the wire profile and the custom headers.
 absl::Status ConfigureRequests(const Draft& draft);
 
-std::unique_ptr<Renderer> MakeRenderer(const Destination& destination);
+std::unique_ptr<Renderer> MakeRenderer(const Destination& destination,
+                                       std::string_view media_type);
 
 // Any 2xx is a success. Whatever a receiver or a sender has put in `outcome`,
 // the result can be stored. It borrows the response.

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "cli/client.h"
 #include "cli/command.h"
@@ -16,9 +17,6 @@
 
 namespace postern::cli {
 
-inline constexpr const char* kEntriesFile = "/entries.jsonl";
-inline constexpr const char* kCheckpointsFile = "/checkpoints.jsonl";
-
 // The flags that choose chains.
 inline Parameters ChainFlags() {
   return {{"--environment", "NAME", "environment",
@@ -27,6 +25,21 @@ inline Parameters ChainFlags() {
            "Only this chain: tenant:ID, environment or platform. Repeatable.",
            Form::kRepeated}};
 }
+
+inline constexpr Parameter kPublicKey{
+    "--public-key", "KEY", "",
+    "A key to trust, or @FILE. Repeatable. Default: admin's.", Form::kRepeated};
+
+// The public keys that were given. If there are none, those that the service
+// trusts, unless `client` is null.
+absl::StatusOr<audit::Keys> TrustedKeys(const Arguments& arguments,
+                                        const Client* client);
+
+absl::StatusOr<std::vector<v1::AuditChain>> ListChains(
+    const Client& client, const v1::ListAuditChainsRequest& selection);
+
+// Such as "live tenant:acme", escaped.
+std::string ChainText(const audit::ChainId& chain);
 
 // Gives `handle` a chain's pages from `from` on, until it returns false.
 absl::Status ReadChain(const Client& client, const audit::ChainId& chain,
@@ -42,6 +55,7 @@ std::string FaultText(const v1::AuditFault& fault);
 absl::Status CheckFound(const Arguments& arguments,
                         const std::set<std::string>& scopes);
 
+Command AuditArchiveCommand();
 Command AuditCheckpointCommand();
 Command AuditChainsCommand();
 Command AuditExportCommand();

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <future>
 #include <set>
@@ -12,12 +11,11 @@
 #include <vector>
 
 #include "cli/calls.h"
-#include "cli/commands/audit.h"
+#include "cli/commands/audit/audit.h"
 #include "cli/commands/rpc.h"
-#include "cli/new_file.h"
 #include "cli/terminal.h"
 #include "libs/common/domain/audit/format.h"
-#include "libs/common/platform/proto_json.h"
+#include "libs/common/domain/audit/verifier.h"
 #include "libs/common/platform/status.h"
 #include "postern/v1/audit_chain.pb.h"
 
@@ -34,15 +32,17 @@ std::string Words(const std::string& name) {
 
 std::string ChainTable(const google::protobuf::Message& message) {
   const auto& page = dynamic_cast<const v1::ListAuditChainsResponse&>(message);
-  std::vector<Line> lines{
-      {"ENVIRONMENT", "SCOPE", "ENTRIES", "SIGNED THROUGH", "FAULT"}};
+  std::vector<Line> lines{{"ENVIRONMENT", "SCOPE", "ENTRIES", "SIGNED THROUGH",
+                           "ARCHIVED THROUGH", "FAULT"}};
   for (const v1::AuditChain& chain : page.chains()) {
-    lines.push_back({Escape(chain.environment()), Escape(chain.scope()),
-                     std::to_string(chain.sequence()),
-                     chain.has_checkpoint()
-                         ? std::to_string(chain.checkpoint().sequence())
-                         : "-",
-                     chain.has_fault() ? FaultText(chain.fault()) : "-"});
+    lines.push_back(
+        {Escape(chain.environment()), Escape(chain.scope()),
+         std::to_string(chain.sequence()),
+         chain.has_checkpoint() ? std::to_string(chain.checkpoint().sequence())
+                                : "-",
+         chain.archived_through() > 0 ? std::to_string(chain.archived_through())
+                                      : "-",
+         chain.has_fault() ? FaultText(chain.fault()) : "-"});
   }
   if (page.next_page_token().empty()) return Align(lines);
   return fmt::format("{}\nFor more, add --page-token {}\n", Align(lines),
@@ -78,6 +78,9 @@ absl::Status Checkpoint(const Arguments& arguments) {
     if (ticker.Due()) Say(fmt::format("So far: {} chains", all.results_size()));
   } while (!request.resume_token().empty());
 
+  if (all.results().empty() && request.scopes().empty())
+    return Print(arguments, all,
+                 Confirmation("There is no chain to sign yet."));
   if (!all.results().empty())
     RETURN_IF_ERROR(Print(arguments, all, ResultTable));
   std::set<std::string> scopes;
@@ -89,66 +92,6 @@ absl::Status Checkpoint(const Arguments& arguments) {
   return FoundFault(
       fmt::format("{} of {} chains are broken, and were not signed", failed,
                   all.results_size()));
-}
-
-// Writes each of `items` as a line, and adds them to `count`.
-absl::Status WriteLines(const auto& items, NewFile& file, int64_t& count) {
-  for (const auto& item : items)
-    RETURN_IF_ERROR(file.Write(ToJson(item, Defaults::kShow) + "\n"));
-  count += items.size();
-  return absl::OkStatus();
-}
-
-absl::Status Export(const Arguments& arguments) {
-  v1::ListAuditChainsRequest request;
-  RETURN_IF_ERROR(FillRequest(arguments, request));
-  ASSIGN_OR_RETURN(const Client client, Connect(arguments, kAdminAddress));
-  const std::string directory = *arguments.Get("DIR");
-  if (std::error_code error;
-      !std::filesystem::create_directories(directory, error) && error)
-    return absl::ErrnoToStatus(error.value(), "cannot make " + directory);
-  // An earlier export is never overwritten, because its checkpoints are the
-  // evidence if the chain is rewritten later.
-  if (std::error_code error;
-      std::filesystem::exists(directory + kCheckpointsFile, error))
-    return absl::AlreadyExistsError(
-        directory + " holds an export; keep it, and name another directory");
-  ASSIGN_OR_RETURN(const auto entries,
-                   NewFile::Create(directory + kEntriesFile));
-  ASSIGN_OR_RETURN(const auto checkpoints,
-                   NewFile::Create(directory + kCheckpointsFile));
-
-  std::set<std::string> scopes;
-  int64_t chain_count = 0;
-  int64_t entry_count = 0;
-  int64_t checkpoint_count = 0;
-  Ticker ticker;
-  const auto write = [&](const ChainPage& page) -> absl::StatusOr<bool> {
-    RETURN_IF_ERROR(WriteLines(page.entries(), *entries, entry_count));
-    RETURN_IF_ERROR(
-        WriteLines(page.checkpoints(), *checkpoints, checkpoint_count));
-    if (ticker.Due()) Say(fmt::format("So far: {} entries", entry_count));
-    return true;
-  };
-  RETURN_IF_ERROR(ForEachPage<v1::ListAuditChainsResponse>(
-      client, request, [&](const auto& page) {
-        for (const v1::AuditChain& chain : page.chains()) {
-          RETURN_IF_ERROR(
-              ReadChain(client, audit::ChainId::Of(chain), 1, write));
-          scopes.insert(chain.scope());
-        }
-        chain_count += page.chains_size();
-        return absl::OkStatus();
-      }));
-  RETURN_IF_ERROR(CheckFound(arguments, scopes));
-  RETURN_IF_ERROR(entries->Commit());
-  RETURN_IF_ERROR(checkpoints->Commit());
-  return Write(
-      arguments.json
-          ? fmt::format("{{\"chains\":{},\"entries\":{},\"checkpoints\":{}}}\n",
-                        chain_count, entry_count, checkpoint_count)
-          : fmt::format("Exported {} chains: {} entries and {} checkpoints.\n",
-                        chain_count, entry_count, checkpoint_count));
 }
 
 }  // namespace
@@ -172,8 +115,24 @@ absl::Status ReadChain(
     ASSIGN_OR_RETURN(const bool go_on, handle(page));
     if (!go_on) return absl::OkStatus();
     ASSIGN_OR_RETURN(page, next.get());
+    if (page.has_anchor()) return audit::ArchivedMeanwhile();
   }
   return handle(page).status();
+}
+
+absl::StatusOr<std::vector<v1::AuditChain>> ListChains(
+    const Client& client, const v1::ListAuditChainsRequest& selection) {
+  std::vector<v1::AuditChain> chains;
+  RETURN_IF_ERROR(ForEachPage<v1::ListAuditChainsResponse>(
+      client, selection, [&](const auto& page) {
+        chains.insert(chains.end(), page.chains().begin(), page.chains().end());
+        return absl::OkStatus();
+      }));
+  return chains;
+}
+
+std::string ChainText(const audit::ChainId& chain) {
+  return Escape(chain.environment + " " + chain.scope);
 }
 
 std::string FaultText(const v1::AuditFault& fault) {
@@ -207,13 +166,6 @@ Command AuditCheckpointCommand() {
        Form::kSwitch}};
   return {"checkpoint", "Verify what is new in each chain, and sign its head.",
           ChainFlags() + own + ConnectionParameters(kAdminAddress), Checkpoint};
-}
-
-Command AuditExportCommand() {
-  const Parameters own{
-      {"DIR", "", "", "Gets entries.jsonl and checkpoints.jsonl."}};
-  return {"export", "Write entries and checkpoints to files.",
-          own + ChainFlags() + ConnectionParameters(kAdminAddress), Export};
 }
 
 }  // namespace postern::cli

@@ -1,4 +1,4 @@
-#include "cli/commands/audit.h"
+#include "cli/commands/audit/audit.h"
 
 #include "cli/calls.h"
 #include "cli/commands/commands.h"
@@ -85,6 +85,7 @@ Command AuditCommands() {
            AuditCheckpointCommand(),
            AuditVerifyCommand(),
            AuditExportCommand(),
+           AuditArchiveCommand(),
            Rpc<v1::EraseAuditSubjectRequest, v1::EraseAuditSubjectResponse>{
                "erase",
                "Make a subject's personal fields unreadable for good.",
@@ -102,7 +103,9 @@ Command AuditCommands() {
           "postern audit checkpoint --dry-run\n"
           "postern audit verify --scope tenant:acme\n"
           "postern audit verify --export audit --public-key @audit.pub\n"
+          "postern audit verify --archive 2029 --archive 2030\n"
           "postern audit export audit\n"
+          "postern audit archive 2030 --before 90d --dry-run\n"
           "postern audit erase user:42\n"
           "postern audit keygen"};
 }

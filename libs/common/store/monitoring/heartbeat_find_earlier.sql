@@ -1,0 +1,3 @@
+-- returns: service text
+SELECT service FROM sightings WHERE {{monitoring/earlier_sighting}} > now() - @within::interval
+ORDER BY service LIMIT 1
