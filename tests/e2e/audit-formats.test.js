@@ -58,7 +58,11 @@ async function send(site, audit_format) {
   assert.ok(request.text.endsWith("\n"));
   const lines = request.text.slice(0, -1).split(/\r|\n/);
   assert.equal(lines.length, given.length);
-  const entries = appended.map((entry, n) => ({ ...entry, ...given[n], context: given[n].context.replaceAll("\n", " ") }));
+  const entries = appended.map((entry, n) => ({
+    ...entry,
+    ...given[n],
+    context: given[n].context.replaceAll("\n", " "),
+  }));
   return { hook, entries, lines, type: request.headers["content-type"] };
 }
 
