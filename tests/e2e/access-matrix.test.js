@@ -62,6 +62,9 @@ test("every RPC has an access option that agrees with its row", () => {
   }
 });
 
+// These find nothing to do here, so they record nothing. audit-changes.test.js gives them work.
+const CHANGING_NOTHING = ["backfillEndpoint", "prune"];
+
 // With the sender and the sweeper stopped, only a call can change the database.
 async function atRest(scope) {
   const { postern, urls } = await startDeployment(scope);
@@ -147,7 +150,8 @@ suite("changes", startDeployment, (test) => {
       const added = entries.filter(({ hash }) => !known.has(hash));
       for (const { hash } of added) known.add(hash);
       const recorded = [...new Set(pluck(added, "action"))].join();
-      const expected = RPCS[method].action ? `postern.${RPCS[method].action}` : "";
+      const { action } = RPCS[method];
+      const expected = action && !CHANGING_NOTHING.includes(method) ? `postern.${action}` : "";
       if (recorded !== expected) faults.push(`${method} recorded "${recorded}", not "${expected}"`);
     }
 

@@ -126,13 +126,17 @@ sharing("access", {}, (test) => {
 
   test("a tenant's key learns no internal header's name, and no operator's search", async (site) => {
     const tenant = "acme";
-    const { id } = await site.hook(200, { tenant, internal: true, headers: { "x-billing": "1" } });
-    await site.api.resetHealth({ tenant, error_contains: "billing.svc" });
+    const fields = { tenant, internal: true, headers: { "x-billing": "1" } };
+    const hook = await site.hook(500, { ...fields, policy: { max_attempts: 1 } });
+    const { id } = hook;
+    await site.emit({ tenant });
+    await hook.settled(1);
+    await site.api.resetHealth({ tenant, error_contains: "http 50" });
     const api = await clientWith(site, { tenant, permissions: ["READ", "READ_AUDIT"] });
     assert.deepEqual((await site.api.getEndpoint({ id })).header_names, ["x-billing"]);
     const seen = JSON.stringify([await api.getEndpoint({ id }), await api.listAuditEntries()]);
     assert.match(seen, /reset_health/);
-    assert.doesNotMatch(seen, /billing/);
+    assert.doesNotMatch(seen, /billing|http 50/);
   });
 
   test("a tenant's key needs READ_AUDIT to send to an audit stream", async (site) => {

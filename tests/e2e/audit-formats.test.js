@@ -211,15 +211,17 @@ sharing("a stream's format", {}, (test) => {
       await site.api.checkpointAudit({ environment: site.environment, scopes: [SCOPE] });
       await hook.received(2);
       await site.api.sendTestEvent({ endpoint_id: hook.id });
-      const lines = pluck(await hook.received(3), "text")
-        .join("")
-        .trimEnd()
-        .split("\n");
+      await until(() => hook.requests.some(({ text }) => text.includes("postern.stream.message")));
+      const lines = pluck(hook.requests, "text").join("").trimEnd().split("\n");
       assert.match(lines[0], /actor_label.{1,3}ip.{1,3}context/);
-      assert.deepEqual(await actionsIn(site.t, lines), [
-        ENTRY.action,
-        ...["filtered", "checkpoint", "message"].map((name) => `postern.stream.${name}`),
-      ]);
+      // The entry that records the test is filtered too, and may arrive before or after it.
+      assert.deepEqual(
+        [...new Set(await actionsIn(site.t, lines))],
+        [
+          ENTRY.action,
+          ...["filtered", "checkpoint", "message"].map((name) => `postern.stream.${name}`),
+        ],
+      );
     });
   }
 });

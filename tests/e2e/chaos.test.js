@@ -81,7 +81,9 @@ forgery("a delivery that was tried and never accepted", ["delivery"], (history) 
 });
 
 forgery("a rolled-back event that arrived", ["rollback"], (history) => {
-  emissionOf(history, plain(history)).fate = "rolled back";
+  const emission = emissionOf(history, plain(history));
+  emission.fate = "rolled back";
+  history.audited = history.audited.filter((name) => name !== emission.name);
 });
 
 forgery("an event at another tenant's endpoint", ["routing"], (history) => {

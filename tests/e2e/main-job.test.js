@@ -78,6 +78,7 @@ sharing("a row becomes a webhook", {}, (test) => {
       ...delivery,
       url: hook.receiver.url,
       request_body: hook.requests[0].text,
+      attempts: delivery.attempts.map((attempt) => ({ ...attempt, url: hook.receiver.url })),
     });
 
     const [first, second] = hook.requests;

@@ -327,10 +327,8 @@ test("--older-than replaces retention, but not what is owed, kept for ever or th
   }
   assert.deepEqual(await prune(site, " --older-than 90d"), {});
   assert.deepEqual(await prune(site, " --older-than 5d"), { events: 3, deliveries: 4 });
-  assert.deepEqual(await prune(site, " --older-than 1s --table nonces,traffic"), {
-    traffic: 1,
-    nonces: 1,
-  });
+  assert.deepEqual(await prune(site, " --older-than 5d --table traffic"), { traffic: 3 });
+  assert.deepEqual(await prune(site, " --older-than 1s --table nonces"), { nonces: 1 });
   assert.match((await cli(site, "prune --older-than 1s")).stdout, /nonces +10m /);
   assert.deepEqual(await storedEventIds(site), [events[0]]);
   await invalid(site.api.prune({ older_than: duration(0) }), /older_than: /);

@@ -159,7 +159,7 @@ class Archiver {
   // False if the service refuses this chain.
   absl::StatusOr<bool> Ask(const Cut& cut,
                            v1::ArchiveAuditChainResponse& response) {
-    const absl::Status status = client_.Call(cut, response);
+    absl::Status status = client_.Call(cut, response);
     if (status.ok()) return true;
     if (!absl::IsFailedPrecondition(status)) return status;
     Refuse(audit::ChainId::Of(cut), Message(status));

@@ -1,7 +1,8 @@
-// Bursts, which make the services run the statements that share a full batch among tenants. Each
-// step is given a Site in an environment of its own.
+// Bursts, which fill a batch, and make the services run the statements that share one among
+// tenants. Each step is given a Site in an environment of its own.
 
 import { until } from "../../harness/index.js";
+import { archiveNewChain } from "./archive.js";
 
 export const BURSTS = {
   async fallingDueTogether({ db, api, environment }) {
@@ -21,4 +22,6 @@ export const BURSTS = {
     await hook.resume();
     await hook.received(300);
   },
+
+  archivingALongChain: (site) => archiveNewChain(site, 2500),
 };

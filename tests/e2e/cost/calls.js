@@ -17,6 +17,7 @@ import { appendInSql } from "../audit-support.js";
 import { EVER, finish, ONCE, verdictOn } from "../history-support.js";
 import { inbox, leasesOf } from "../pull-support.js";
 import { HOUR, inTurn } from "../support.js";
+import { archiveNewChain } from "./archive.js";
 
 const tenant = "acme";
 const TENANTS = [{}, { tenant }, { tenant: OLD_TENANT }];
@@ -128,7 +129,8 @@ export const CALLS = {
 
   async catalog({ api }, old) {
     await api.setType({ type: { name: "spare" } });
-    await api.configureCatalog({ refuse_unknown_types: false });
+    for (const refuse of [true, false])
+      await api.configureCatalog({ refuse_unknown_types: refuse });
     const { types } = await api.listTypes({ with_use: true });
     assert.equal(types.find(({ name }) => name === OLD_TYPE).use.events, old.count);
     await api.deleteType({ name: "spare" });
@@ -168,11 +170,7 @@ export const CALLS = {
       async () => (await api.listAuditEntries({ scope })).entries[0].recorded_by === "sql",
     );
 
-    const [{ checkpoint }] = (await api.listAuditChains({ scopes: [oldScope.scope] })).chains;
-    const cut = { ...oldScope, first: 1, last: checkpoint.sequence, hash: checkpoint.hash };
-    await finish(api.archiveAuditChain, { ...cut, confirm: true });
-    await api.listAuditEntries(oldScope);
-    await api.verifyAuditChain(oldScope);
+    await archiveNewChain(site, 3);
     await api.eraseAuditSubject({ subject: "user:7" });
   },
 
