@@ -7,7 +7,7 @@ export async function archiveNewChain(site, length) {
   const scope = "tenant:archived";
   await append(site, length, { scope });
   await api.checkpointAudit({ environment, scopes: [scope] });
-  const [{ checkpoint }] = (await api.listAuditChains({ scopes: [scope] })).chains;
+  const [{ checkpoint }] = (await api.listAuditChains({ environment, scopes: [scope] })).chains;
   const { sequence: last, hash } = checkpoint;
   await finish(api.archiveAuditChain, { scope, first: 1, last, hash, confirm: true });
   await api.listAuditEntries({ scope });
