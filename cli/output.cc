@@ -63,7 +63,7 @@ std::string Cell(const pb::Message& message, const Field& field) {
   const pb::Reflection& access = *message.GetReflection();
   if (field.is_repeated()) {
     std::vector<std::string> values(access.FieldSize(message, &field));
-    for (int i = 0; std::string & value : values) {
+    for (int i = 0; std::string& value : values) {
       value = Format(message, field, i++);
     }
     return absl::StrJoin(values, ",");

@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<Entry>> NumberEntries(
   ASSIGN_OR_RETURN(const auto firsts,
                    deliveries::AllocateSequences(tx, counts));
   for (auto& [endpoint, group] : by_endpoint) {
-    for (int64_t sequence = firsts.at(endpoint); Entry & entry : group) {
+    for (int64_t sequence = firsts.at(endpoint); Entry& entry : group) {
       entry.sequence = sequence++;
       entries.push_back(std::move(entry));
     }
