@@ -141,8 +141,7 @@ void Transfers::Begin(Job job) {
   // sending the same delivery at the same time.
   const Clock::time_point deadline =
       std::min(now + timeout, job.expiry.earliest);
-  std::unique_ptr<Transfer> transfer(
-      new Transfer{std::move(job), now, deadline});
+  auto transfer = std::make_unique<Transfer>(std::move(job), now, deadline);
   if (deadline - now < timeout / 2) {
     End(*transfer,
         Failure(Outcome::RETURNED, "too little of the lease is left"));

@@ -34,9 +34,8 @@ class Router {
     using Message = google::protobuf::MessageLite;
     using Caller = decltype(**authorizer_.Authorize(
         std::declval<grpc::ServerContext&>(), Request()));
-    using Response =
-        typename std::invoke_result_t<Handler, Caller, const Request&,
-                                      grpc::ServerContext&>::value_type;
+    using Response = std::invoke_result_t<Handler, Caller, const Request&,
+                                          grpc::ServerContext&>::value_type;
 
     const auto answer = [this, handler](const grpc::ServerContext& context,
                                         const Request& request,

@@ -8,7 +8,7 @@ namespace postern::deliveries {
 
 // The primary keys of some deliveries, as the statement Sql takes them.
 template <typename Sql>
-typename Sql::Deliveries KeysAt(std::span<const Position> positions) {
+Sql::Deliveries KeysAt(std::span<const Position> positions) {
   typename Sql::Deliveries keys;
   for (const Position& position : positions)
     keys.Add({.endpoint_id = position.endpoint, .sequence = position.sequence});
