@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import http from "node:http";
 import net from "node:net";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { PUBLIC_METHODS, test, until } from "../harness/index.js";
 import { allOf } from "./history-support.js";
@@ -35,6 +36,15 @@ async function assertError(call, status, code, message = /./) {
 }
 
 sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
+  test("answers on a connection that a browser opened ahead of its request", async (site) => {
+    const { port, hostname } = new URL(site.postern.replicas.admin[0].consoleUrl);
+    const socket = net.connect(port, hostname);
+    const answer = buffer(socket);
+    await sleep(2000);
+    socket.write("GET /portal HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    assert.match(String(await answer), /^HTTP\/1.1 200 /);
+  });
+
   test("every public RPC gives the verdict that it gives over gRPC, with and without a key", async (site) => {
     for (const rpc of Object.keys(PUBLIC_METHODS)) {
       const { status, json } = await post(site, rpc);

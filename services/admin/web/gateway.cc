@@ -268,6 +268,8 @@ void ServeGateway(api_keys::Authorizer& keys,
   server.new_task_queue = [] {
     return new httplib::ThreadPool(2 * kMostCallsToService);
   };
+  // A busy browser can take seconds to use a connection that it has opened.
+  server.set_keep_alive_timeout(15);
   server.set_payload_max_length(service::kMaxRequestBytes);
   service::AllowOnly({"GET", "HEAD", "POST"}, server);
   server.Post(R"([\s\S]*)",

@@ -13,7 +13,7 @@
 namespace postern::service {
 namespace {
 
-constexpr int kIdleMilliseconds = 1'000;
+constexpr int kPollMilliseconds = 100;
 
 bool IsOurs(std::string_view name) {
   return absl::StartsWithIgnoreCase(ToAbsl(name), "postern-");
@@ -47,10 +47,13 @@ HttpConnection::~HttpConnection() {
   close(socket_);
 }
 
-bool HttpConnection::Accept() {
+bool HttpConnection::Accept(const std::function<bool()>& patient) {
   const auto arrives = [&] {
     pollfd wanted{socket_, POLLIN};
-    return poll(&wanted, 1, kIdleMilliseconds) > 0;
+    do {
+      if (poll(&wanted, 1, kPollMilliseconds) > 0) return true;
+    } while (patient());
+    return false;
   };
   if (!arrives()) return false;
   return tls_ == nullptr || (SSL_set_fd(tls_.get(), socket_) == 1 &&

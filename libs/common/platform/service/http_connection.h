@@ -4,6 +4,7 @@
 #include <openssl/ssl.h>
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -23,9 +24,8 @@ class HttpConnection final : public httplib::Stream {
   HttpConnection(int socket, SSL_CTX* tls);
   ~HttpConnection() override;
 
-  // Shakes hands, and waits a moment for a request. An idle connection would
-  // delay shutdown.
-  bool Accept();
+  // Shakes hands, and waits for a request for as long as `patient` says to.
+  bool Accept(const std::function<bool()>& patient);
 
   // Call it once the library has read the request's headers.
   void RestoreHeaders(httplib::Request& request) const;

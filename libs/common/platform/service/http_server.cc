@@ -1,5 +1,6 @@
 #include "libs/common/platform/service/http_server.h"
 
+#include <absl/time/clock.h>
 #include <httplib.h>
 #include <spdlog/spdlog.h>
 
@@ -49,7 +50,12 @@ class OneRequestServer final : public httplib::Server {
  private:
   bool process_and_close_socket(socket_t socket) override {
     HttpConnection connection(socket, tls_.get());
-    return connection.Accept() && Answer(*this, connection);
+    const absl::Time end = absl::Now() + absl::Seconds(keep_alive_timeout_sec_);
+    // An idle connection must not delay shutdown.
+    const auto patient = [&] {
+      return svr_sock_ != INVALID_SOCKET && absl::Now() < end;
+    };
+    return connection.Accept(patient) && Answer(*this, connection);
   }
 
   // Debian 12's httplib asks the stream for its addresses, and Debian 13's has
@@ -122,6 +128,8 @@ HttpServer::HttpServer(rpc::Tls tls)
   AllowOnly({"GET", "HEAD"}, *server_);
   server_->set_payload_max_length(1 << 20);
   server_->set_tcp_nodelay(true);
+  // A connection holds one of the few threads while it waits for its request.
+  server_->set_keep_alive_timeout(1);
 
   // The default, SO_REUSEPORT, would let two processes share the port unawares.
   server_->set_socket_options([this](int socket) {
