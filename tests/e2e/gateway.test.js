@@ -41,7 +41,11 @@ sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
     const socket = net.connect(port, hostname);
     const answer = buffer(socket);
     await sleep(2000);
-    socket.write("GET /portal HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    socket.write(
+      `POST ${PUBLIC_METHODS.listEndpoints.path} HTTP/1.1\r\nHost: localhost\r\n` +
+        `Authorization: Bearer ${site.key}\r\nContent-Type: application/json\r\n` +
+        "Connection: close\r\nContent-Length: 2\r\n\r\n{}",
+    );
     assert.match(String(await answer), /^HTTP\/1.1 200 /);
   });
 
