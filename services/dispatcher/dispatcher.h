@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "libs/common/domain/policy/policy.h"
+#include "libs/common/domain/policy/right_of_way.h"
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/loop/wakeup.h"
@@ -23,6 +24,7 @@ struct Dispatcher {
   const policy::Policy defaults;
   // Wakes the senders that wait, when this replica has made something ready.
   loop::Wakeup work;
+  policy::RightOfWay right_of_way;
   WaitingListeners listeners{db};
   Settler settler{db, defaults};
   std::atomic<bool> stopping = false;

@@ -1,9 +1,11 @@
 #include "services/dispatcher/fan_out.h"
 
+#include <absl/time/clock.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -38,6 +40,8 @@ constexpr size_t kEnoughDeliveries = 5'000;
 // An event with more deliveries than this is wide. Wide events get a
 // transaction of their own, after the others.
 constexpr size_t kWideDeliveries = 200;
+// Wide events lock an endpoint for each delivery, so they cost more.
+constexpr size_t kEnoughWideDeliveries = 2'000;
 // A batch has many tenants in it, and all of them wait while it does.
 constexpr absl::Duration kLockTimeout = absl::Milliseconds(300);
 
@@ -52,51 +56,64 @@ struct FannedOut {
 };
 
 // Matches events until there are enough deliveries, drops the rest, and puts
-// the batch in the order in which it was emitted. With kNarrow it drops a
-// tenant's events from its first wide one on, unless that leaves nothing, and
-// returns whether it did.
+// the batch in the order in which it was emitted. It drops a tenant's events
+// from its first wide one on, with kNarrow or if the tenant yields. It returns
+// whether kAny would take any of those.
 bool Match(const events::Subscriptions& subscriptions, Width width,
-           Batch& batch) {
+           const policy::Tenants& yielding, Batch& batch) {
   std::set<std::string> wide_tenants;
   Batch taken;
   size_t deliveries = 0;
+  bool left = false;
   for (events::Matched& event : batch) {
-    if (deliveries >= kEnoughDeliveries) break;
+    if (deliveries >=
+        (width == Width::kNarrow ? kEnoughDeliveries : kEnoughWideDeliveries))
+      break;
     if (wide_tenants.contains(event.tenant_key)) continue;
     auto matches = subscriptions.Match(event.tenant_key, event.type);
-    if (width == Width::kNarrow && matches.size() > kWideDeliveries) {
+    const bool yields = yielding.contains(event.tenant_key);
+    if ((width == Width::kNarrow || yields) &&
+        matches.size() > kWideDeliveries) {
       wide_tenants.insert(event.tenant_key);
+      left = left || !yields;
       continue;
     }
     deliveries += matches.size();
     taken.emplace_back(std::move(event)).matches = std::move(matches);
   }
-  if (taken.empty()) return Match(subscriptions, Width::kAny, batch);
+  if (taken.empty() && left)
+    return Match(subscriptions, Width::kAny, yielding, batch);
   batch = std::move(taken);
   std::ranges::sort(batch, {}, &events::Matched::position);
-  return !wide_tenants.empty();
+  return left;
 }
 
 // The steps come in the order of their locks, which docs/architecture.md lists.
 absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
-                                         const policy::Policy& defaults,
-                                         int64_t token,
+                                         Dispatcher& dispatcher, int64_t token,
                                          std::span<const EventId> ids,
                                          Width width) {
   ASSIGN_OR_RETURN(Batch batch, outbox::ReadClaim(tx, token, ids));
   if (batch.empty()) return FannedOut();
 
+  std::map<std::string, int> counts;
+  for (const events::Matched& event : batch) ++counts[event.tenant_key];
   std::set<std::string_view> tenant_keys;
-  for (const events::Matched& event : batch)
-    tenant_keys.insert(event.tenant_key);
+  for (const auto& [tenant, count] : counts) {
+    tenant_keys.insert(tenant);
+    dispatcher.right_of_way.OnClaimed(tenant, count, absl::Now());
+  }
   ASSIGN_OR_RETURN(const events::Subscriptions subscriptions,
                    endpoints::LoadSubscriptions(tx, std::move(tenant_keys)));
-  const bool left_wide_events = Match(subscriptions, width, batch);
+  const bool left_wide_events =
+      Match(subscriptions, width, dispatcher.right_of_way.Yielding(absl::Now()),
+            batch);
+  if (batch.empty()) return FannedOut();
   RETURN_IF_ERROR(event_log::ApplyFilters(tx, batch));
 
   RETURN_IF_ERROR(outbox::Retire(tx, token, batch));
   RETURN_IF_ERROR(usage::CountRelayed(tx, batch));
-  RETURN_IF_ERROR(queue::Enqueue(tx, defaults, batch));
+  RETURN_IF_ERROR(queue::Enqueue(tx, dispatcher.defaults, batch));
 
   std::vector<EventId> unwanted;
   for (const events::Matched& event : batch) {
@@ -113,7 +130,7 @@ absl::Status FanOutOrHalve(Dispatcher& dispatcher, int64_t token,
                            FanOutResponse& response) {
   const absl::StatusOr<FannedOut> relayed = dispatcher.db.Transact(
       [&](db::Transaction& tx) {
-        return FanOutTogether(tx, dispatcher.defaults, token, ids, width);
+        return FanOutTogether(tx, dispatcher, token, ids, width);
       },
       {.lock_timeout = kLockTimeout});
   if (db::IsTransient(relayed.status())) return relayed.status();
@@ -150,6 +167,9 @@ absl::StatusOr<FanOutResponse> FanOut(
   FanOutResponse response;
   RETURN_IF_ERROR(FanOutOrHalve(dispatcher, request.claim_token(), ids,
                                 Width::kNarrow, response));
+  for (const std::string& tenant :
+       dispatcher.right_of_way.Yielding(absl::Now()))
+    response.add_yielding_tenants(tenant);
   dispatcher.work.Notify();
   dispatcher.listeners.Look();
   return response;

@@ -1,11 +1,12 @@
 #include "services/dispatcher/leaser.h"
 
+#include <absl/time/clock.h>
 #include <absl/time/time.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,6 +18,7 @@
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/endpoint_state.h"
 #include "libs/common/domain/policy/shares.h"
+#include "libs/common/domain/tenant.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/audit_log/streams.h"
 #include "libs/common/store/catalog/catalog.h"
@@ -29,6 +31,10 @@ namespace postern::dispatcher {
 namespace {
 
 using policy::EndpointState;
+
+// A tenant that yields gets this many requests in each turn.
+constexpr int kTrickle = 32;
+constexpr absl::Duration kTurn = absl::Milliseconds(250);
 
 // An endpoint that is part of a lease.
 struct Recipient {
@@ -84,17 +90,20 @@ void RestOnFault(EndpointState& state, const absl::Status& fault,
 // Divides `requests` among tenants, and then among each one's endpoints.
 // `states` has each tenant's endpoints together.
 std::vector<queue::Quota> Share(std::span<const EndpointState* const> states,
-                                int requests, absl::Time now) {
+                                int requests, const policy::Tenants& yielding,
+                                absl::Time now) {
   std::vector<std::vector<int>> rooms;
-  for (size_t i = 0; i < states.size(); ++i) {
-    if (i == 0 || states[i]->tenant_key != states[i - 1]->tenant_key)
-      rooms.emplace_back();
-    rooms.back().push_back(states[i]->Room(now));
-  }
   std::vector<int> wants;
-  wants.reserve(rooms.size());
-  for (const std::vector<int>& room : rooms)
-    wants.push_back(std::reduce(room.begin(), room.end()));
+  for (size_t i = 0; i < states.size(); ++i) {
+    const std::string& tenant = states[i]->tenant_key;
+    if (i == 0 || tenant != states[i - 1]->tenant_key) {
+      rooms.emplace_back();
+      wants.push_back(0);
+    }
+    rooms.back().push_back(states[i]->Room(now));
+    wants.back() = std::min(wants.back() + rooms.back().back(),
+                            yielding.contains(tenant) ? kTrickle : requests);
+  }
   const std::vector<int> shares = policy::FairShares(wants, requests);
 
   std::vector<queue::Quota> quotas;
@@ -108,6 +117,29 @@ std::vector<queue::Quota> Share(std::span<const EndpointState* const> states,
     }
   }
   return quotas;
+}
+
+policy::Tenants OfEnvironment(policy::Tenants tenants,
+                              std::string_view environment) {
+  std::erase_if(tenants, [&](const std::string& tenant) {
+    return EnvironmentOf(tenant) != environment;
+  });
+  return tenants;
+}
+
+// How many deliveries were leased for each tenant that is still behind.
+std::map<std::string, int> CountBehind(const queue::States& states,
+                                       const queue::Leases& leases) {
+  std::map<std::string_view, int64_t> backlogs;
+  for (const auto& [id, state] : states)
+    backlogs[state.tenant_key] += state.ready;
+  std::map<std::string, int> counts;
+  for (const queue::Lease& lease : leases.taken) {
+    const std::string& owner = states.at(lease.key.endpoint).tenant_key;
+    if (backlogs[owner] >= queue::kCrowdedQueue)
+      ++counts[TenantKey(EnvironmentOf(owner), lease.webhook.tenant)];
+  }
+  return counts;
 }
 
 absl::Status Render(const queue::Lease& lease, Recipient& recipient,
@@ -161,14 +193,19 @@ absl::Status Leaser::Take(Capacity free,
 }
 
 absl::StatusOr<queue::Picked> Leaser::NextCandidates(db::Transaction& tx,
-                                                     int requests) {
+                                                     int requests,
+                                                     policy::Tenants skipped) {
   std::unique_lock lock(mutex_);
   const std::string after = last_tenant_;
+  if (const absl::Time now = absl::Now(); now >= last_turn_ + kTurn) {
+    last_turn_ = now;
+    skipped.clear();
+  }
   lock.unlock();
   ASSIGN_OR_RETURN(queue::Picked picked,
-                   queue::PickCandidates(tx, after, requests));
+                   queue::PickCandidates(tx, after, requests, skipped));
   if (picked.candidates.empty() && !picked.set_aside && !after.empty()) {
-    ASSIGN_OR_RETURN(picked, queue::PickCandidates(tx, "", requests));
+    ASSIGN_OR_RETURN(picked, queue::PickCandidates(tx, "", requests, skipped));
   }
   lock.lock();
   last_tenant_ = picked.last_tenant;
@@ -177,8 +214,10 @@ absl::StatusOr<queue::Picked> Leaser::NextCandidates(db::Transaction& tx,
 
 absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
                                              Capacity free) {
+  policy::RightOfWay& right_of_way = dispatcher_.right_of_way;
+  const policy::Tenants yielding = right_of_way.Yielding(absl::Now());
   ASSIGN_OR_RETURN(const queue::Picked picked,
-                   NextCandidates(tx, free.requests));
+                   NextCandidates(tx, free.requests, yielding));
   const std::vector<queue::Candidate>& candidates = picked.candidates;
   Batch batch{.set_aside = picked.set_aside};
   if (candidates.empty()) return batch;
@@ -211,16 +250,21 @@ absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
     states.push_back(&state);
   }
 
-  std::vector<queue::Quota> quotas = Share(states, free.requests, tx.now());
+  std::vector<queue::Quota> quotas =
+      Share(states, free.requests, yielding, tx.now());
   for (queue::Quota& quota : quotas) {
     quota.only_types = batch.recipients.at(quota.endpoint).only_types;
     const EndpointState& state = writer.states().at(quota.endpoint);
+    if (state.ServesAllTenants())
+      quota.yielding = OfEnvironment(yielding, state.tenant_key);
     if (state.health.BreakerOpen(state.policy))
       RETURN_IF_ERROR(queue::AimProbe(tx, quota));
   }
   ASSIGN_OR_RETURN(batch.leases,
                    queue::TakeLeases(tx, writer, quotas, free.bytes,
                                      dispatcher_.settings.stranded_after));
+  for (const auto& [tenant, count] : CountBehind(writer.states(), batch.leases))
+    right_of_way.OnLeased(tenant, count, absl::Now());
   RETURN_IF_ERROR(writer.Flush());
   return batch;
 }

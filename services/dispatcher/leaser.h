@@ -28,16 +28,17 @@ class Leaser {
   explicit Leaser(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
   // Adds requests to `response`, or none if nothing is ready. Tenants share the
-  // capacity evenly, and then each tenant's endpoints do. A lease that is never
-  // reported is offered again once it ends, so a receiver may see a delivery
-  // twice.
+  // capacity evenly, but for those that yield, and then each tenant's endpoints
+  // do. A lease that is never reported is offered again once it ends, so a
+  // receiver may see a delivery twice.
   absl::Status Take(Capacity free, internal::v1::LeaseResponse& response);
 
  private:
   struct Batch;
 
   absl::StatusOr<queue::Picked> NextCandidates(db::Transaction& tx,
-                                               int requests);
+                                               int requests,
+                                               policy::Tenants skipped);
   absl::StatusOr<Batch> TakeIn(db::Transaction& tx, Capacity free);
 
   Dispatcher& dispatcher_;
@@ -46,6 +47,8 @@ class Leaser {
   std::mutex mutex_;
   // Leases go round the tenants, and the next one starts after this.
   std::string last_tenant_;
+  // When the tenants that yield last had their turn.
+  absl::Time last_turn_;
 };
 
 }  // namespace postern::dispatcher

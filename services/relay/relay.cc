@@ -28,6 +28,8 @@ namespace {
 constexpr absl::Duration kRestPerEvent = absl::Microseconds(200);
 constexpr absl::Duration kShortestRest = absl::Milliseconds(2);
 constexpr absl::Duration kLongestRest = absl::Milliseconds(40);
+// With this, a tenant that yields has about 150 events a second relayed.
+constexpr absl::Duration kYieldingRest = absl::Milliseconds(100);
 
 // With this many, the fault is likely the database's and no tenant's.
 constexpr int kMostStuckInBatch = 3;
@@ -54,8 +56,10 @@ absl::StatusOr<loop::Progress> Relay::Step() {
   ASSIGN_OR_RETURN(const loop::Progress progress,
                    RelayBatch(settings_.relay_batch, tally));
   if (progress == loop::Progress::kDone)
-    absl::SleepFor(std::clamp(tally.relayed() * kRestPerEvent, kShortestRest,
-                              kLongestRest));
+    absl::SleepFor(Yielding().empty()
+                       ? std::clamp(tally.relayed() * kRestPerEvent,
+                                    kShortestRest, kLongestRest)
+                       : kYieldingRest);
   return progress;
 }
 
@@ -80,7 +84,7 @@ absl::StatusOr<v1::RunPassResponse> Relay::RunPass(
 
 absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit,
                                                  v1::RunPassResponse& tally) {
-  ASSIGN_OR_RETURN(outbox::Claim claim, outbox_.Take(limit));
+  ASSIGN_OR_RETURN(outbox::Claim claim, outbox_.Take(limit, Yielding()));
   if (claim.events.empty()) return loop::Progress::kIdle;
   RETURN_IF_ERROR(PostponeStuck(claim));
   if (claim.events.empty()) return loop::Progress::kMore;
@@ -143,6 +147,11 @@ absl::Status Relay::PostponeStuck(outbox::Claim& claim) {
 absl::StatusOr<loop::Progress> Relay::Dispatch(const outbox::Claim& claim,
                                                v1::RunPassResponse& tally) {
   ASSIGN_OR_RETURN(const auto response, FanOut(claim));
+  {
+    const std::lock_guard lock(mutex_);
+    yielding_ = {response.yielding_tenants().begin(),
+                 response.yielding_tenants().end()};
+  }
   tally.set_relayed(tally.relayed() + response.relayed());
   relayed_.Increment(response.relayed());
 
@@ -169,9 +178,17 @@ absl::StatusOr<loop::Progress> Relay::Dispatch(const outbox::Claim& claim,
   if (response.relayed() + response.failures_size() <
       std::ssize(claim.events)) {
     RETURN_IF_ERROR(outbox_.Release(claim));
-    return loop::Progress::kMore;
+    // What is left after a pass without progress belongs to tenants that yield.
+    if (response.relayed() > 0 || response.yielding_tenants().empty())
+      return loop::Progress::kMore;
+    return loop::Progress::kDone;
   }
   return claim.more ? loop::Progress::kMore : loop::Progress::kDone;
+}
+
+policy::Tenants Relay::Yielding() {
+  const std::lock_guard lock(mutex_);
+  return yielding_;
 }
 
 absl::StatusOr<internal::v1::FanOutResponse> Relay::FanOut(

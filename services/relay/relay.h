@@ -41,6 +41,7 @@ class Relay {
                                           v1::RunPassResponse& tally);
   absl::StatusOr<loop::Progress> DispatchApart(const outbox::Claim& claim,
                                                v1::RunPassResponse& tally);
+  policy::Tenants Yielding();
   absl::Status PostponeStuck(outbox::Claim& claim);
   absl::StatusOr<internal::v1::FanOutResponse> FanOut(
       const outbox::Claim& claim);
@@ -59,6 +60,8 @@ class Relay {
   };
   std::mutex mutex_;
   std::map<std::string, Stuck> stuck_;
+  // As the dispatcher last named them.
+  policy::Tenants yielding_;
 };
 
 // Logs the backlog, as a warning if it is large or old.

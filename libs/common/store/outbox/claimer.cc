@@ -25,23 +25,25 @@ constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 
 }  // namespace
 
-absl::StatusOr<Claim> Claimer::Take(int limit) {
+absl::StatusOr<Claim> Claimer::Take(int limit,
+                                    const policy::Tenants& yielding) {
   const std::lock_guard lock(taking_);
   if (found_none_) {
     ASSIGN_OR_RETURN(const auto peeked, db_.Poll<sql::OutboxPeek>());
     if (!peeked[0].has_work) return Claim();
   }
   // If a database crash undoes a claim, the claim has merely ended early.
-  return db_.Transact([&](db::Transaction& tx) { return TakeIn(tx, limit); },
-                      {.durable = false});
+  return db_.Transact(
+      [&](db::Transaction& tx) { return TakeIn(tx, limit, yielding); },
+      {.durable = false});
 }
 
 // The oldest go first. If more are due than one batch takes, they may all be
 // one tenant's, so each tenant then gets a share too.
-absl::Status Claimer::MakeDue(db::Transaction& tx) {
+absl::Status Claimer::MakeDue(db::Transaction& tx, int limit) {
   ASSIGN_OR_RETURN(const int64_t made,
-                   tx.QueryValue(sql::OutboxMakeDue{.limit = kMostDueAtOnce}));
-  if (made < kMostDueAtOnce) return absl::OkStatus();
+                   tx.QueryValue(sql::OutboxMakeDue{.limit = limit}));
+  if (made < limit) return absl::OkStatus();
   ASSIGN_OR_RETURN(const auto last, tx.Query(sql::OutboxMakeDueByTenant{
                                         .after_tenant = last_due_tenant_,
                                         .share = kMinShare,
@@ -50,8 +52,10 @@ absl::Status Claimer::MakeDue(db::Transaction& tx) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Claim> Claimer::TakeIn(db::Transaction& tx, int limit) {
-  RETURN_IF_ERROR(MakeDue(tx));
+absl::StatusOr<Claim> Claimer::TakeIn(db::Transaction& tx, int limit,
+                                      const policy::Tenants& yielding) {
+  // The oldest are likely those of a tenant that yields.
+  RETURN_IF_ERROR(MakeDue(tx, yielding.empty() ? kMostDueAtOnce : kMinShare));
   Claim claim{.token = RandomId()};
   std::string after;
   // If there is nothing after the last tenant, it starts again from the first.
@@ -63,7 +67,8 @@ absl::StatusOr<Claim> Claimer::TakeIn(db::Transaction& tx, int limit) {
                                   .limit = limit,
                                   .min_share = kMinShare,
                                   .reclaim_after = settings_.reclaim_after,
-                                  .token = claim.token}));
+                                  .token = claim.token,
+                                  .yielding = yielding}));
     for (const auto& row : rows) {
       claim.events.push_back(row.event_id);
       std::vector<EventId>& of_tenant =

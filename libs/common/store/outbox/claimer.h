@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "libs/common/domain/ids.h"
+#include "libs/common/domain/policy/right_of_way.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/settings/settings.h"
 
@@ -25,7 +26,7 @@ struct Claim {
   std::vector<EventId> events;
   // The same events, by tenant key.
   std::map<std::string, std::vector<EventId>> by_tenant;
-  // False if there was surely nothing else to claim.
+  // False if there was surely nothing else to claim, but of tenants that yield.
   bool more = false;
 };
 
@@ -36,8 +37,8 @@ class Claimer {
       : db_(db), settings_(settings) {}
 
   // Claims up to `limit` events. It goes round the tenants, from one call to
-  // the next.
-  absl::StatusOr<Claim> Take(int limit);
+  // the next, and takes only a few events of those that are `yielding`.
+  absl::StatusOr<Claim> Take(int limit, const policy::Tenants& yielding);
 
   // Gives back whatever the claim still holds, and counts no attempt.
   absl::Status Release(const Claim& claim);
@@ -51,8 +52,9 @@ class Claimer {
                             std::string_view error);
 
  private:
-  absl::Status MakeDue(db::Transaction& tx);
-  absl::StatusOr<Claim> TakeIn(db::Transaction& tx, int limit);
+  absl::Status MakeDue(db::Transaction& tx, int limit);
+  absl::StatusOr<Claim> TakeIn(db::Transaction& tx, int limit,
+                               const policy::Tenants& yielding);
 
   db::Database& db_;
   const settings::Settings& settings_;

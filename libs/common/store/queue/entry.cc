@@ -6,6 +6,10 @@
 
 namespace postern::queue {
 
+int64_t TenantHash(const std::string& tenant_key) {
+  return static_cast<int64_t>(std::hash<std::string>()(tenant_key) >> 1 | 1);
+}
+
 Entry NewEntry(const events::Summary& event,
                const events::Subscription& subscription, absl::Time now) {
   Entry entry{.event = event.id,
@@ -17,9 +21,7 @@ Entry NewEntry(const events::Summary& event,
               .redacted = event.redacted,
               .system_event = events::IsSystemType(event.type)};
   entry.endpoint = subscription.endpoint;
-  // It is positive, like the random ids from which a lease goes round.
-  entry.tenant_hash =
-      static_cast<int64_t>(std::hash<std::string>()(event.tenant_key) >> 1 | 1);
+  entry.tenant_hash = TenantHash(event.tenant_key);
   if (subscription.ordered && !event.ordering_key.empty()) {
     entry.ordering_group = fmt::format("{}:{}{}", event.tenant_key.size(),
                                        event.tenant_key, event.ordering_key);

@@ -39,6 +39,9 @@ struct Entry : EntryKey {
   int64_t group_position = 0;
 };
 
+// It is positive, like the random ids from which a lease goes round.
+int64_t TenantHash(const std::string& tenant_key);
+
 // The entry of a delivery that is queued at `now`, without its sequence.
 Entry NewEntry(const events::Summary& event,
                const events::Subscription& subscription, absl::Time now);

@@ -7,6 +7,7 @@
 #include "libs/common/domain/policy/endpoint_state.h"
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/queue/entry.h"
 #include "libs/common/store/queue/sql.h"
 #include "postern/v1/delivery.pb.h"
 
@@ -19,8 +20,6 @@ namespace {
 constexpr int kTenantShare = 32;
 constexpr int kMostEndpointsOfTenant = 128;
 constexpr int kMostHeldAtOnce = 500;
-// A shorter queue is soon worked off in order.
-constexpr int kCrowdedQueue = 256;
 
 Candidate ToCandidate(const sql::StatePick::Row& row) {
   Candidate candidate{.id = row.id,
@@ -57,23 +56,27 @@ Lease ToLease(const sql::QueueLease::Row& row, int64_t token) {
 
 // An endpoint that serves all tenants has one queue, which one of them may have
 // flooded. So half of its quota goes evenly to its tenants' first entries,
-// wherever those are. It returns their sequences, and shortens `quota` by them.
+// wherever those are, or nearly all of it while some of them yield. It returns
+// their sequences, and shortens `quota` by them.
 absl::StatusOr<std::vector<int64_t>> PickOvertakers(
     db::Transaction& tx, const policy::EndpointState& state, Quota& quota) {
   std::vector<int64_t> sequences;
   if (!state.ServesAllTenants() || state.ready < kCrowdedQueue ||
       state.health.BreakerOpen(state.policy))
     return sequences;
-  // What cannot be halved, one request or one large payload, goes either way at
-  // random.
+  // What cannot be divided, one request or one large payload, goes either way
+  // at random.
   const int64_t random = RandomId();
   const int lucky = static_cast<int>(random % 2);
-  const int half = (quota.count + lucky) / 2;
+  const int parts = quota.yielding.empty() ? 2 : 16;
+  const int front =
+      static_cast<int>((quota.count + random / 2 % parts) / parts);
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::QueueFindByTenant{
                                         .endpoint_id = quota.endpoint,
-                                        .front = quota.count - half,
+                                        .front = front,
                                         .head = quota.head,
-                                        .limit = half,
+                                        .limit = quota.count - front,
+                                        .skipped = {quota.yielding, TenantHash},
                                         .start = random}));
   const int front_bytes = quota.bytes / 2;
   for (const auto& row : rows) {
@@ -83,6 +86,7 @@ absl::StatusOr<std::vector<int64_t>> PickOvertakers(
     --quota.count;
     quota.bytes -= row.payload_bytes;
   }
+  if (!quota.yielding.empty() && !sequences.empty()) quota.count = front;
   return sequences;
 }
 
@@ -95,13 +99,15 @@ absl::StatusOr<bool> AnyRunnable(db::Database& db) {
 
 absl::StatusOr<Picked> PickCandidates(db::Transaction& tx,
                                       std::string_view after_tenant,
-                                      int requests) {
+                                      int requests,
+                                      const policy::Tenants& skipped) {
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::StatePick{
                                         .after_tenant = after_tenant,
                                         .max_endpoints = kMostEndpointsOfTenant,
                                         .max_held = kMostHeldAtOnce,
                                         .requests = requests,
-                                        .share = kTenantShare}));
+                                        .share = kTenantShare,
+                                        .skipped = skipped}));
   Picked picked;
   std::vector<EndpointId> held;
   for (const auto& row : rows) {

@@ -13,6 +13,7 @@
 
 #include "libs/common/domain/events/subscription.h"
 #include "libs/common/domain/ids.h"
+#include "libs/common/domain/policy/right_of_way.h"
 #include "libs/common/domain/wire/request.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/store/entry_key.h"
@@ -20,6 +21,9 @@
 #include "postern/v1/endpoint.pb.h"
 
 namespace postern::queue {
+
+// A shorter queue is soon worked off in order.
+inline constexpr int kCrowdedQueue = 256;
 
 // An endpoint that has something for a sender.
 struct Candidate {
@@ -50,7 +54,8 @@ struct Picked {
 // are set aside until their hold ends, so each is met only once.
 absl::StatusOr<Picked> PickCandidates(db::Transaction& tx,
                                       std::string_view after_tenant,
-                                      int requests);
+                                      int requests,
+                                      const policy::Tenants& skipped);
 
 // Those of some pull endpoints that have something for a listener.
 absl::StatusOr<std::vector<EndpointId>> FindClaimable(
@@ -64,6 +69,8 @@ struct Quota {
   int bytes = 0;
   // Deliveries of other types are exhausted, however they came to be queued.
   events::TypeSet only_types;
+  // For an all_tenants endpoint: those of its tenants that yield to the others.
+  policy::Tenants yielding;
 };
 
 // Moves a quota's head to the least tried of the first ready entries. If a

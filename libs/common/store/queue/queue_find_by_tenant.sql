@@ -1,6 +1,6 @@
 -- Up to @limit of an endpoint's ready entries behind its first @front, shared evenly among its
--- tenants. It goes round at most 64 tenants from the hash @start, and returns nothing if there is
--- only one.
+-- tenants but those in @skipped. It goes round at most 64 tenants from the hash @start, and returns
+-- nothing if there is only one.
 -- returns: sequence bigint, payload_bytes integer
 WITH RECURSIVE hops(tenant_hash) AS (
   SELECT @start::bigint
@@ -17,6 +17,7 @@ WITH RECURSIVE hops(tenant_hash) AS (
   SELECT tenant_hash FROM hops WHERE tenant_hash IS NOT NULL OFFSET 1 LIMIT 64
 ), bounds AS (
   SELECT (SELECT count(*) FROM tenants) AS tenants,
+         (SELECT count(*) FROM tenants WHERE tenant_hash <> ALL (@skipped::bigint[])) AS sharers,
          (SELECT sequence FROM queue
           WHERE stage = 'ready' AND endpoint_id = @endpoint_id AND sequence >= @head::bigint
           ORDER BY sequence OFFSET @front::bigint LIMIT 1) AS first
@@ -27,7 +28,7 @@ FROM bounds, tenants, LATERAL (
   SELECT sequence, payload_bytes FROM queue
   WHERE stage = 'ready' AND endpoint_id = @endpoint_id AND tenant_hash <= tenants.tenant_hash
     AND (tenant_hash, sequence) >= (tenants.tenant_hash, bounds.first)
-  ORDER BY tenant_hash, sequence LIMIT @limit::bigint / greatest(bounds.tenants, 1) + 1) entry
-WHERE bounds.tenants > 1
+  ORDER BY tenant_hash, sequence LIMIT @limit::bigint / greatest(bounds.sharers, 1) + 1) entry
+WHERE bounds.tenants > 1 AND tenants.tenant_hash <> ALL (@skipped)
 ORDER BY row_number() OVER (PARTITION BY tenants.tenant_hash ORDER BY entry.sequence), random()
 LIMIT @limit

@@ -2,7 +2,7 @@
 -- runnable endpoints could fill @requests, counting at most @share for each tenant. A tenant's
 -- endpoints come longest-waiting first. Held ones are returned too, to be set aside, and it stops
 -- once it has @max_held of those. An attempt's URL is known by when its transaction began, so an
--- endpoint whose URL has changed since then is left out.
+-- endpoint whose URL has changed since then is left out. So are the tenants in @skipped.
 -- joins: endpoints
 -- returns: tenant_key text, held boolean, id bigint, url text, internal boolean,
 --   customer_types_only boolean, audit_format smallint, wire_profile bytea, secrets bytea,
@@ -11,8 +11,8 @@ WITH RECURSIVE hops(tenant_key, held, ids, offered, held_so_far) AS (
   SELECT @after_tenant::text COLLATE "C", false, '{}'::bigint[], 0::bigint, 0::bigint
   UNION ALL
   SELECT next.tenant_key, hold.held, tenant.ids,
-         hops.offered + CASE WHEN hold.held THEN 0 ELSE least(tenant.room, @share::bigint) END,
-         hops.held_so_far + CASE WHEN hold.held THEN cardinality(tenant.ids) ELSE 0 END
+         hops.offered + CASE WHEN hold.held THEN 0 ELSE least(coalesce(tenant.room, 0), @share::bigint) END,
+         hops.held_so_far + CASE WHEN hold.held THEN coalesce(cardinality(tenant.ids), 0) ELSE 0 END
   FROM hops,
     LATERAL (SELECT tenant_key FROM lanes
              WHERE tenant_key > hops.tenant_key AND {{queue/is_runnable}}
@@ -22,6 +22,7 @@ WITH RECURSIVE hops(tenant_key, held, ids, offered, held_so_far) AS (
                SELECT endpoint_id, greatest(1, least(ready, allowance - in_flight))::integer AS room
                FROM lanes
                WHERE tenant_key = next.tenant_key AND {{queue/is_runnable}}
+                 AND next.tenant_key <> ALL (@skipped::text[])
                ORDER BY run_at LIMIT least(@max_endpoints::bigint, @requests::bigint)) runnable) tenant
   WHERE hops.offered < @requests AND hops.held_so_far < @max_held::bigint AND NOT {{holds/is_held: ''}}
 )
