@@ -163,4 +163,17 @@ absl::Status Print(const Arguments& arguments, const pb::Message& response,
                               : view(response));
 }
 
+absl::Status PrintImport(const Arguments& arguments,
+                         const ImportCounts& counts) {
+  if (arguments.IsOn("--dry-run"))
+    Say("This was a dry run: nothing was changed.");
+  const auto [created, updated, unchanged] = counts;
+  return Write(
+      arguments.json
+          ? fmt::format("{{\"created\":{},\"updated\":{},\"unchanged\":{}}}\n",
+                        created, updated, unchanged)
+          : fmt::format("{} created, {} updated, {} unchanged\n", created,
+                        updated, unchanged));
+}
+
 }  // namespace postern::cli

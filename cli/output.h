@@ -35,4 +35,14 @@ View Confirmation(std::string sentence);
 absl::Status Print(const Arguments& arguments,
                    const google::protobuf::Message& response, const View& view);
 
+struct ImportCounts {
+  int created = 0;
+  int updated = 0;
+  int unchanged = 0;
+};
+
+// Says what an import did or, with --dry-run, would do.
+absl::Status PrintImport(const Arguments& arguments,
+                         const ImportCounts& counts);
+
 }  // namespace postern::cli

@@ -4,7 +4,6 @@
 #include <absl/strings/str_split.h>
 #include <absl/time/clock.h>
 #include <absl/time/time.h>
-#include <httplib.h>
 
 #include <cstdint>
 #include <utility>
@@ -22,11 +21,11 @@ namespace {
 constexpr size_t kMaxBodyBytes = 2 << 20;
 constexpr absl::Duration kClockTolerance = absl::Minutes(5);
 
-absl::StatusOr<Webhook> Verify(const httplib::Request& request,
+absl::StatusOr<Webhook> Verify(const http::Request& request,
                                const std::string& key) {
-  const std::string id = request.get_header_value("webhook-id");
-  const std::string timestamp = request.get_header_value("webhook-timestamp");
-  const std::string signatures = request.get_header_value("webhook-signature");
+  const std::string id(request.Header("webhook-id"));
+  const std::string timestamp(request.Header("webhook-timestamp"));
+  const std::string signatures(request.Header("webhook-signature"));
   int64_t seconds = 0;
   if (!absl::SimpleAtoi(timestamp, &seconds) ||
       absl::AbsDuration(absl::Now() - absl::FromUnixSeconds(seconds)) >
@@ -48,39 +47,33 @@ absl::StatusOr<Webhook> Verify(const httplib::Request& request,
 }  // namespace
 
 Receiver::Receiver(Handler handler)
-    : key_(crypto::RandomBytes(32)),
-      server_(std::make_unique<httplib::Server>()) {
-  server_->set_payload_max_length(kMaxBodyBytes);
-  // An idle connection would hold a thread, and delay the exit.
-  server_->set_keep_alive_max_count(1);
-  // The default options would let another process share the port.
-  server_->set_socket_options([](int /*socket*/) {});
-  server_->Post(
-      "/", [this, handler = std::move(handler)](const httplib::Request& request,
-                                                httplib::Response& response) {
-        const absl::StatusOr<Webhook> webhook = Verify(request, key_);
-        if (webhook.ok()) {
-          response.status = handler(*webhook) ? 204 : 503;
-        } else {
-          Say(fmt::format("Refused a request: {}.", Message(webhook.status())));
-          response.status = 401;
-        }
-      });
-}
+    : key_(crypto::RandomBytes(32)), handler_(std::move(handler)) {}
 
 absl::StatusOr<std::unique_ptr<Receiver>> Receiver::Start(Handler handler) {
   std::unique_ptr<Receiver> receiver(new Receiver(std::move(handler)));
-  httplib::Server& server = *receiver->server_;
-  const int port = server.bind_to_any_port("127.0.0.1");
-  if (port < 0) return absl::UnavailableError("cannot listen on 127.0.0.1");
-  receiver->url_ = fmt::format("http://127.0.0.1:{}/", port);
-  receiver->thread_ = std::jthread([&server] { server.listen_after_bind(); });
-  // Waits for the server to run, because stop() does nothing before that.
-  while (!server.is_running()) std::this_thread::yield();
+  ASSIGN_OR_RETURN(
+      receiver->server_,
+      http::Server::Start({"127.0.0.1:0"},
+                          std::bind_front(&Receiver::Answer, receiver.get())));
   return receiver;
 }
 
-Receiver::~Receiver() { server_->stop(); }
+void Receiver::Answer(http::Exchange& exchange) const {
+  if (exchange.request().method != "POST")
+    return exchange.Respond(http::RefuseMethod("POST"));
+  exchange.ReadBody(
+      kMaxBodyBytes, [this, &exchange](const http::Refusal& unread) {
+        exchange.Respond(unread.error.ok() ? Judge(exchange.request())
+                                           : http::Refuse(unread));
+      });
+}
+
+http::Response Receiver::Judge(const http::Request& request) const {
+  const absl::StatusOr<Webhook> webhook = Verify(request, key_);
+  if (webhook.ok()) return {handler_(*webhook) ? 204 : 503, ""};
+  Say(fmt::format("Refused a request: {}.", Message(webhook.status())));
+  return {401, ""};
+}
 
 std::string Receiver::secret() const {
   return "whsec_" + crypto::EncodeBase64(key_);

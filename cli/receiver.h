@@ -5,11 +5,8 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <thread>
 
-namespace httplib {
-class Server;
-}
+#include "libs/common/platform/http/server.h"
 
 namespace postern::cli {
 
@@ -19,7 +16,7 @@ struct Webhook {
 };
 
 // A Standard Webhooks receiver on a free loopback port, with a secret of its
-// own.
+// own. Its destructor waits for requests in progress.
 class Receiver {
  public:
   // Gets each verified webhook, on any thread. False asks for a retry.
@@ -27,19 +24,18 @@ class Receiver {
 
   static absl::StatusOr<std::unique_ptr<Receiver>> Start(Handler handler);
 
-  // Waits for requests in progress.
-  ~Receiver();
-
-  const std::string& url() const { return url_; }
+  std::string url() const { return server_->origin() + "/"; }
   std::string secret() const;
 
  private:
   explicit Receiver(Handler handler);
 
+  void Answer(http::Exchange& exchange) const;
+  http::Response Judge(const http::Request& request) const;
+
   const std::string key_;
-  const std::unique_ptr<httplib::Server> server_;
-  std::string url_;
-  std::jthread thread_;
+  const Handler handler_;
+  std::unique_ptr<http::Server> server_;
 };
 
 }  // namespace postern::cli

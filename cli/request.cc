@@ -8,6 +8,7 @@
 #include <absl/time/clock.h>
 #include <absl/time/time.h>
 #include <google/protobuf/descriptor.pb.h>
+#include <google/protobuf/field_mask.pb.h>
 #include <google/protobuf/message.h>
 #include <google/protobuf/util/time_util.h>
 
@@ -15,6 +16,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -101,12 +103,11 @@ absl::Status SetFilter(v1::PayloadFilter& filter, std::string_view text) {
   } else if (!value.starts_with('[')) {
     filter.set_equals(value);
   } else {
-    for (int i = 0;; ++i) {
-      const std::string_view item =
-          json::Find(value, std::array{fmt::format("/{}", i)}).front();
-      if (item.empty()) break;
-      filter.add_one_of(std::string(item));
-    }
+    return json::ForEach(
+        value, [&](const std::string& /*index*/, std::string_view item) {
+          filter.add_one_of(std::string(item));
+          return absl::OkStatus();
+        });
   }
   return absl::OkStatus();
 }
@@ -133,7 +134,8 @@ absl::Status SetMessage(pb::Message& message, std::string_view text) {
 
   // What remains is a pair: a header or a label and its value, or a scheme and
   // its header.
-  const bool is_label = type.name() == "LabelsEntry";
+  const bool is_label =
+      type.options().map_entry() && type.name() != "HeadersEntry";
   const size_t middle = text.find(is_label ? '=' : ':');
   RETURN_IF_ERROR(Set(message, *type.field(0), Trim(text.substr(0, middle))));
   if (middle != std::string_view::npos) {
@@ -213,6 +215,25 @@ absl::Status FillRequest(const Arguments& arguments, pb::Message& request) {
       RETURN_IF_ERROR(
           Annotate(parameter.name, SetPath(request, parameter.field, value)));
     }
+  }
+  return absl::OkStatus();
+}
+
+void MaskGiven(const Arguments& arguments, std::string_view prefix,
+               pb::FieldMask& mask) {
+  for (const auto& [parameter, values] : arguments.given) {
+    if (parameter.field.starts_with(prefix))
+      mask.add_paths(std::string(parameter.field.substr(prefix.size())));
+  }
+}
+
+absl::Status CheckNamesDiffer(const Arguments& arguments,
+                              std::string_view flag) {
+  std::set<std::string_view> names;
+  for (const std::string_view pair : arguments.All(flag)) {
+    const std::string_view name = Trim(pair.substr(0, pair.find('=')));
+    if (!names.insert(name).second)
+      return Invalid("{}: {} is given twice", flag, Printable(name));
   }
   return absl::OkStatus();
 }

@@ -2,9 +2,10 @@
 add_custom_target(generated)
 
 # Declares the library postern_<name> from the sources in FOLDER and below it, less main.cc.
-# FLAT leaves out those below it, and GRPC gives it the precompiled gRPC header.
+# FLAT leaves out those below it, and GRPC gives it the precompiled gRPC header. APART says that
+# each of its folders has a namespace of its own.
 function(postern_library name)
-  cmake_parse_arguments(arg "GRPC;FLAT" "FOLDER" "DEPS" ${ARGN})
+  cmake_parse_arguments(arg "APART;GRPC;FLAT" "FOLDER" "DEPS" ${ARGN})
   set(glob GLOB_RECURSE)
   if(arg_FLAT)
     set(glob GLOB)
@@ -25,6 +26,10 @@ function(postern_library name)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)
+    # A tree that nobody works in gains more from fewer units than from small ones.
+    if(arg_APART AND (POSTERN_SANITIZE OR CMAKE_DISABLE_PRECOMPILE_HEADERS))
+      set(group all)
+    endif()
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 

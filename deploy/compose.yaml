@@ -47,7 +47,8 @@ services:
     environment:
       <<: *database
       POSTERN_RELAY_TOKEN: ${POSTERN_RELAY_TOKEN:?run deploy/make-secrets}
-    ports: ["127.0.0.1:7451:7451"]
+      POSTERN_RELAY_HTTP_LISTEN: 0.0.0.0:7457
+    ports: ["127.0.0.1:7451:7451", "127.0.0.1:7457:7457"]
 
   dispatcher:
     <<: *service

@@ -1,9 +1,22 @@
 import { AUDIT } from "./audit.js";
 import { COST } from "./cost.js";
+import { CROWD } from "./crowd.js";
 import { FAIRNESS } from "./fairness.js";
+import { HTTP } from "./http.js";
 import { LATENCY } from "./latency.js";
 import { SNAPSHOT } from "./snapshot.js";
 import { THROUGHPUT } from "./throughput.js";
+import { STALLED_UPLOADS } from "./uploads.js";
 
 /** In the order of the table. */
-export const SCENARIOS = [...THROUGHPUT, ...LATENCY, ...FAIRNESS, SNAPSHOT, ...COST, AUDIT];
+export const SCENARIOS = [
+  ...THROUGHPUT,
+  ...HTTP,
+  CROWD,
+  STALLED_UPLOADS,
+  ...LATENCY,
+  ...FAIRNESS,
+  SNAPSHOT,
+  ...COST,
+  AUDIT,
+];

@@ -59,27 +59,4 @@ Command DiscardCommand() {
                   "postern discard --endpoint ID --until 1d --confirm"});
 }
 
-Command TenantCommands() {
-  return {
-      .name = "tenants",
-      .summary = "Act on all that a tenant has.",
-      .subcommands = {InSteps(
-          Rpc<v1::PurgeTenantRequest, v1::PurgeTenantResponse>{
-              .name = "purge",
-              .summary = "Erase a tenant's endpoints, events and responses, "
-                         "and revoke its keys.",
-              .parameters = {{"TENANT", "", "tenant", "The tenant that left."},
-                             {"--confirm", "TENANT", "confirm",
-                              "The tenant again. A purge cannot be undone."}},
-              .finish =
-                  [](const Arguments&, v1::PurgeTenantRequest& request) {
-                    if (request.confirm() == request.tenant())
-                      return absl::OkStatus();
-                    return Invalid(
-                        "a purge cannot be undone; to go ahead, repeat the "
-                        "tenant after --confirm");
-                  }})},
-      .examples = "postern tenants purge acme --confirm acme"};
-}
-
 }  // namespace postern::cli

@@ -8,6 +8,8 @@ Parameters SubscriptionFlags() {
       {"--url", "URL", "endpoint.url", "Where to send."},
       {"--types", "A,B", "endpoint.types",
        "Exact types, prefixes such as 'invoice.*', or '*'.", Form::kList},
+      {"--channels", "A,B", "endpoint.channels",
+       "Only events that have one of these channels.", Form::kList},
       {"--description", "TEXT", "endpoint.description", "Free text.",
        Form::kText},
       {"--ordered", "", "endpoint.ordered",
@@ -52,6 +54,8 @@ Parameters AuditOutputFlags() {
        "It also sends each checkpoint.", Form::kSwitch},
   };
 }
+
+}  // namespace
 
 Parameters PolicyFlags() {
   return {
@@ -102,8 +106,6 @@ Parameters WireProfileFlags() {
        "A header to carry the event's idempotency key."},
   };
 }
-
-}  // namespace
 
 Parameters EndpointFlags() {
   return SubscriptionFlags() + PolicyFlags() + WireProfileFlags() +

@@ -8,4 +8,8 @@ namespace postern::cli {
 // field of the request's `endpoint`.
 Parameters EndpointFlags();
 
+// These two are among them.
+Parameters PolicyFlags();
+Parameters WireProfileFlags();
+
 }  // namespace postern::cli

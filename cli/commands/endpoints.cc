@@ -15,15 +15,14 @@
 #include "libs/common/platform/text.h"
 #include "postern/v1/endpoint.pb.h"
 #include "postern/v1/endpoint_service.pb.h"
+#include "postern/v1/transfer.pb.h"
 
 namespace postern::cli {
 namespace {
 
 constexpr Parameter kIdOfEndpoint{"ID", "", "id", "The endpoint's id."};
 
-// Refuses a name that is given twice. The request's map would keep only one of
-// the values, so the service could not notice.
-absl::Status CheckNamesDiffer(const Arguments& arguments) {
+absl::Status CheckHeadersAndLabels(const Arguments& arguments) {
   std::set<std::string> names;
   for (const std::string_view header : arguments.All("--header")) {
     const std::string_view name = Trim(header.substr(0, header.find(':')));
@@ -33,17 +32,11 @@ absl::Status CheckNamesDiffer(const Arguments& arguments) {
           Printable(name));
     }
   }
-  names.clear();
-  for (const std::string_view label : arguments.All("--label")) {
-    const std::string_view name = Trim(label.substr(0, label.find('=')));
-    if (!names.emplace(name).second)
-      return Invalid("--label: {} is given twice", Printable(name));
-  }
-  return absl::OkStatus();
+  return CheckNamesDiffer(arguments, "--label");
 }
 
 absl::Status Finish(const Arguments& arguments, auto& /*request*/) {
-  return CheckNamesDiffer(arguments);
+  return CheckHeadersAndLabels(arguments);
 }
 
 absl::Status FinishUpdate(const Arguments& arguments,
@@ -70,7 +63,7 @@ absl::Status FinishUpdate(const Arguments& arguments,
   if (request.update_mask().paths().empty()) {
     return Invalid("nothing to change; see `postern endpoints update --help`");
   }
-  return CheckNamesDiffer(arguments);
+  return CheckHeadersAndLabels(arguments);
 }
 
 Parameters KeyFlags(std::string_view secret, std::string_view signing_key) {
@@ -114,6 +107,52 @@ Command Update() {
       .finish = FinishUpdate};
 }
 
+std::string DefaultsView(const google::protobuf::Message& defaults) {
+  return defaults.ByteSizeLong() == 0
+             ? "The environment has no defaults of its own.\n"
+             : Details(defaults);
+}
+
+Command GetEndpoint() {
+  return Rpc<v1::GetEndpointRequest, v1::Endpoint>{
+      .name = "get",
+      .summary = "Show an endpoint.",
+      .parameters = {{"ID", "", "id", kIdOfEndpoint.help, Form::kValue, false},
+                     {"--external-id", "TEXT", "external_id",
+                      "Your own name for it, instead of its id."},
+                     {"--tenant", "TENANT", "tenant",
+                      "With --external-id: whose it is. Leave it out for one "
+                      "of all tenants."}},
+      .finish = [](const Arguments&, v1::GetEndpointRequest& request) {
+        return request.id().empty() && request.external_id().empty()
+                   ? Invalid("ID is required, or else --external-id")
+                   : absl::OkStatus();
+      }};
+}
+
+// It takes an endpoint's own flags, so it fills in a new endpoint first.
+Command SetDefaults() {
+  return {
+      "set-defaults",
+      "Replace the wire profile and policy that new HTTP endpoints get.",
+      PolicyFlags() + WireProfileFlags() + ConnectionParameters(kAdminAddress),
+      [](const Arguments& arguments) {
+        v1::CreateEndpointRequest given;
+        RETURN_IF_ERROR(FillRequest(arguments, given));
+        v1::SetEndpointDefaultsRequest request;
+        v1::EndpointDefaults& defaults = *request.mutable_defaults();
+        defaults.set_allocated_policy(
+            given.mutable_endpoint()->release_policy());
+        defaults.set_allocated_wire_profile(
+            given.mutable_endpoint()->release_wire_profile());
+        ASSIGN_OR_RETURN(const Client client,
+                         Connect(arguments, kAdminAddress));
+        v1::EndpointDefaults stored;
+        RETURN_IF_ERROR(client.Call(request, stored));
+        return Print(arguments, stored, DefaultsView);
+      }};
+}
+
 Command ListEndpoints() {
   const Parameters filter{
       {"--tenant", "TENANT", "tenant", "Only this tenant's endpoints."},
@@ -152,8 +191,7 @@ Command EndpointCommands() {
       .subcommands =
           {
               Create(),
-              Rpc<v1::GetEndpointRequest, v1::Endpoint>{
-                  "get", "Show an endpoint.", {kIdOfEndpoint}},
+              GetEndpoint(),
               ListEndpoints(),
               Update(),
               Rpc<v1::DeleteEndpointRequest, v1::DeleteEndpointResponse>{
@@ -174,6 +212,10 @@ Command EndpointCommands() {
                   "Hold deliveries, and write no new ones.",
                   {kIdOfEndpoint}},
               RotateSecret(),
+              Rpc<v1::GetEndpointSecretRequest, v1::EndpointSecret>{
+                  "secret",
+                  "Print an endpoint's secret. The audit log records it.",
+                  {kIdOfEndpoint}},
               Rpc<v1::GetEndpointHealthRequest, v1::EndpointHealth>{
                   "health",
                   "Show an endpoint's failures and breaker.",
@@ -187,6 +229,13 @@ Command EndpointCommands() {
               BackfillCommand(),
               ImportCommand(),
               ExportCommand(),
+              Rpc<v1::GetEndpointDefaultsRequest, v1::EndpointDefaults>{
+                  "defaults",
+                  "Show the wire profile and policy that new HTTP endpoints "
+                  "get.",
+                  {},
+                  DefaultsView},
+              SetDefaults(),
           },
       .examples =
           "postern endpoints create --url https://example.com/hooks --types "
@@ -205,6 +254,9 @@ Command EndpointCommands() {
           "postern endpoints health ID\n"
           "postern endpoints reset-health ID\n"
           "postern endpoints rotate-secret ID --overlap 1h\n"
+          "postern endpoints secret ID\n"
+          "postern endpoints defaults\n"
+          "postern endpoints set-defaults --bare-payload --max-attempts 8\n"
           "postern endpoints test ID"};
 }
 

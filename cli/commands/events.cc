@@ -30,6 +30,7 @@ Command ListEvents() {
   const Parameters own{
       {"--endpoint", "ID", "endpoint_id",
        "Only events with a delivery to this endpoint."},
+      {"--channel", "NAME", "channel", "Only events that have this channel."},
       {"--state", "STATE,STATE", "states",
        "Any of scheduled, waiting, dead-lettered, relayed and discarded.",
        Form::kList}};

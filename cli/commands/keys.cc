@@ -66,6 +66,8 @@ Command KeyCommands() {
       {"--tenant", "TENANT", "key.tenant", "Confine the key to one tenant."},
       {"--expires-at", "TIME", "key.expires_at",
        "An RFC 3339 time, or a wait like 30d. Default: never."},
+      {"--rate-limit", "N", "key.rate_limit",
+       "The most calls a second at each replica. Default: no limit."},
       {"--preset", "NAME", "", "emit, consume, read or admin."},
       {"--permissions", "A,B", "key.permissions",
        "Any of emit, consume, read, manage-endpoints, manage-keys, read-audit, "

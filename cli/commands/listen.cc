@@ -39,6 +39,8 @@ absl::StatusOr<v1::CreateEndpointRequest> Subscription(
   endpoint.set_description("postern listen");
   endpoint.set_all_tenants(endpoint.tenant().empty());
   endpoint.mutable_policy()->set_max_in_flight(kMaxInFlight);
+  // An empty profile keeps the environment's default from applying.
+  endpoint.mutable_wire_profile();
   // GCC 12 sees an overflow that is not there in the overload for a C string.
   if (endpoint.types().empty()) endpoint.add_types(std::string("*"));
   return request;

@@ -116,22 +116,14 @@ absl::Status RunImport(const Arguments& arguments) {
   ASSIGN_OR_RETURN(Counts counts, import.Send(/*dry_run=*/true));
   if (import.faults() > 0)
     return Invalid("nothing was imported; mend the lines above");
-  if (arguments.IsOn("--dry-run")) {
-    Say("This was a dry run: nothing was changed.");
-  } else {
+  if (!arguments.IsOn("--dry-run")) {
     ASSIGN_OR_RETURN(counts, import.Send(/*dry_run=*/false));
   }
   if (import.faults() > 0)
     return Invalid("all but the lines above were imported");
-  const int created = counts[Imported::CREATED];
-  const int updated = counts[Imported::UPDATED];
-  const int unchanged = counts[Imported::UNCHANGED];
-  return Write(
-      arguments.json
-          ? fmt::format("{{\"created\":{},\"updated\":{},\"unchanged\":{}}}\n",
-                        created, updated, unchanged)
-          : fmt::format("{} created, {} updated, {} unchanged\n", created,
-                        updated, unchanged));
+  return PrintImport(arguments,
+                     {counts[Imported::CREATED], counts[Imported::UPDATED],
+                      counts[Imported::UNCHANGED]});
 }
 
 absl::Status RunExport(const Arguments& arguments) {

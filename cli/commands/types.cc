@@ -84,13 +84,7 @@ absl::Status FinishSet(const Arguments& arguments,
   if (!IsUtf8(example)) return Invalid("--example: is not UTF-8");
   type.set_example(std::string(Trim(example)));
   if (type.redact_size() == 1 && type.redact(0) == "none") type.clear_redact();
-  // The name is always given, so the mask is never empty. An empty mask would
-  // set every field.
-  for (const auto& [parameter, values] : arguments.given) {
-    if (parameter.field.starts_with("type."))
-      request.mutable_update_mask()->add_paths(
-          std::string(parameter.field.substr(5)));
-  }
+  MaskGiven(arguments, "type.", *request.mutable_update_mask());
   return absl::OkStatus();
 }
 
@@ -144,6 +138,8 @@ Command TypeCommands() {
                     "=true makes emitting one an error, and =false ends that.",
                     Form::kSwitch, true}},
                   Confirmation("Configured.")},
+              ImportTypesCommand(),
+              ExportTypesCommand(),
           },
       .examples =
           "postern types list\n"
@@ -152,6 +148,8 @@ Command TypeCommands() {
           "@paid.json\n"
           "postern types set signin.code --redact /code\n"
           "postern types delete invoice.paid\n"
+          "postern types export --output types.jsonl\n"
+          "postern types import types.jsonl --dry-run\n"
           "postern types configure --refuse-unknown=true"};
 }
 

@@ -8,7 +8,7 @@ import { blank, select } from "./tree.js";
 
 /**
  * @typedef {object} Place
- * @property {string} layer It is platform, domain, store, cli or services/NAME.
+ * @property {string} layer It is platform, domain, store, gateway, cli or services/NAME.
  * @property {string[]} folders The folders between the layer and the file.
  */
 
@@ -22,7 +22,7 @@ export const productCpp = (tree) => select(tree, /^(libs|services|cli)\/.*\.(cc|
 
 /** @type {(path: string) => Place | undefined} */
 export function placeOf(path) {
-  const found = /^(?:libs\/common\/(platform|domain|store)|(services\/\w+|cli))\/(.*)/.exec(path);
+  const found = /^(?:libs\/common\/(platform|domain|store|gateway)|(services\/\w+|cli))\/(.*)/.exec(path);
   if (!found) return undefined;
   return { layer: found[1] ?? found[2], folders: found[3].split("/").slice(0, -1) };
 }

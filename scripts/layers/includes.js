@@ -7,13 +7,13 @@ import { fault, select, STORE } from "./tree.js";
 
 /** @import { Faults, File } from "./tree.js" */
 
-const LIBRARIES = ["platform", "domain", "store"];
+const LIBRARIES = ["platform", "domain", "store", "gateway"];
 
 const BANS = [
   {
     rule: "domain-io",
     from: /^libs\/common\/domain\//,
-    to: /^libs\/common\/platform\/(db|rpc|service|loop|metrics)\//,
+    to: /^libs\/common\/platform\/(db|http|rpc|service|loop|metrics)\//,
     why: "the domain does no I/O",
   },
   {
@@ -25,7 +25,7 @@ const BANS = [
   {
     rule: "sender-trust",
     from: /^services\/sender\//,
-    to: /^libs\/common\/(store|platform\/db|domain\/(wire|kinds))\//,
+    to: /^libs\/common\/(gateway|store|platform\/db|domain\/(wire|kinds))\//,
     why: "the sender reaches neither the database nor a signing key",
   },
 ];

@@ -45,7 +45,7 @@ function* declarationsOf(file) {
 
 /** @type {(place: Place) => string} */
 function namespaceOf({ layer, folders }) {
-  if (layer === "cli") return "postern::cli";
+  if (layer === "cli" || layer === "gateway") return `postern::${layer}`;
   if (layer.startsWith("services/")) return layer.replace("services/", "postern::");
   return ["postern", ...folders].join("::");
 }

@@ -1,2 +1,2 @@
-postern_library(admin GRPC DEPS postern_service postern_store absl::cleanup)
+postern_library(admin GRPC DEPS postern_gateway)
 postern_binary(postern-admin postern_admin)

@@ -16,6 +16,7 @@ absl::StatusOr<std::string> Call::Tenant(const std::string& named) const {
 }
 
 absl::Status Call::Audit(db::Transaction& tx, Change change) const {
+  RETURN_IF_ERROR(ticket.Punch(tx));
   v1::AuditEntry entry;
   entry.set_scope(std::move(change.scope));
   entry.set_actor(caller.id());

@@ -13,6 +13,7 @@
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/settings/settings.h"
+#include "libs/common/store/answers/keeper.h"
 #include "postern/v1/key.pb.h"
 
 namespace postern::admin {
@@ -46,6 +47,7 @@ struct Change {
 struct Call : Admin {
   const v1::Key& caller;
   std::string ip;
+  answers::Ticket ticket;
 
   absl::Status Check(access::Action action,
                      const access::Resource& resource) const {
@@ -59,7 +61,7 @@ struct Call : Admin {
   absl::StatusOr<std::string> Tenant(const std::string& named) const;
 
   // Records a change in the audit log. Call it in the transaction that makes
-  // the change, after its last lock.
+  // the change, after its last lock. It punches the ticket too.
   absl::Status Audit(db::Transaction& tx, Change change) const;
 };
 

@@ -30,6 +30,7 @@ constexpr absl::Duration kLongestLinkLife = absl::Hours(24);
 Change ChangeOf(const v1::Key& key, std::string_view action) {
   v1::Key facts;
   *facts.mutable_permissions() = key.permissions();
+  facts.set_rate_limit(key.rate_limit());
   facts.set_allocated_expires_at(NewTimestamp(access::ExpiryOf(key)));
   return {action, audit::ScopeOf(key.tenant()), key.id(), ToJson(facts)};
 }
@@ -38,9 +39,12 @@ absl::StatusOr<v1::Key> Issue(db::Transaction& tx, const Call& call,
                               v1::Key wanted) {
   wanted.set_environment(call.caller.environment());
   RETURN_IF_ERROR(call.Check(Action::kChange, access::ApiKey{wanted}));
-  // No key outlives the one that made it.
+  // No key outlives the one that made it, or is faster.
   if (access::ExpiryOf(wanted) > access::ExpiryOf(call.caller))
     *wanted.mutable_expires_at() = call.caller.expires_at();
+  if (const int most = call.caller.rate_limit();
+      most > 0 && (wanted.rate_limit() == 0 || wanted.rate_limit() > most))
+    wanted.set_rate_limit(most);
   ASSIGN_OR_RETURN(v1::Key key, api_keys::Create(tx, wanted));
   RETURN_IF_ERROR(call.Audit(
       tx, ChangeOf(key, key.portal() ? "portal_link.create" : "key.create")));

@@ -3,10 +3,15 @@
 #include <absl/status/statusor.h>
 #include <grpcpp/grpcpp.h>
 
+#include <string>
+
+#include "libs/common/gateway/metadata.h"
+#include "libs/common/store/answers/keeper.h"
 #include "postern/v1/key.pb.h"
 #include "services/admin/audit/chains.h"
 #include "services/admin/audit/entries.h"
 #include "services/admin/catalog/catalog.h"
+#include "services/admin/endpoints/defaults.h"
 #include "services/admin/endpoints/endpoint_api.h"
 #include "services/admin/endpoints/transfer.h"
 #include "services/admin/history/history_api.h"
@@ -17,8 +22,8 @@
 #include "services/admin/operations/upkeep.h"
 #include "services/admin/operations/usage.h"
 #include "services/admin/recovery/recovery_api.h"
+#include "services/admin/tenants.h"
 #include "services/admin/tokens.h"
-#include "services/admin/web/client_ip.h"
 
 namespace postern::admin {
 namespace {
@@ -47,8 +52,12 @@ class Routes {
     router_.Add<Request>(
         [&admin = admin_, handle](const v1::Key& caller, const Request& request,
                                   const grpc::ServerContext& context) {
-          return handle(Call{admin, caller, ClientIp(context, admin.proxies)},
-                        request);
+          const std::string ip = gateway::ClientIp(context, admin.proxies);
+          return answers::Keeper(admin.db, &admin.keyring)
+              .Once(context.client_metadata(), caller, request,
+                    [&](const answers::Ticket& ticket) {
+                      return handle(Call{admin, caller, ip, ticket}, request);
+                    });
         });
   }
 
@@ -83,7 +92,9 @@ void AddRoutes(const Admin& admin, Router& router) {
              PauseEndpoint, ResumeEndpoint, DisableEndpoint,
              RotateEndpointSecret, GetEndpointHealth, ResetEndpointHealth);
   routes.AddWithSealedTokens(ListEndpoints);
-  routes.Add(ImportEndpoints, ExportEndpoints);
+  routes.Add(GetEndpointDefaults, SetEndpointDefaults);
+  routes.Add(ImportEndpoints, ExportEndpoints, GetEndpointSecret);
+  routes.Add(SetTenant, GetTenant, ListTenants, DeleteTenant);
   routes.Add(SetType, DeleteType, ListTypes, ConfigureCatalog);
 
   routes.AddWithSealedTokens(GetEvent, ListEvents, ExplainEvent, GetDelivery,

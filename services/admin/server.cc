@@ -1,6 +1,5 @@
 #include "services/admin/server.h"
 
-#include <httplib.h>
 #include <spdlog/spdlog.h>
 
 #include <memory>
@@ -8,11 +7,10 @@
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/guard/guard.h"
 #include "libs/common/domain/policy/policy.h"
+#include "libs/common/gateway/gateway.h"
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/loop/loop.h"
-#include "libs/common/platform/rpc/tls.h"
-#include "libs/common/platform/service/http_server.h"
 #include "libs/common/platform/service/service.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/api_keys/authorizer.h"
@@ -23,11 +21,8 @@
 #include "libs/common/store/retention/pruning.h"
 #include "services/admin/audit/chainer.h"
 #include "services/admin/call.h"
+#include "services/admin/pages.h"
 #include "services/admin/routes.h"
-#include "services/admin/web/gateway.h"
-#include "services/admin/web/pages.h"
-#include "services/admin/web/reply.h"
-#include "services/admin/web/upstreams.h"
 
 namespace postern::admin {
 
@@ -50,20 +45,12 @@ absl::Status Run(const settings::Settings& settings) {
   queue::StartCounters();
 
   api_keys::Authorizer authorizer(*db, settings);
-  Upstreams upstreams(settings);
-  const auto route = [&](httplib::Server& server) {
-    server.Get("/healthz",
-               [](const httplib::Request&, httplib::Response& response) {
-                 Reply(response, "ok\n", "text/plain");
-               });
-    ServePages(settings, server);
-    ServeGateway(authorizer, proxies, upstreams, server);
-  };
   ASSIGN_OR_RETURN(
-      const std::unique_ptr<service::HttpServer> http,
-      Annotate("http_listen",
-               service::HttpServer::Start(settings.http_listen,
-                                          rpc::ListenerTls(settings), route)));
+      const std::unique_ptr<gateway::Gateway> http,
+      Annotate("http_listen", gateway::Gateway::Start(
+                                  settings, authorizer,
+                                  {settings::Role::kAdmin, settings.http_listen,
+                                   LoadPages(settings)})));
   spdlog::info("console on {}", http->origin());
 
   const Admin admin{
@@ -87,12 +74,11 @@ absl::Status Run(const settings::Settings& settings) {
     return master_keys::AdoptKeyring(*db, keyring);
   };
   return service::Serve(
-      settings,
-      {.rpcs = router.services(),
-       .loops = {&heartbeat, &chaining},
-       .prerequisite = prerequisite,
-       .listening = [&](grpc::Server& server) { upstreams.Open(server); },
-       .drain = [&] { upstreams.Close(); }});
+      settings, {.rpcs = router.services(),
+                 .loops = {&heartbeat, &chaining},
+                 .prerequisite = prerequisite,
+                 .listening = [&](grpc::Server& server) { http->Open(server); },
+                 .drain = [&] { http->Drain(); }});
 }
 
 }  // namespace postern::admin

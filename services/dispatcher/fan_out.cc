@@ -38,7 +38,7 @@ constexpr int kMostEvents = 10'000;
 constexpr size_t kEnoughDeliveries = 5'000;
 
 // An event with more deliveries than this is wide. Wide events get a
-// transaction of their own, after the others.
+// transaction of their own.
 constexpr size_t kWideDeliveries = 200;
 // Wide events lock an endpoint for each delivery, so they cost more.
 constexpr size_t kEnoughWideDeliveries = 2'000;
@@ -47,52 +47,49 @@ constexpr absl::Duration kLockTimeout = absl::Milliseconds(300);
 
 using Batch = std::vector<events::Matched>;
 
-enum class Width : uint8_t { kNarrow, kAny };
+// What a transaction does with wide events.
+enum class Wide : uint8_t { kLeave, kTakeIfAlone, kTake };
 
 // What one transaction did.
 struct FannedOut {
   int events = 0;
-  bool left_wide_events = false;
+  // The tenants whose wide events it left.
+  std::set<std::string> wide_tenants;
 };
 
 // Matches events until there are enough deliveries, drops the rest, and puts
-// the batch in the order in which it was emitted. It drops a tenant's events
-// from its first wide one on, with kNarrow or if the tenant yields. It returns
-// whether kAny would take any of those.
-bool Match(const events::Subscriptions& subscriptions, Width width,
-           const policy::Tenants& yielding, Batch& batch) {
+// the batch in the order in which it was emitted. Unless it takes wide events,
+// it drops a tenant's from its first wide one on, and returns those tenants.
+std::set<std::string> Match(const events::Subscriptions& subscriptions,
+                            Wide wide, Batch& batch) {
+  const size_t enough =
+      wide == Wide::kTake ? kEnoughWideDeliveries : kEnoughDeliveries;
   std::set<std::string> wide_tenants;
   Batch taken;
   size_t deliveries = 0;
-  bool left = false;
   for (events::Matched& event : batch) {
-    if (deliveries >=
-        (width == Width::kNarrow ? kEnoughDeliveries : kEnoughWideDeliveries))
-      break;
+    if (deliveries >= enough) break;
     if (wide_tenants.contains(event.tenant_key)) continue;
-    auto matches = subscriptions.Match(event.tenant_key, event.type);
-    const bool yields = yielding.contains(event.tenant_key);
-    if ((width == Width::kNarrow || yields) &&
-        matches.size() > kWideDeliveries) {
+    auto matches = subscriptions.Match(event);
+    if (wide != Wide::kTake && matches.size() > kWideDeliveries) {
       wide_tenants.insert(event.tenant_key);
-      left = left || !yields;
       continue;
     }
     deliveries += matches.size();
     taken.emplace_back(std::move(event)).matches = std::move(matches);
   }
-  if (taken.empty() && left)
-    return Match(subscriptions, Width::kAny, yielding, batch);
+  if (taken.empty() && wide == Wide::kTakeIfAlone)
+    return Match(subscriptions, Wide::kTake, batch);
   batch = std::move(taken);
   std::ranges::sort(batch, {}, &events::Matched::position);
-  return left;
+  return wide_tenants;
 }
 
 // The steps come in the order of their locks, which docs/architecture.md lists.
 absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
                                          Dispatcher& dispatcher, int64_t token,
                                          std::span<const EventId> ids,
-                                         Width width) {
+                                         Wide wide) {
   ASSIGN_OR_RETURN(Batch batch, outbox::ReadClaim(tx, token, ids));
   if (batch.empty()) return FannedOut();
 
@@ -105,10 +102,8 @@ absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
   }
   ASSIGN_OR_RETURN(const events::Subscriptions subscriptions,
                    endpoints::LoadSubscriptions(tx, std::move(tenant_keys)));
-  const bool left_wide_events =
-      Match(subscriptions, width, dispatcher.right_of_way.Yielding(absl::Now()),
-            batch);
-  if (batch.empty()) return FannedOut();
+  std::set<std::string> wide_tenants = Match(subscriptions, wide, batch);
+  if (batch.empty()) return FannedOut{0, std::move(wide_tenants)};
   RETURN_IF_ERROR(event_log::ApplyFilters(tx, batch));
 
   RETURN_IF_ERROR(outbox::Retire(tx, token, batch));
@@ -120,25 +115,28 @@ absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
     if (event.redacted && event.matches.empty()) unwanted.push_back(event.id);
   }
   RETURN_IF_ERROR(event_log::BlankFinished(tx, unwanted));
-  return FannedOut{static_cast<int>(batch.size()), left_wide_events};
+  return FannedOut{static_cast<int>(batch.size()), std::move(wide_tenants)};
 }
 
 // If the database refuses the events together, halving finds those at fault and
 // lets the others through.
 absl::Status FanOutOrHalve(Dispatcher& dispatcher, int64_t token,
-                           std::span<const EventId> ids, Width width,
+                           std::span<const EventId> ids, Wide wide,
                            FanOutResponse& response) {
   const absl::StatusOr<FannedOut> relayed = dispatcher.db.Transact(
       [&](db::Transaction& tx) {
-        return FanOutTogether(tx, dispatcher, token, ids, width);
+        return FanOutTogether(tx, dispatcher, token, ids, wide);
       },
       {.lock_timeout = kLockTimeout});
   if (db::IsTransient(relayed.status())) return relayed.status();
   if (relayed.ok()) {
     response.set_relayed(response.relayed() + relayed->events);
-    if (relayed->left_wide_events) {
+    if (wide == Wide::kLeave) {
+      response.mutable_wide_tenants()->Add(relayed->wide_tenants.begin(),
+                                           relayed->wide_tenants.end());
+    } else if (!relayed->wide_tenants.empty()) {
       dispatcher.work.Notify();
-      return FanOutOrHalve(dispatcher, token, ids, Width::kAny, response);
+      return FanOutOrHalve(dispatcher, token, ids, Wide::kTake, response);
     }
   } else if (ids.size() == 1) {
     internal::v1::FanOutFailure& failure = *response.add_failures();
@@ -146,8 +144,8 @@ absl::Status FanOutOrHalve(Dispatcher& dispatcher, int64_t token,
     failure.set_error(std::string(Message(relayed.status())));
   } else if (!ids.empty()) {
     RETURN_IF_ERROR(FanOutOrHalve(dispatcher, token, ids.first(ids.size() / 2),
-                                  width, response));
-    return FanOutOrHalve(dispatcher, token, ids.subspan(ids.size() / 2), width,
+                                  wide, response));
+    return FanOutOrHalve(dispatcher, token, ids.subspan(ids.size() / 2), wide,
                          response);
   }
   return absl::OkStatus();
@@ -165,8 +163,9 @@ absl::StatusOr<FanOutResponse> FanOut(
                      Annotate("event_ids", EventId::FromBytes(id)));
   }
   FanOutResponse response;
-  RETURN_IF_ERROR(FanOutOrHalve(dispatcher, request.claim_token(), ids,
-                                Width::kNarrow, response));
+  RETURN_IF_ERROR(FanOutOrHalve(
+      dispatcher, request.claim_token(), ids,
+      request.leave_wide() ? Wide::kLeave : Wide::kTakeIfAlone, response));
   for (const std::string& tenant :
        dispatcher.right_of_way.Yielding(absl::Now()))
     response.add_yielding_tenants(tenant);

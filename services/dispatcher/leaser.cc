@@ -4,10 +4,8 @@
 #include <absl/time/time.h>
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <map>
 #include <memory>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -17,8 +15,6 @@
 #include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/endpoint_state.h"
-#include "libs/common/domain/policy/shares.h"
-#include "libs/common/domain/tenant.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/audit_log/streams.h"
 #include "libs/common/store/catalog/catalog.h"
@@ -26,14 +22,14 @@
 #include "libs/common/store/queue/writer.h"
 #include "postern/v1/audit.pb.h"
 #include "services/dispatcher/settler.h"
+#include "services/dispatcher/sharing.h"
 
 namespace postern::dispatcher {
 namespace {
 
 using policy::EndpointState;
 
-// A tenant that yields gets this many requests in each turn.
-constexpr int kTrickle = 32;
+// A tenant that yields takes part in a lease this often.
 constexpr absl::Duration kTurn = absl::Milliseconds(250);
 
 // An endpoint that is part of a lease.
@@ -85,61 +81,6 @@ void RestOnFault(EndpointState& state, const absl::Status& fault,
   state.health.last_error = Message(fault);
   state.Rest(now);
   spdlog::error("{}: {}", FormatEndpointId(state.endpoint), Message(fault));
-}
-
-// Divides `requests` among tenants, and then among each one's endpoints.
-// `states` has each tenant's endpoints together.
-std::vector<queue::Quota> Share(std::span<const EndpointState* const> states,
-                                int requests, const policy::Tenants& yielding,
-                                absl::Time now) {
-  std::vector<std::vector<int>> rooms;
-  std::vector<int> wants;
-  for (size_t i = 0; i < states.size(); ++i) {
-    const std::string& tenant = states[i]->tenant_key;
-    if (i == 0 || tenant != states[i - 1]->tenant_key) {
-      rooms.emplace_back();
-      wants.push_back(0);
-    }
-    rooms.back().push_back(states[i]->Room(now));
-    wants.back() = std::min(wants.back() + rooms.back().back(),
-                            yielding.contains(tenant) ? kTrickle : requests);
-  }
-  const std::vector<int> shares = policy::FairShares(wants, requests);
-
-  std::vector<queue::Quota> quotas;
-  for (size_t tenant = 0, next = 0; tenant < rooms.size(); ++tenant) {
-    for (const int count : policy::FairShares(rooms[tenant], shares[tenant])) {
-      const EndpointState& state = *states[next++];
-      if (count > 0)
-        quotas.push_back(
-            {state.endpoint, state.head, count,
-             policy::kEnoughBytesInFlight - state.bytes_in_flight});
-    }
-  }
-  return quotas;
-}
-
-policy::Tenants OfEnvironment(policy::Tenants tenants,
-                              std::string_view environment) {
-  std::erase_if(tenants, [&](const std::string& tenant) {
-    return EnvironmentOf(tenant) != environment;
-  });
-  return tenants;
-}
-
-// How many deliveries were leased for each tenant that is still behind.
-std::map<std::string, int> CountBehind(const queue::States& states,
-                                       const queue::Leases& leases) {
-  std::map<std::string_view, int64_t> backlogs;
-  for (const auto& [id, state] : states)
-    backlogs[state.tenant_key] += state.ready;
-  std::map<std::string, int> counts;
-  for (const queue::Lease& lease : leases.taken) {
-    const std::string& owner = states.at(lease.key.endpoint).tenant_key;
-    if (backlogs[owner] >= queue::kCrowdedQueue)
-      ++counts[TenantKey(EnvironmentOf(owner), lease.webhook.tenant)];
-  }
-  return counts;
 }
 
 absl::Status Render(const queue::Lease& lease, Recipient& recipient,
@@ -214,10 +155,9 @@ absl::StatusOr<queue::Picked> Leaser::NextCandidates(db::Transaction& tx,
 
 absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
                                              Capacity free) {
-  policy::RightOfWay& right_of_way = dispatcher_.right_of_way;
-  const policy::Tenants yielding = right_of_way.Yielding(absl::Now());
+  Sharing sharing(dispatcher_.right_of_way);
   ASSIGN_OR_RETURN(const queue::Picked picked,
-                   NextCandidates(tx, free.requests, yielding));
+                   NextCandidates(tx, free.requests, sharing.yielding()));
   const std::vector<queue::Candidate>& candidates = picked.candidates;
   Batch batch{.set_aside = picked.set_aside};
   if (candidates.empty()) return batch;
@@ -250,21 +190,19 @@ absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
     states.push_back(&state);
   }
 
+  RETURN_IF_ERROR(sharing.Limit(tx, candidates));
   std::vector<queue::Quota> quotas =
-      Share(states, free.requests, yielding, tx.now());
+      sharing.Divide(states, free.requests, tx.now());
   for (queue::Quota& quota : quotas) {
     quota.only_types = batch.recipients.at(quota.endpoint).only_types;
     const EndpointState& state = writer.states().at(quota.endpoint);
-    if (state.ServesAllTenants())
-      quota.yielding = OfEnvironment(yielding, state.tenant_key);
     if (state.health.BreakerOpen(state.policy))
       RETURN_IF_ERROR(queue::AimProbe(tx, quota));
   }
   ASSIGN_OR_RETURN(batch.leases,
                    queue::TakeLeases(tx, writer, quotas, free.bytes,
                                      dispatcher_.settings.stranded_after));
-  for (const auto& [tenant, count] : CountBehind(writer.states(), batch.leases))
-    right_of_way.OnLeased(tenant, count, absl::Now());
+  RETURN_IF_ERROR(sharing.Charge(tx, batch.leases, writer.states()));
   RETURN_IF_ERROR(writer.Flush());
   return batch;
 }

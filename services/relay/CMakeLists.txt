@@ -1,2 +1,2 @@
-postern_library(relay GRPC DEPS postern_service postern_store)
+postern_library(relay GRPC DEPS postern_gateway)
 postern_binary(postern-relay postern_relay)

@@ -57,13 +57,13 @@ absl::Status Explained(const absl::Status& status) {
 
 absl::StatusOr<v1::EmitBatchResponse> EmitTogether(
     db::Database& db, std::span<const events::Event> events,
-    absl::Duration patience) {
+    const answers::Ticket& ticket, absl::Duration patience) {
   for (size_t i = 0; i < events.size(); ++i)
     RETURN_IF_ERROR(AtIndex(i, events::CheckEvent(events[i])));
   v1::EmitBatchResponse response;
   const auto store = [&](db::Transaction& tx) {
     ASSIGN_OR_RETURN(response, StoreAll(tx, events));
-    return absl::OkStatus();
+    return ticket.Punch(tx);
   };
   RETURN_IF_ERROR(Explained(db::TransactWhenUnlocked(db, patience, store)));
   return response;
@@ -89,34 +89,31 @@ void Emitter::Emit(Call call) {
         "too many events are waiting for the database; try again"));
   }
   held_bytes_ += call.bytes;
-  fresh_.push_back(
-      {std::move(call), std::chrono::steady_clock::now() +
-                            absl::ToChronoMicroseconds(patience_)});
   lock.unlock();
+  const auto open = std::move(call.open);
+  Pending pending{std::move(call), std::chrono::steady_clock::now() +
+                                       absl::ToChronoMicroseconds(patience_)};
+  open(std::bind_front(&Emitter::Enqueue, this, std::move(pending)));
+}
+
+void Emitter::Enqueue(Pending pending, absl::StatusOr<events::Event> event) {
+  if (!event.ok()) return Finish(pending, event.status());
+  pending.event = *std::move(event);
+  const std::lock_guard lock(mutex_);
+  fresh_.push_back(std::move(pending));
   grouping_.Wake();
 }
 
 loop::Progress Emitter::WriteGroup() {
-  std::vector<Pending> calls = TakeFresh(kGroupBytes);
-  if (calls.empty()) return loop::Progress::kIdle;
+  std::vector<Pending> group = TakeFresh(kGroupBytes);
+  if (group.empty()) return loop::Progress::kIdle;
+  std::erase_if(group, [&](const Pending& pending) {
+    const absl::Status fault = events::CheckEvent(pending.event);
+    if (!fault.ok()) Finish(pending, fault);
+    return !fault.ok();
+  });
 
-  std::vector<Pending> group;
-  absl::Status status;
-  for (Pending& pending : calls) {
-    absl::StatusOr<events::Event> event =
-        status.ok() ? pending.call.open() : status;
-    if (const absl::Status fault =
-            event.ok() ? events::CheckEvent(*event) : event.status();
-        !fault.ok()) {
-      if (absl::IsUnavailable(fault)) status = fault;
-      Finish(pending, fault);
-      continue;
-    }
-    pending.event = *std::move(event);
-    group.push_back(std::move(pending));
-  }
-  if (status.ok()) status = Write(group, kLockTimeout);
-
+  const absl::Status status = Write(group, kLockTimeout);
   if (absl::IsUnavailable(status)) {
     // The database is unavailable, so the calls that queued meanwhile fail now
     // too, and do not each wait for a timeout.
@@ -227,9 +224,11 @@ absl::Status Emitter::Write(std::span<const Pending> calls,
 
 void Emitter::Finish(const Pending& pending,
                      const absl::StatusOr<EventId>& result) {
-  pending.call.done(result);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   held_bytes_ -= pending.call.bytes;
+  lock.unlock();
+  // Once the last call is done, the emitter may be gone.
+  pending.call.done(result);
 }
 
 }  // namespace postern::relay

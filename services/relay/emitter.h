@@ -16,6 +16,7 @@
 #include "libs/common/domain/ids.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/loop/loop.h"
+#include "libs/common/store/answers/keeper.h"
 #include "postern/v1/event.pb.h"
 
 namespace postern::relay {
@@ -24,16 +25,18 @@ namespace postern::relay {
 // on an idempotency key that an open transaction holds.
 absl::StatusOr<v1::EmitBatchResponse> EmitTogether(
     db::Database& db, std::span<const events::Event> events,
-    absl::Duration patience);
+    const answers::Ticket& ticket, absl::Duration patience);
 
 // Checks and stores single events. Those that arrive during one commit share
 // the next, and none can fail another. Thread-safe; `db` must outlive it.
 class Emitter {
  public:
-  // Both functions run on the emitter's threads.
+  using Opened = std::function<void(absl::StatusOr<events::Event>)>;
+
+  // Neither function may block.
   struct Call {
-    // Gives the event. It may query the database.
-    std::function<absl::StatusOr<events::Event>()> open;
+    // Gives the event to its argument, at once or later.
+    std::function<void(Opened)> open;
 
     // Called once, after the commit or the failure.
     std::function<void(const absl::StatusOr<EventId>&)> done;
@@ -61,6 +64,8 @@ class Emitter {
   // One tenant's calls, by when they are next to be tried.
   using Schedule =
       std::multimap<std::chrono::steady_clock::time_point, Pending>;
+
+  void Enqueue(Pending pending, absl::StatusOr<events::Event> event);
 
   loop::Progress WriteGroup();
   loop::Progress WriteSingly();

@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,8 @@
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
+#include "libs/common/store/answers/keeper.h"
 #include "postern/v1/key.pb.h"
 
 namespace postern::relay {
@@ -28,12 +31,26 @@ absl::StatusOr<events::Event> ToEvent(const v1::Key& caller,
       .idempotency_key = request.idempotency_key(),
       .ordering_key = request.ordering_key(),
       .redact = {request.redact().begin(), request.redact().end()},
-      .traceparent = request.traceparent()};
+      .traceparent = request.traceparent(),
+      .channels = {request.channels().begin(), request.channels().end()}};
   ASSIGN_OR_RETURN(event.tenant, access::TenantFor(caller, request.tenant()));
   if (request.has_deliver_at())
     event.deliver_at = FromProto(request.deliver_at());
   if (request.has_expires_at())
     event.expires_at = FromProto(request.expires_at());
+  return event;
+}
+
+// A call's idempotency key becomes that of an event which has none, so it costs
+// no more than the event's own would.
+absl::StatusOr<events::Event> ToKeyedEvent(const rpc::Metadata& metadata,
+                                           const v1::Key& caller,
+                                           const v1::EmitRequest& request) {
+  ASSIGN_OR_RETURN(events::Event event, ToEvent(caller, request));
+  ASSIGN_OR_RETURN(const std::string identity,
+                   answers::IdentityOf(metadata, caller, request));
+  if (event.idempotency_key.empty() && !identity.empty())
+    event.idempotency_key = "call:" + ToHex(identity.substr(0, 16));
   return event;
 }
 
@@ -60,21 +77,34 @@ EventApi::EventApi(db::Database& db, const settings::Settings& settings,
       on_stored_(std::move(on_stored)),
       emitter_(db, patience_, on_stored_) {}
 
+void EventApi::Store(const rpc::Metadata& metadata,
+                     const v1::EmitRequest& request, v1::EmitResponse& response,
+                     std::function<void(const absl::Status&)> done) {
+  const auto open = [this, &metadata, &request](Emitter::Opened opened) {
+    authorizer_.Authorize(
+        metadata, request,
+        [&metadata, &request, opened = std::move(opened)](
+            const absl::StatusOr<access::Caller>& caller) {
+          opened(caller.ok() ? ToKeyedEvent(metadata, **caller, request)
+                             : caller.status());
+        });
+  };
+  auto finish = [&response,
+                 done = std::move(done)](const absl::StatusOr<EventId>& id) {
+    if (id.ok()) response.set_event_id(id->ToString());
+    done(id.status());
+  };
+  emitter_.Emit({open, std::move(finish), request.ByteSizeLong()});
+}
+
 grpc::ServerUnaryReactor* EventApi::Emit(grpc::CallbackServerContext* context,
                                          const v1::EmitRequest* request,
                                          v1::EmitResponse* response) {
   grpc::ServerUnaryReactor* const reactor = context->DefaultReactor();
-  const auto open = [this, context,
-                     request]() -> absl::StatusOr<events::Event> {
-    ASSIGN_OR_RETURN(const access::Caller caller,
-                     authorizer_.Authorize(*context, *request));
-    return ToEvent(*caller, *request);
-  };
-  const auto done = [reactor, response](const absl::StatusOr<EventId>& id) {
-    if (id.ok()) response->set_event_id(id->ToString());
-    reactor->Finish(rpc::ToGrpc(id.status()));
-  };
-  emitter_.Emit({open, done, request->ByteSizeLong()});
+  Store(context->client_metadata(), *request, *response,
+        [reactor](const absl::Status& status) {
+          reactor->Finish(rpc::ToGrpc(status));
+        });
   return reactor;
 }
 
@@ -82,11 +112,18 @@ grpc::Status EventApi::EmitBatch(grpc::ServerContext* context,
                                  const v1::EmitBatchRequest* request,
                                  v1::EmitBatchResponse* response) {
   return rpc::ToGrpc([&] {
-    ASSIGN_OR_RETURN(const access::Caller caller,
-                     authorizer_.Authorize(*context, *request));
+    ASSIGN_OR_RETURN(
+        const access::Caller caller,
+        authorizer_.Authorize(context->client_metadata(), *request));
     ASSIGN_OR_RETURN(const std::vector<events::Event> events,
                      ToEvents(*caller, *request));
-    ASSIGN_OR_RETURN(*response, EmitTogether(db_, events, patience_));
+    ASSIGN_OR_RETURN(*response,
+                     answers::Keeper(db_, nullptr)
+                         .Once(context->client_metadata(), *caller, *request,
+                               [&](const answers::Ticket& ticket) {
+                                 return EmitTogether(db_, events, ticket,
+                                                     patience_);
+                               }));
     on_stored_();
     return absl::OkStatus();
   }());

@@ -23,6 +23,12 @@ class EventApi final : public v1::EventService::WithCallbackMethod_Emit<
   EventApi(db::Database& db, const settings::Settings& settings,
            api_keys::Authorizer& authorizer, std::function<void()> on_stored);
 
+  // Emit, however the call has come. It never blocks, and the arguments must
+  // live until `done` is called.
+  void Store(const rpc::Metadata& metadata, const v1::EmitRequest& request,
+             v1::EmitResponse& response,
+             std::function<void(const absl::Status&)> done);
+
   using WithCallbackMethod_Emit::Emit;
   grpc::ServerUnaryReactor* Emit(grpc::CallbackServerContext* context,
                                  const v1::EmitRequest* request,

@@ -5,8 +5,8 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <set>
 #include <string>
+#include <utility>
 
 #include "libs/common/domain/ids.h"
 #include "libs/common/platform/duration.h"
@@ -51,16 +51,49 @@ Relay::Relay(db::Database& db, const settings::Settings& settings,
       failed_(Events("failed")),
       dead_lettered_(Events("dead_lettered")) {}
 
-absl::StatusOr<loop::Progress> Relay::Step() {
+absl::StatusOr<loop::Progress> Relay::Step(Wide wide) {
   v1::RunPassResponse tally;
   ASSIGN_OR_RETURN(const loop::Progress progress,
-                   RelayBatch(settings_.relay_batch, tally));
+                   RelayBatch(settings_.relay_batch, wide, tally));
   if (progress == loop::Progress::kDone)
-    absl::SleepFor(Yielding().empty()
+    absl::SleepFor(Restraint().yielding.empty()
                        ? std::clamp(tally.relayed() * kRestPerEvent,
                                     kShortestRest, kLongestRest)
                        : kYieldingRest);
   return progress;
+}
+
+absl::StatusOr<loop::Progress> Relay::StepWide() {
+  std::unique_lock lock(mutex_);
+  if (wide_.empty()) return loop::Progress::kIdle;
+  const outbox::Claim claim = wide_.front();
+  const bool yields = yielding_.contains(claim.by_tenant.begin()->first);
+  lock.unlock();
+
+  absl::Status status;
+  if (yields) {
+    absl::SleepFor(kYieldingRest);
+    // An empty claim asks who yields now.
+    status = FanOut({}, Wide::kInTurn).status();
+  } else {
+    v1::RunPassResponse tally;
+    status = RelayClaim(claim, Wide::kInTurn, tally).status();
+  }
+  lock.lock();
+  wide_.pop_front();
+  if (yields) wide_.push_back(claim);
+  RETURN_IF_ERROR(status);
+  return loop::Progress::kMore;
+}
+
+bool Relay::HasWide() {
+  const std::lock_guard lock(mutex_);
+  return !wide_.empty();
+}
+
+void Relay::ReleaseWide() {
+  for (const outbox::Claim& claim : std::exchange(wide_, {}))
+    outbox_.Release(claim).IgnoreError();
 }
 
 absl::StatusOr<v1::RunPassResponse> Relay::RunPass(
@@ -74,22 +107,27 @@ absl::StatusOr<v1::RunPassResponse> Relay::RunPass(
     return limit - tally.relayed() - tally.failed() - tally.dead_lettered();
   };
   while (left() > 0) {
-    ASSIGN_OR_RETURN(
-        const loop::Progress progress,
-        RelayBatch(std::min(left(), settings_.relay_batch), tally));
+    ASSIGN_OR_RETURN(const loop::Progress progress,
+                     RelayBatch(std::min(left(), settings_.relay_batch),
+                                Wide::kInTurn, tally));
     if (progress == loop::Progress::kIdle) break;
   }
   return tally;
 }
 
-absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit,
+absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit, Wide wide,
                                                  v1::RunPassResponse& tally) {
-  ASSIGN_OR_RETURN(outbox::Claim claim, outbox_.Take(limit, Yielding()));
+  ASSIGN_OR_RETURN(outbox::Claim claim, outbox_.Take(limit, Restraint()));
   if (claim.events.empty()) return loop::Progress::kIdle;
+  return RelayClaim(std::move(claim), wide, tally);
+}
+
+absl::StatusOr<loop::Progress> Relay::RelayClaim(outbox::Claim claim, Wide wide,
+                                                 v1::RunPassResponse& tally) {
   RETURN_IF_ERROR(PostponeStuck(claim));
   if (claim.events.empty()) return loop::Progress::kMore;
 
-  absl::StatusOr<loop::Progress> progress = Dispatch(claim, tally);
+  absl::StatusOr<loop::Progress> progress = Dispatch(claim, wide, tally);
   if (absl::IsAborted(progress.status()))
     progress = DispatchApart(claim, tally);
   // If this fails too, the claim runs out by itself.
@@ -105,7 +143,7 @@ absl::StatusOr<loop::Progress> Relay::DispatchApart(
   int faults = 0;
   for (const auto& [tenant, events] : claim.by_tenant) {
     const outbox::Claim part{.token = claim.token, .events = events};
-    const absl::Status status = Dispatch(part, tally).status();
+    const absl::Status status = Dispatch(part, Wide::kInTurn, tally).status();
     if (status.ok()) continue;
     first_fault.Update(Annotate(Printable(tenant), status));
     if (!absl::IsAborted(status)) break;
@@ -132,26 +170,16 @@ absl::Status Relay::PostponeStuck(outbox::Claim& claim) {
   lock.unlock();
 
   for (const auto& [tenant, cause] : stuck) {
-    const auto part = claim.by_tenant.extract(tenant);
-    if (part.empty()) continue;
-    RETURN_IF_ERROR(outbox_.Postpone(
-        {.token = claim.token, .events = part.mapped()}, cause.error));
-    const std::set<EventId> postponed(part.mapped().begin(),
-                                      part.mapped().end());
-    std::erase_if(claim.events,
-                  [&](const EventId& id) { return postponed.contains(id); });
+    const outbox::Claim part = claim.Extract(tenant);
+    if (!part.events.empty())
+      RETURN_IF_ERROR(outbox_.Postpone(part, cause.error));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<loop::Progress> Relay::Dispatch(const outbox::Claim& claim,
+absl::StatusOr<loop::Progress> Relay::Dispatch(outbox::Claim claim, Wide wide,
                                                v1::RunPassResponse& tally) {
-  ASSIGN_OR_RETURN(const auto response, FanOut(claim));
-  {
-    const std::lock_guard lock(mutex_);
-    yielding_ = {response.yielding_tenants().begin(),
-                 response.yielding_tenants().end()};
-  }
+  ASSIGN_OR_RETURN(const auto response, FanOut(claim, wide));
   tally.set_relayed(tally.relayed() + response.relayed());
   relayed_.Increment(response.relayed());
 
@@ -175,26 +203,32 @@ absl::StatusOr<loop::Progress> Relay::Dispatch(const outbox::Claim& claim,
     }
   }
 
-  if (response.relayed() + response.failures_size() <
-      std::ssize(claim.events)) {
-    RETURN_IF_ERROR(outbox_.Release(claim));
-    // What is left after a pass without progress belongs to tenants that yield.
-    if (response.relayed() > 0 || response.yielding_tenants().empty())
-      return loop::Progress::kMore;
-    return loop::Progress::kDone;
+  const bool all_done =
+      response.relayed() + response.failures_size() == std::ssize(claim.events);
+  if (all_done)
+    return claim.more ? loop::Progress::kMore : loop::Progress::kDone;
+  for (const std::string& tenant : response.wide_tenants()) {
+    outbox::Claim part = claim.Extract(tenant);
+    const std::lock_guard lock(mutex_);
+    if (!part.events.empty()) wide_.push_back(std::move(part));
   }
-  return claim.more ? loop::Progress::kMore : loop::Progress::kDone;
+  RETURN_IF_ERROR(outbox_.Release(claim));
+  return loop::Progress::kMore;
 }
 
-policy::Tenants Relay::Yielding() {
+outbox::Restraint Relay::Restraint() {
   const std::lock_guard lock(mutex_);
-  return yielding_;
+  outbox::Restraint restraint{.yielding = yielding_};
+  for (const outbox::Claim& claim : wide_)
+    restraint.skipped.insert(claim.by_tenant.begin()->first);
+  return restraint;
 }
 
 absl::StatusOr<internal::v1::FanOutResponse> Relay::FanOut(
-    const outbox::Claim& claim) {
+    const outbox::Claim& claim, Wide wide) {
   internal::v1::FanOutRequest request;
   request.set_claim_token(claim.token);
+  request.set_leave_wide(wide == Wide::kSetAside);
   for (const EventId& event : claim.events)
     request.add_event_ids(std::string(event.view()));
 
@@ -204,6 +238,9 @@ absl::StatusOr<internal::v1::FanOutResponse> Relay::FanOut(
   internal::v1::FanOutResponse response;
   RETURN_IF_ERROR(Annotate("dispatcher", rpc::FromGrpc(dispatcher_.FanOut(
                                              &context, request, &response))));
+  const std::lock_guard lock(mutex_);
+  yielding_ = {response.yielding_tenants().begin(),
+               response.yielding_tenants().end()};
   return response;
 }
 

@@ -3,6 +3,8 @@
 #include <absl/status/statusor.h>
 
 #include <chrono>
+#include <cstdint>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <string>
@@ -26,8 +28,18 @@ class Relay {
   Relay(db::Database& db, const settings::Settings& settings,
         Dispatcher& dispatcher);
 
+  // What a step does with events that have hundreds of deliveries each.
+  enum class Wide : uint8_t { kInTurn, kSetAside };
+
   // Relays one batch.
-  absl::StatusOr<loop::Progress> Step();
+  absl::StatusOr<loop::Progress> Step(Wide wide);
+
+  // Relays some of one tenant's events that a step has set aside. It is for a
+  // thread of its own, so that no other tenant's events wait for them.
+  absl::StatusOr<loop::Progress> StepWide();
+  bool HasWide();
+  // Gives back what is still set aside, once no step runs any more.
+  void ReleaseWide();
 
   // Serves RelayService. It relays batches until the limit is reached or no
   // event is left.
@@ -35,16 +47,18 @@ class Relay {
       const v1::RunPassRequest& request);
 
  private:
-  absl::StatusOr<loop::Progress> RelayBatch(int limit,
+  absl::StatusOr<loop::Progress> RelayBatch(int limit, Wide wide,
                                             v1::RunPassResponse& tally);
-  absl::StatusOr<loop::Progress> Dispatch(const outbox::Claim& claim,
+  absl::StatusOr<loop::Progress> RelayClaim(outbox::Claim claim, Wide wide,
+                                            v1::RunPassResponse& tally);
+  absl::StatusOr<loop::Progress> Dispatch(outbox::Claim claim, Wide wide,
                                           v1::RunPassResponse& tally);
   absl::StatusOr<loop::Progress> DispatchApart(const outbox::Claim& claim,
                                                v1::RunPassResponse& tally);
-  policy::Tenants Yielding();
   absl::Status PostponeStuck(outbox::Claim& claim);
+  outbox::Restraint Restraint();
   absl::StatusOr<internal::v1::FanOutResponse> FanOut(
-      const outbox::Claim& claim);
+      const outbox::Claim& claim, Wide wide);
 
   const settings::Settings& settings_;
   Dispatcher& dispatcher_;
@@ -62,6 +76,8 @@ class Relay {
   std::map<std::string, Stuck> stuck_;
   // As the dispatcher last named them.
   policy::Tenants yielding_;
+  // Each is one tenant's. The first stays here while it is being relayed.
+  std::deque<outbox::Claim> wide_;
 };
 
 // Logs the backlog, as a warning if it is large or old.

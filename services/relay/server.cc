@@ -3,9 +3,12 @@
 #include <absl/time/time.h>
 #include <spdlog/spdlog.h>
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "libs/common/gateway/gateway.h"
 #include "libs/common/platform/loop/loop.h"
 #include "libs/common/platform/rpc/router.h"
 #include "libs/common/platform/rpc/rpc.h"
@@ -13,6 +16,7 @@
 #include "libs/common/platform/service/service.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
+#include "libs/common/store/answers/keeper.h"
 #include "libs/common/store/migrations/migrate.h"
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "postern/v1/relay.pb.h"
@@ -45,7 +49,21 @@ absl::Status Run(const settings::Settings& settings) {
   const loop::Pace pace =
       continuous ? loop::Pace{absl::Milliseconds(2), absl::Milliseconds(75)}
                  : loop::Pace{period, period};
-  loop::Loop relaying("relay", pace, [&] { return relay.Step(); });
+  // Each of these two loops wakes the other.
+  std::optional<loop::Loop> relaying_wide;
+  loop::Loop relaying("relay", pace, [&] {
+    absl::StatusOr<loop::Progress> progress =
+        relay.Step(continuous ? Relay::Wide::kSetAside : Relay::Wide::kInTurn);
+    if (relay.HasWide()) relaying_wide->Wake();
+    return progress;
+  });
+  relaying_wide.emplace(
+      "relay wide", loop::Pace{absl::Seconds(10), absl::Seconds(10)}, [&] {
+        absl::StatusOr<loop::Progress> progress = relay.StepWide();
+        if (!progress.ok() || *progress != loop::Progress::kIdle)
+          relaying.Wake();
+        return progress;
+      });
   loop::Loop measuring("backlog", {absl::Seconds(10), absl::Seconds(10)},
                        [&] { return LogBacklog(*db, settings); });
   loop::Loop heartbeat = monitoring::Heartbeat(*db, settings::Role::kRelay);
@@ -55,17 +73,28 @@ absl::Status Run(const settings::Settings& settings) {
     if (continuous) relaying.Wake();
   });
   rpc::Router router(authorizer);
+  const answers::Keeper keeper(*db, nullptr);
+  const auto once = [&](auto handle) {
+    return [&keeper, handle](const v1::Key& caller, const auto& request,
+                             const auto& context) {
+      return keeper.Once(context.client_metadata(), caller, request,
+                         [&](const answers::Ticket& /*ticket*/) {
+                           return handle(caller, request);
+                         });
+    };
+  };
   router.Add<v1::AcceptNonceRequest>(
-      [&](const v1::Key& caller, const auto& request, const auto& /*context*/) {
+      once([&](const v1::Key& caller, const auto& request) {
         return AcceptNonce(*db, caller, request, settings.database_timeout);
-      });
+      }));
   router.Add<v1::CheckNonceRequest>(
-      [&](const v1::Key& caller, const auto& request, const auto& /*context*/) {
+      once([&](const v1::Key& caller, const auto& request) {
         return CheckNonce(*db, caller, request);
-      });
+      }));
   router.Add<v1::RunPassRequest>(
-      [&](const v1::Key& /*caller*/, const auto& request,
-          const auto& /*context*/) { return relay.RunPass(request); });
+      once([&](const v1::Key& /*caller*/, const auto& request) {
+        return relay.RunPass(request);
+      }));
 
   service::Parts parts{
       .rpcs = router.services(),
@@ -76,8 +105,25 @@ absl::Status Run(const settings::Settings& settings) {
     spdlog::warn("relay_cadence is off: events wait for `postern relay run`");
   } else {
     parts.loops.push_back(&relaying);
+    parts.loops.push_back(&*relaying_wide);
   }
-  return service::Serve(settings, parts);
+  std::unique_ptr<gateway::Gateway> http;
+  if (!settings.relay_http_listen.empty()) {
+    ASSIGN_OR_RETURN(
+        http,
+        Annotate("relay_http_listen",
+                 gateway::Gateway::Start(
+                     settings, authorizer,
+                     {.role = settings::Role::kRelay,
+                      .address = settings.relay_http_listen,
+                      .emit = std::bind_front(&EventApi::Store, &events)})));
+    spdlog::info("gateway on {}", http->origin());
+    parts.listening = [&](grpc::Server& server) { http->Open(server); };
+    parts.drain = [&] { http->Drain(); };
+  }
+  absl::Status served = service::Serve(settings, parts);
+  relay.ReleaseWide();
+  return served;
 }
 
 }  // namespace postern::relay

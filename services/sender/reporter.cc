@@ -16,6 +16,7 @@ namespace postern::sender {
 namespace {
 
 constexpr size_t kMaxBatchOutcomes = 1000;
+constexpr size_t kEnoughWaiting = 256;
 constexpr size_t kMaxBatchBytes = 1 << 20;
 constexpr Clock::duration kLongestHold = std::chrono::seconds(1);
 // An endpoint is usually locked for a few milliseconds.
@@ -43,6 +44,11 @@ void Reporter::Add(std::vector<Result> results) {
 void Reporter::Hurry() {
   const std::lock_guard lock(mutex_);
   hurried_ = true;
+}
+
+bool Reporter::Behind() {
+  const std::lock_guard lock(mutex_);
+  return ready_.size() >= kEnoughWaiting;
 }
 
 absl::StatusOr<loop::Progress> Reporter::Pass() {

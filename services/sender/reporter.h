@@ -29,6 +29,10 @@ class Reporter {
   // From now on, RETURNED results are reported without that delay.
   void Hurry();
 
+  // Whether so many outcomes are waiting that more leases would only make every
+  // endpoint wait longer for its next turn.
+  bool Behind();
+
   // Reports what has piled up, in one call. What the dispatcher defers goes
   // again in calls of its own, which wait for no lock.
   absl::StatusOr<loop::Progress> Pass();

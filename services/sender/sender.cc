@@ -1,12 +1,12 @@
 #include "services/sender/sender.h"
 
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 
+#include "libs/common/platform/process.h"
 #include "libs/common/platform/status.h"
 #include "services/sender/job.h"
 
@@ -29,21 +29,16 @@ constexpr absl::Duration kShortPoll = absl::Milliseconds(20);
 // Raises the limit on open files, and returns how many requests fit in it.
 int FitToFileLimit(int wanted) {
   // gRPC, the logs and the lookups.
-  constexpr rlim_t kOtherFiles = 320;
-  constexpr rlim_t kFewestRequests = 16;
+  constexpr size_t kOtherFiles = 320;
+  constexpr size_t kFewestRequests = 16;
 
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  const rlimit raised{files.rlim_max, files.rlim_max};
-  if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
-
+  const size_t files = RaiseFileLimit();
   // For each request there can be one connection in use and one idle.
-  const rlim_t fit =
-      std::max((files.rlim_cur - std::min(files.rlim_cur, kOtherFiles)) / 2,
-               kFewestRequests);
+  const size_t fit =
+      std::max((files - std::min(files, kOtherFiles)) / 2, kFewestRequests);
   if (std::cmp_greater_equal(fit, wanted)) return wanted;
   spdlog::warn("sender_max_requests: lowered to {}, to fit {} open files", fit,
-               files.rlim_cur);
+               files);
   return static_cast<int>(fit);
 }
 
@@ -98,7 +93,8 @@ void Sender::Drain() {
 absl::StatusOr<loop::Progress> Sender::LeasePass() {
   // Nothing is leased while jobs are waiting to start, so that leases do not
   // run down in a local queue.
-  if (!transfers_.CaughtUp()) return loop::Progress::kIdle;
+  if (!transfers_.CaughtUp() || reporter_.Behind())
+    return loop::Progress::kIdle;
   const Load room = budget_.Reserve();
   if (room.requests == 0) return loop::Progress::kIdle;
 

@@ -20,10 +20,11 @@ const label = (event, endpoint) => `${event} at ${endpoint}`;
 const byDelivery = (receipts) => groupBy(receipts, (it) => label(it.event, it.endpoint));
 const acceptances = (receipts = []) => receipts.filter(({ accepted }) => accepted);
 
-function wants({ tenant, types }, event) {
+function wants({ tenant, types, channels }, event) {
   const matches = (type) =>
     type.endsWith("*") ? event.type.startsWith(type.slice(0, -1)) : event.type === type;
-  return (!tenant || tenant === event.tenant) && types.some(matches);
+  const hears = !channels || channels.some((name) => event.channels?.includes(name));
+  return (!tenant || tenant === event.tenant) && types.some(matches) && hears;
 }
 
 const owedTo = (endpoint, emissions) =>

@@ -13,6 +13,7 @@ import { digest } from "./receivers.js";
  * @property {"sql" | "rpc"} via One that is emitted in SQL also has an audit entry.
  * @property {string} type
  * @property {string} [tenant]
+ * @property {string[]} [channels]
  * @property {string} [key] Its ordering key.
  * @property {string} payload A digest.
  * @property {string} [id]
@@ -22,6 +23,7 @@ import { digest } from "./receivers.js";
 const HOSTS_OF_EACH_KIND = 3;
 const TENANTS = ["acme", "acme", "globex", "initech", undefined];
 const TYPES = ["invoice.paid", "invoice.voided", "user.created", "user.deleted"];
+const CHANNELS = [undefined, undefined, ["red"], ["blue"], ["blue", "red"]];
 const RPC_DEADLINE_MS = 1000;
 
 /** The statuses that say "no verdict". A valid event must meet no other. */
@@ -58,9 +60,12 @@ class Host {
       // Spacing, an escape and a number that would not survive being parsed and printed.
       const filler = "é".repeat(random.between(0, random.oneIn(50) ? 20_000 : 200));
       const payload = `{"name": "${name}",  "price":1.10, "filler":"\\u00e9${filler}"}`;
-      const emission = { name, via, type, tenant, key, payload: digest(payload), fate };
+      const channels = random.pick(CHANNELS);
+      const emission = { name, via, type, tenant, channels, key, payload: digest(payload), fate };
       this.#emissions.push(emission);
-      return { emission, fields: { type, payload, tenant, ordering_key: key } };
+      // In SQL, a call that names channels reaches another function.
+      const fields = { type, payload, tenant, ordering_key: key, ...(channels && { channels }) };
+      return { emission, fields };
     });
   }
 

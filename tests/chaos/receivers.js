@@ -31,6 +31,7 @@ export const ENDPOINTS = [
   { name: "all-invoices-ordered", types: ["invoice.*"], ordered: true },
   { name: "acme", tenant: "acme", types: ["*"] },
   { name: "acme-ordered", tenant: "acme", types: ["*"], ordered: true },
+  { name: "acme-red", tenant: "acme", types: ["*"], channels: ["red"] },
   { name: "globex-paid", tenant: "globex", types: ["invoice.paid"] },
   { name: "globex-ordered", tenant: "globex", types: ["invoice.*", "user.created"], ordered: true },
   { name: "all-users-pulled", kind: "PULL", types: ["user.*"] },

@@ -29,6 +29,7 @@ test("the compose file's commands and variables deliver a webhook, from SQL and 
       POSTERN_DATABASE_URL: environment.POSTERN_DATABASE_URL && db.url,
       POSTERN_LISTEN: "127.0.0.1:0",
       POSTERN_HTTP_LISTEN: "127.0.0.1:0",
+      POSTERN_RELAY_HTTP_LISTEN: environment.POSTERN_RELAY_HTTP_LISTEN && "127.0.0.1:0",
       POSTERN_ALLOW_LOOPBACK: "true",
     };
     const child = new Process(binary(program), args, { env });
@@ -42,6 +43,7 @@ test("the compose file's commands and variables deliver a webhook, from SQL and 
     const service = start(role);
     [, addresses[role]] = await service.logged(/listening on (\S+)\n/);
     await service.logged(/: ready\n/);
+    if (role === "relay") [, addresses.relayHttp] = await service.logged(/gateway on (\S+)\n/);
     if (role === "admin") [, addresses.gateway] = await service.logged(/console on (\S+)\n/);
   }
 
@@ -58,6 +60,11 @@ test("the compose file's commands and variables deliver a webhook, from SQL and 
   const call = gateway(addresses.gateway, env.POSTERN_API_KEY);
   const { eventId } = await call("EventService/Emit", { type: "invoice.sent", payload: "{}" });
   assert.equal((await receiver.received(2))[1].json.event_id, eventId);
+  const [, port] = services.relay.environment.POSTERN_RELAY_HTTP_LISTEN.split(":");
+  assert.ok(services.relay.ports.includes(`127.0.0.1:${port}:${port}`));
+  const atRelay = gateway(addresses.relayHttp, env.POSTERN_API_KEY);
+  const direct = await atRelay("EventService/Emit", { type: "invoice.sent", payload: {} });
+  assert.equal((await receiver.received(3))[2].json.event_id, direct.eventId);
   await pullOne(cli, call);
   await signAuditLog(cli);
 

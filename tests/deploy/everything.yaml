@@ -23,6 +23,7 @@ settings:
   give_up_after: off
   chore_vacuum: off
   prune_time: 04:30
+  retain_answers: 2d
   sender_max_bytes: 16777216
 internalCidrs: [127.0.0.1/32, "fd00:1::/64"]
 deniedCidrs: [34.118.224.0/20, "2600:1f00::/56", "fd00:2::/64"]

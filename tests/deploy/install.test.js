@@ -27,7 +27,7 @@ import { countLiveKeys } from "../harness/storage/index.js";
 import { CHART, EVERYTHING, fileOf, source } from "./chart.js";
 import { startControlPlane } from "./cluster/control-plane.js";
 import { Release } from "./cluster/release.js";
-import { pullOne, signAuditLog } from "./uses.js";
+import { gateway, pullOne, signAuditLog } from "./uses.js";
 
 // Receivers are on loopback here, and DNS has no cache to outwait.
 const LOOPBACK = ["--set", "settings.allow_loopback=true,dispatcher.minReadySeconds=0"];
@@ -81,11 +81,25 @@ async function useAdmin(release, delivered, tls) {
   await signAuditLog(cli);
 }
 
-/** Claims over gRPC, at the address that the Service for listeners has in the cluster's DNS. */
-async function listenAtService(scope, release) {
+/** An address that a Service has in the cluster's DNS. */
+async function addressOf(release, service) {
   const resolver = new Resolver();
   resolver.setServers([release.kubelet.dns]);
-  const [ip] = await resolver.resolve4(release.host("consumer"));
+  return (await resolver.resolve4(release.host(service)))[0];
+}
+
+/** Emits over HTTP, at the relay's Service. */
+async function emitAtRelay(release, delivered, tls) {
+  const origin = `${tls ? "https" : "http"}://${await addressOf(release, "relay")}:7457`;
+  const asRelay = tls && { ...tls, servername: release.host("relay") };
+  const call = gateway(origin, release.env.POSTERN_API_KEY, asRelay);
+  const { eventId } = await call("EventService/Emit", { type: "invoice.sent", payload: {} });
+  await delivered([eventId]);
+}
+
+/** Claims over gRPC, at the Service for listeners. */
+async function listenAtService(scope, release) {
+  const ip = await addressOf(release, "consumer");
   const isConsumer = (name) => name === "postern.v1.ConsumerService";
   const listener = connect(scope, `${ip}:7452`, release.env.POSTERN_API_KEY, isConsumer);
 
@@ -150,6 +164,7 @@ suite("on a cluster", startControlPlane, (test) => {
     const delivered = await subscribe(release, await startReceiver(t));
     await delivered([(await release.cli("emit", "invoice.paid", "{}")).event_id]);
     await useAdmin(release, delivered);
+    await emitAtRelay(release, delivered);
     await listenAtService(t, release);
     await release.helm("test", "postern");
     assert.equal(await countLiveKeys({ db }), 1);
@@ -232,6 +247,7 @@ suite("on a cluster", startControlPlane, (test) => {
     const delivered = await subscribe(release, receiver, "--internal");
     await delivered([(await release.cli("emit", "invoice.paid", "{}")).event_id]);
     await useAdmin(release, delivered, client);
+    await emitAtRelay(release, delivered, client);
     const link = await release.cli("portal", "link", "--tenant", "acme");
     assert.match(link.url, /^https:\/\/postern\.example\/portal#/);
     const asAdmin = { ...client, servername: release.host("admin") };

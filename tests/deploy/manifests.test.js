@@ -103,6 +103,7 @@ test("settings reach the services as they were typed", async (t) => {
     breaker_threshold: "0",
     relay_cadence: "off",
     database_timeout: "30s",
+    retain_answers: "2d",
   };
   const lines = Object.entries(typed).map(([name, text]) => `  ${name}: ${text}\n`);
   const objects = await render("--values", fileOf(t, `settings:\n${lines.join("")}`));
@@ -157,6 +158,9 @@ test("a mistake in the values is refused, and named", async () => {
     "ingress.trustedProxies={0.0.0.0/0}": /trustedProxies/,
     "nat64Cidrs={64:ff9b::/80}": /nat64Cidrs/,
     "settings.relay_cadence=often": /relay_cadence/,
+    "settings.relay_http_listen=127.0.0.1:8080": /relay_http_listen/,
+    "settings.relay_http_listen=0.0.0.0:7451": /relay_http_listen/,
+    "settings.relay_http_listen=0.0.0.0:70000": /relay_http_listen/,
     "sender.replicas=null": /replicas/,
     "shutdown.graceSeconds=null": /graceSeconds/,
     "networkPolicy.dns=null": /dns/,
@@ -186,10 +190,11 @@ test("every Service, budget and autoscaler finds its pods and ports", async () =
       { metrics: ROLES, consumer: ["dispatcher"] }[name] ?? [name],
     );
     for (const role of selected(spec.selector)) {
-      const { ports, args } = containerOf(objects, role);
+      const { ports, args, env } = containerOf(objects, role);
+      const given = [...args, ...env.map(({ name, value }) => `${name}=${value}`.toLowerCase())];
       for (const { port, targetPort } of spec.ports) {
         assert.equal(ports.find(({ name }) => name === targetPort).containerPort, port);
-        assert.ok(args.some((flag) => flag.endsWith(`listen=0.0.0.0:${port}`)));
+        assert.ok(given.some((text) => text.endsWith(`listen=0.0.0.0:${port}`)));
       }
     }
   }
@@ -204,6 +209,26 @@ test("every Service, budget and autoscaler finds its pods and ports", async () =
   const monitor = find(objects, "ServiceMonitor", "metrics");
   assert.ok(selects(monitor.spec.selector.matchLabels, metrics.metadata.labels));
   assert.equal(find(objects, "Service", "dispatcher").spec.clusterIP, "None");
+});
+
+test("the relay's HTTP port can be moved or closed, and its Service follows", async () => {
+  const cases = [
+    ["settings=null", "0.0.0.0:7457", 7457],
+    ["listenAddress=[::]", "[::]:7457", 7457],
+    ["settings.relay_http_listen=0.0.0.0:8080", "0.0.0.0:8080", 8080],
+    ["settings.relay_http_listen=", "", undefined],
+  ];
+  for (const [values, address, port] of cases) {
+    const objects = await render("--set", values);
+    const { env, ports } = containerOf(objects, "relay");
+    const isHttp = ({ name }) => name === "http";
+    assert.deepEqual(
+      env.filter(({ name }) => name === "POSTERN_RELAY_HTTP_LISTEN").map(({ value }) => value),
+      [address],
+    );
+    assert.equal(ports.find(isHttp)?.containerPort, port, values);
+    assert.equal(find(objects, "Service", "relay").spec.ports.find(isHttp)?.port, port, values);
+  }
 });
 
 /** A function that says whether the senders' policy admits an address, given these values. */
@@ -276,6 +301,15 @@ test("no network policy stands between admin or a listener and what it calls", a
     ),
   );
   assert.deepEqual(confined, ["sender"]);
+});
+
+test("the network policy lets senders reach no port of the relay's pods", async () => {
+  const objects = await render(...EVERYTHING);
+  const { labels } = podOf(objects, "relay").metadata;
+  const peers = find(objects, "NetworkPolicy", "sender").spec.egress.flatMap(({ to }) => to);
+  for (const { podSelector } of peers) {
+    assert.ok(!podSelector || !selects(podSelector.matchLabels, labels));
+  }
 });
 
 test("the longest prefix gives valid and distinct names", async () => {

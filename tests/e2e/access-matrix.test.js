@@ -35,12 +35,12 @@ async function inBatches(cases, attempt) {
   return faults;
 }
 
-test("every RPC has a row, which names its audit action unless it only reads", () => {
+test("every RPC has a row, which names its audit action unless it only reads what is not secret", () => {
   const paths = Object.keys(RPCS).map((method) => METHODS[method]?.path ?? method);
   assert.deepEqual(paths.sort(), [...RPC_PATHS].sort());
   for (const [method, { action }] of Object.entries(RPCS)) {
     const reads = /^(get|list|read|verify|check|explain)[A-Z]/.test(method);
-    assert.equal(action === undefined, reads, method);
+    assert.equal(action === undefined, reads && method !== "getEndpointSecret", method);
   }
 });
 

@@ -91,6 +91,11 @@ forgery("an event at another tenant's endpoint", ["routing"], (history) => {
   emissionOf(history, receipt).tenant = "initech";
 });
 
+forgery("an event of another channel", ["routing"], (history) => {
+  const receipt = history.receipts.find(({ endpoint }) => endpoint === "acme-red");
+  emissionOf(history, receipt).channels = ["blue"];
+});
+
 forgery("a payload that was rewritten", ["content"], (history) => {
   plain(history).payload = "other";
 });

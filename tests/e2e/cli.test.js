@@ -316,7 +316,8 @@ test("a mistake is answered with the next step", async (t) => {
   for (const [line, code, answer] of [
     ["--version", 0, /^\d+\.\d+\.\d+\n$/],
     ["endpoints", 2, /rotate-secret/],
-    ["endpoints get", 2, /ID is required; see `postern endpoints get --help`/],
+    ["endpoints pause", 2, /ID is required; see `postern endpoints pause --help`/],
+    ["endpoints get", 1, /ID is required, or else --external-id/],
     ["keys list --colour", 2, /--colour; see `postern keys list --help`/],
     ["emit a.b {} --tenant a --tenant b", 2, /--tenant/],
     ["keys list", 1, /POSTERN_ADMIN_ADDRESS is not set.*start `postern dev`/],

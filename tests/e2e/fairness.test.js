@@ -11,6 +11,7 @@ import {
   holdEndpointLock,
   makeRetriesOverdue,
   refuseStep,
+  stallFanOut,
   watchEmitTries,
   watchReadying,
 } from "../harness/storage/index.js";
@@ -215,6 +216,20 @@ test("a batch's narrow events are fanned out before its wide ones, which are not
   const createdAt = async ({ id }) =>
     (await site.api.listDeliveries({ endpoint_id: id })).deliveries[0].created_at;
   assert.notDeepEqual(await createdAt(quiet), await createdAt(wide[0]));
+});
+
+test("other tenants' events are relayed while a wide one is being fanned out", async (t) => {
+  const site = await alone(t, { settings: PATIENT });
+  const wide = await Promise.all(range(201).map(() => inbox(site, { tenant: "wide" })));
+  const quiet = await site.hook(200, { tenant: "quiet" });
+  const stall = await stallFanOut(site, wide[0]);
+  await site.emitMany(30, { tenant: "wide" });
+  await until(stall.began);
+
+  await site.emitMany(5, { tenant: "quiet" });
+  await quiet.received(5);
+  await stall.end();
+  assert.deepEqual((await wide[0].take(30)).map(numberOf), range(30));
 });
 
 test("a listener of all tenants gets a quiet one's events from behind a flood", async (t) => {

@@ -1,54 +1,16 @@
 import assert from "node:assert/strict";
-import http from "node:http";
 import net from "node:net";
-import { buffer } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { PUBLIC_METHODS, test, until } from "../harness/index.js";
 import { allOf } from "./history-support.js";
+import { assertError, post } from "./http-support.js";
 import { inbox } from "./pull-support.js";
 import { alone, payloadOf, range, sharing, statusOf, verify } from "./support.js";
 
 const EVENT = { type: "a", payload: "{}" };
 const PROTO = { "content-type": "application/proto" };
 
-// Calls an RPC, by its name in a client or by its path, on admin's HTTP listener.
-async function post({ postern, key }, rpc, body = {}, headers = {}, method = "POST") {
-  const all = { authorization: `Bearer ${key}`, "content-type": "application/json", ...headers };
-  const url = postern.replicas.admin[0].consoleUrl + (PUBLIC_METHODS[rpc]?.path ?? rpc);
-  const given = Object.fromEntries(Object.entries(all).filter(([, value]) => value));
-  const response = await new Promise((resolve, reject) => {
-    http
-      .request(url, { method, headers: given, agent: false }, resolve)
-      .on("error", reject)
-      .end(typeof body === "string" || Buffer.isBuffer(body) ? body : JSON.stringify(body));
-  });
-  const bytes = await buffer(response);
-  const isJson = /^application\/json/.test(response.headers["content-type"]);
-  const { statusCode: status } = response;
-  return { status, headers: response.headers, bytes, json: isJson ? JSON.parse(bytes) : undefined };
-}
-
-async function assertError(call, status, code, message = /./) {
-  const response = await call;
-  assert.deepEqual([response.status, response.json?.code], [status, code], `${response.bytes}`);
-  assert.match(response.json.message, message);
-}
-
 sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
-  test("answers on a connection that a browser opened ahead of its request", async (site) => {
-    const { port, hostname } = new URL(site.postern.replicas.admin[0].consoleUrl);
-    const socket = net.connect(port, hostname);
-    const answer = buffer(socket);
-    await sleep(2000);
-    socket.write(
-      `POST ${PUBLIC_METHODS.listEndpoints.path} HTTP/1.1\r\nHost: localhost\r\n` +
-        `Authorization: Bearer ${site.key}\r\nContent-Type: application/json\r\n` +
-        "Connection: close\r\nContent-Length: 2\r\n\r\n{}",
-    );
-    assert.match(String(await answer), /^HTTP\/1.1 200 /);
-  });
-
   test("every public RPC gives the verdict that it gives over gRPC, with and without a key", async (site) => {
     for (const rpc of Object.keys(PUBLIC_METHODS)) {
       const { status, json } = await post(site, rpc);
@@ -79,6 +41,60 @@ sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
     const answer = { eventId: verify(created.json.secret, request).event_id };
     assert.deepEqual([first.json, again.json, payloadOf(request)], [answer, answer, payload]);
     assert.match(created.headers["cache-control"], /no-store/, "it holds a secret");
+  });
+
+  test("a payload can be the JSON itself, and its bytes are kept", async (site) => {
+    const hook = await site.hook();
+    const payloads = [
+      '{ "b": 1.10,\n"é":"\\u00e9\\/\\ud800", "b": 12345678901234567890123 }',
+      "[1e400 , -0]",
+      "[".repeat(128) + "]".repeat(128),
+      "1.0",
+      "false",
+    ];
+    const events = payloads.map((payload) => `{"payload": ${payload} ,"type":"a"}`);
+    for (const event of events) assert.equal((await post(site, "emit", event)).status, 200, event);
+    assert.equal((await post(site, "emitBatch", `{"events":[${events}]}`)).status, 200);
+    const requests = await hook.received(2 * payloads.length);
+    assert.deepEqual(requests.map(payloadOf).sort(), [...payloads, ...payloads].sort());
+  });
+
+  test("a duration can have any unit", async (site) => {
+    const create = (retryDelays) =>
+      post(site, "createEndpoint", {
+        endpoint: { kind: "PULL", types: ["a"], allTenants: true, policy: { retryDelays } },
+      });
+    const { json } = await create(["250ms", "90s", "5m", "1h", "1d"]);
+    assert.deepEqual(json.policy.retryDelays, ["0.250s", "90s", "300s", "3600s", "86400s"]);
+
+    // It may be refused for its digits, but must not be taken for another length.
+    const noisy = await create([`${3 + 0.1 + 0.2}s`]);
+    if (noisy.status === 200) assert.deepEqual(noisy.json.policy.retryDelays, ["3.300s"]);
+    else await assertError(noisy, 400, "invalid_argument", /retryDelays\[0\]: must be a duration/);
+  });
+
+  test("an error names the field as the caller spelt it, and says what JSON it takes", async (site) => {
+    for (const [rpc, body, message] of [
+      ["emit", [], /^body: must be an object$/],
+      ["emit", { ...EVENT, type: 7 }, /^type: must be a string$/],
+      ["emit", { ...EVENT, deliverAt: "tomorrow" }, /^deliverAt: must be a time .*such as "/],
+      ["emit", { ...EVENT, deliver_at: 0 }, /^deliver_at: must be a time/],
+      ["emit", '{"tenant":"\\ud800"}', /^tenant: .*surrogate/],
+      ["emitBatch", { events: [EVENT, { tenat: "a" }] }, /^events\[1\]\.tenat: .*no such field$/],
+      ["listEvents", { pageSize: 1.5 }, /^pageSize: must be a whole number/],
+      ["listEvents", { pageSize: 2 ** 31 }, /^pageSize: must be a whole number/],
+      ["createKey", { key: { permissions: ["ALL"] } }, /^key\.permissions\[0\]: .*one of EMIT, /],
+      ["createEndpoint", { endpoint: "a" }, /^endpoint: must be an object$/],
+      ["createEndpoint", { endpoint: { allTenants: 1 } }, /^endpoint\.allTenants: .*true or false/],
+      ["createEndpoint", { endpoint: { labels: { a: 1 } } }, /^endpoint\.labels\.a: .*a string$/],
+      [
+        "createEndpoint",
+        { endpoint: { policy: { retryDelays: ["1s", 60] } } },
+        /^endpoint\.policy\.retryDelays\[1\]: must be a duration .*"1h"$/,
+      ],
+    ]) {
+      await assertError(post(site, rpc, body), 400, "invalid_argument", message);
+    }
   });
 
   test("Protobuf is answered with Protobuf, and its errors with JSON", async (site) => {
@@ -198,8 +214,8 @@ sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
       [`{"redact":${"[".repeat(100_000)}`],
       [Buffer.from('{"type":"a","payload":"1","tenant":"é"}', "latin1")],
       [{ ...EVENT, tenat: "acme" }, /tenat/],
-      [{ ...EVENT, payload: { n: 1 } }, /payload/],
-      [{ ...EVENT, deliverAt: "tomorrow" }, /deliver_?at/i],
+      [{ ...EVENT, payload: "{oops" }, /^payload: /],
+      [`{"type":"a","payload":${"[".repeat(129)}${"]".repeat(129)}}`, /^payload: .*128 levels/],
     ]) {
       await assertError(post(site, "emit", body), 400, "invalid_argument", cause);
     }

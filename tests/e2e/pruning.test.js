@@ -15,6 +15,7 @@ import {
   makeDeadLetter,
   markJustDiscarded,
   markJustDue,
+  oldAnswers,
   oldDeliveries,
   oldEvents,
   oldTraffic,
@@ -220,6 +221,17 @@ test("nonces, traffic and expired keys are pruned too", async (t) => {
   assert.deepEqual([await accept("11"), await accept("9")], [true, false]);
 });
 
+test("answers are kept for a day, whatever --older-than says", async (t) => {
+  const site = await withoutDaily(t);
+  await oldAnswers(site, 5, "25 hours");
+  await oldAnswers(site, 2, "23 hours");
+
+  assert.deepEqual(await prune(site, " --chunk 2 --dry-run"), { answers: 5 });
+  assert.deepEqual(await prune(site, " --chunk 2"), { answers: 5 });
+  assert.deepEqual(await prune(site, " --older-than 1s"), {});
+  assert.deepEqual(await countStored(site, "answers"), [2]);
+});
+
 test("a run reports each table, and says what it left alone and why", async (t) => {
   const site = await withoutDaily(t, { retain_events: "", retain_usage: "off", retain_keys: "1h" });
   await history(site, 2);
@@ -236,6 +248,7 @@ traffic     30d        deleted 0
 nonces      30d        deleted 0
 endpoints   30d        deleted 0
 keys        1h         deleted 0
+answers     1d         deleted 0
 
 The audit log is never pruned.
 `,
@@ -253,7 +266,7 @@ test("an unknown table is refused before anything is deleted", async (t) => {
     assert.equal(code, 1);
     assert.match(
       stderr,
-      /is not one of events, deliveries, usage, traffic, nonces, endpoints, keys\. The audit log/,
+      /is not one of events, deliveries, usage, traffic, nonces, endpoints, keys, answers\. The audit log/,
     );
   }
   for (const chunk of [0, -1, 100_001]) {

@@ -15,7 +15,7 @@ import { alone, HOUR } from "./support.js";
 const DAY = 24 * HOUR;
 const FOR_EVER = "for ever";
 const TABLES = Object.keys(PRUNED_TABLES);
-const DEFAULTS = Object.fromEntries(TABLES.map((name) => [name, 30]));
+const DEFAULTS = { ...Object.fromEntries(TABLES.map((name) => [name, 30])), answers: 1 };
 
 const withoutSweeper = (t) => alone(t, { replicas: { sweeper: 0 } });
 
@@ -94,6 +94,7 @@ test("what admin is given by flag or variable wins, even if it is the default or
     nonces: FOR_EVER,
     endpoints: 7,
     keys: 7,
+    answers: 7,
   });
 });
 

@@ -11,8 +11,10 @@
 #include <string_view>
 #include <vector>
 
+#include "libs/common/platform/json/message.h"
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/text.h"
+#include "postern/v1/endpoint_service.pb.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace postern::fuzz {
@@ -107,6 +109,13 @@ void CheckNumber(std::string_view value) {
           json::CanonicalScalar(value));
 }
 
+// Whatever is read must be a message that can be sent on.
+void CheckRequest(std::string_view text) {
+  v1::UpdateEndpointRequest request;
+  if (json::ReadMessage(text, request).ok())
+    REQUIRE(request.ParseFromString(request.SerializeAsString()));
+}
+
 void Run(std::string_view text) {
   std::vector<std::string> pointers;
   for (std::string_view line = TakeUntil('\n', text); !line.empty();) {
@@ -115,6 +124,7 @@ void Run(std::string_view text) {
       pointers.emplace_back(pointer);
   }
   CheckQuoting(text);
+  CheckRequest(text);
   if (!json::Check(text).ok()) return;
   REQUIRE(IsUtf8(text));
   REQUIRE(FindOne(text, "") == Trim(text));

@@ -40,6 +40,8 @@ export class Service {
   address;
   /** @type {string | undefined} Admin's HTTP origin. */
   consoleUrl;
+  /** @type {string | undefined} The HTTP origin of a relay that has `relay_http_listen`. */
+  gatewayUrl;
   /** @type {string[]} Its command line, from its next start. Settings go in variables. */
   flags = [];
   /** @type {Process[]} */
@@ -112,11 +114,15 @@ export class Service {
       this.consoleUrl = await this.origin("console");
       this.settings.http_listen = new URL(this.consoleUrl).host;
     }
+    if (this.role === "relay" && this.settings.relay_http_listen) {
+      this.gatewayUrl = await this.origin("gateway");
+      this.settings.relay_http_listen = new URL(this.gatewayUrl).host;
+    }
     return this;
   }
 
   /**
-   * @param {"console" | "metrics" | "probes"} listener
+   * @param {"console" | "gateway" | "metrics" | "probes"} listener
    * @returns {Promise<string>} Its HTTP origin.
    */
   async origin(listener) {

@@ -87,6 +87,7 @@ relay:
   extraEnv: []
   # The most database connections that one replica opens.
   poolSize: 8
+  # It has gRPC on 7451 and HTTP on 7457. settings.relay_http_listen moves the second, and "" closes it.
   service:
     type: ClusterIP
     annotations: {}

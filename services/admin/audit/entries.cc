@@ -33,10 +33,12 @@ absl::Status AdmitEntry(const Call& call, v1::AuditEntry& entry) {
 
 absl::StatusOr<std::vector<v1::AuditRecord>> Append(
     const Call& call, std::span<const v1::AuditEntry> entries) {
-  return call.db.Transact([&](db::Transaction& tx) {
-    return audit_log::Append(tx, &call.keyring, call.caller.environment(),
-                             call.caller.id(), entries);
-  });
+  return call.db.Transact(
+      [&](db::Transaction& tx) -> absl::StatusOr<std::vector<v1::AuditRecord>> {
+        RETURN_IF_ERROR(call.ticket.Punch(tx));
+        return audit_log::Append(tx, &call.keyring, call.caller.environment(),
+                                 call.caller.id(), entries);
+      });
 }
 
 }  // namespace

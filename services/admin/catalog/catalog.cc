@@ -1,34 +1,22 @@
 #include "services/admin/catalog/catalog.h"
 
-#include <google/protobuf/field_mask.pb.h>
-#include <google/protobuf/util/field_mask_util.h>
-
-#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/access/redact.h"
-#include "libs/common/domain/events/event.h"
 #include "libs/common/domain/events/types.h"
 #include "libs/common/platform/db/database.h"
-#include "libs/common/platform/json/json.h"
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/status.h"
-#include "libs/common/platform/text.h"
 #include "libs/common/store/catalog/catalog.h"
 #include "services/admin/catalog/type_use.h"
+#include "services/admin/masks.h"
 #include "services/admin/paging.h"
 
 namespace postern::admin {
 namespace {
-
-using google::protobuf::FieldMask;
-using google::protobuf::util::FieldMaskUtil;
-
-constexpr size_t kNoteBytes = 1'024;
-constexpr size_t kExampleBytes = 16 << 10;
 
 absl::StatusOr<TypesByName> ReadTypes(db::Transaction& tx, const Call& call,
                                       std::string_view after,
@@ -50,29 +38,12 @@ absl::StatusOr<TypesByName> ReadTypes(db::Transaction& tx, const Call& call,
 
 absl::Status ApplyTypeFields(const v1::SetTypeRequest& request,
                              v1::EventType& type) {
-  FieldMask all;
-  FieldMaskUtil::FromString(
+  RETURN_IF_ERROR(ApplyMask(
+      request.type(), request.update_mask(),
       "name,description,example,customer_visible,redact,no_consumer_reason",
-      &all);
-  const FieldMask& mask =
-      request.update_mask().paths().empty() ? all : request.update_mask();
-  for (const std::string& path : mask.paths()) {
-    if (std::ranges::count(all.paths(), path) == 0)
-      return Invalid("update_mask: \"{}\" is not a field that can be set",
-                     Printable(path));
-  }
-  FieldMaskUtil::MergeOptions replace;
-  replace.set_replace_repeated_fields(true);
-  FieldMaskUtil::MergeMessageTo(request.type(), mask, replace, &type);
+      type));
   type.set_name(request.type().name());
-
-  RETURN_IF_ERROR(CheckText("description", type.description(), kNoteBytes));
-  RETURN_IF_ERROR(
-      CheckText("no_consumer_reason", type.no_consumer_reason(), kNoteBytes));
-  RETURN_IF_ERROR(CheckText("example", type.example(), kExampleBytes));
-  if (!type.example().empty())
-    RETURN_IF_ERROR(Annotate("example", json::Check(type.example())));
-  return events::CheckRedact({type.redact().begin(), type.redact().end()});
+  return events::CheckCatalogued(type);
 }
 
 // The audit log gets only what changes who receives an event, and what is kept

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,7 @@
 #include "libs/common/store/endpoints/endpoints.h"
 #include "libs/common/store/queue/states.h"
 #include "postern/internal/v1/secrets.pb.h"
+#include "services/admin/endpoints/defaults.h"
 #include "services/admin/endpoints/lookup.h"
 #include "services/admin/endpoints/rules.h"
 
@@ -149,6 +151,7 @@ absl::StatusOr<Endpoint> CreateEndpoint(
   Endpoint given = request.endpoint();
   RETURN_IF_ERROR(CheckGivenFields(call, given));
   if (access::IsCustomer(call.caller)) given.set_customer_types_only(true);
+  RETURN_IF_ERROR(ApplyDefaults(call, given));
   ASSIGN_OR_RETURN(const Unsealed record, NewEndpoint(call, given));
 
   return call.db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Endpoint> {
@@ -164,7 +167,26 @@ absl::StatusOr<Endpoint> CreateEndpoint(
 
 absl::StatusOr<Endpoint> GetEndpoint(const Call& call,
                                      const v1::GetEndpointRequest& request) {
-  return Get(call, request.id());
+  if (request.external_id().empty() && request.tenant().empty())
+    return Get(call, request.id());
+  if (!request.id().empty() || request.external_id().empty())
+    return Invalid("id: give either this, or an external_id with its tenant");
+  RETURN_IF_ERROR(CheckField(call, Action::kRead, "external_id"));
+  RETURN_IF_ERROR(CheckNames(request.external_id(), {}));
+  ASSIGN_OR_RETURN(const std::string tenant, call.Tenant(request.tenant()));
+  const std::string& environment = call.caller.environment();
+  return call.db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Endpoint> {
+    ASSIGN_OR_RETURN(
+        const std::optional<EndpointId> id,
+        endpoints::FindByExternalId(
+            tx, tenant.empty() ? environment : TenantKey(environment, tenant),
+            request.external_id()));
+    if (id) return ReadShown(tx, call, *id);
+    return absl::NotFoundError(
+        fmt::format("external_id: no endpoint of {} has \"{}\"",
+                    tenant.empty() ? "all tenants" : "that tenant",
+                    Printable(request.external_id())));
+  });
 }
 
 absl::StatusOr<v1::ListEndpointsResponse> ListEndpoints(

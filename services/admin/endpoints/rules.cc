@@ -7,6 +7,7 @@
 
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/audit/format.h"
+#include "libs/common/domain/events/channels.h"
 #include "libs/common/domain/events/filters.h"
 #include "libs/common/domain/events/types.h"
 #include "libs/common/domain/ids.h"
@@ -111,6 +112,11 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
   if (endpoint.wire_profile().ByteSizeLong() == 0)
     endpoint.clear_wire_profile();
 
+  for (std::string& channel : *endpoint.mutable_channels())
+    channel = std::string(Trim(channel));
+  RETURN_IF_ERROR(events::CheckChannels(
+      {endpoint.channels().begin(), endpoint.channels().end()}));
+
   const bool moves = sets("url") || sets("internal");
   RETURN_IF_ERROR(kinds::Configure(
       {endpoint, *record.secrets, moves ? &call.guard : nullptr}));
@@ -135,7 +141,8 @@ const FieldMask& AllFields() {
     FieldMask mask;
     FieldMaskUtil::FromString(
         "url,types,description,ordered,internal,headers,external_id,labels,"
-        "filters,customer_types_only,policy,wire_profile,audit_output,critical",
+        "filters,customer_types_only,policy,wire_profile,audit_output,critical,"
+        "channels",
         &mask);
     return mask;
   }();

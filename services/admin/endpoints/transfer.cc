@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/ids.h"
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/wire/secrets.h"
@@ -75,6 +76,8 @@ absl::Status MakeMatch(const Call& call, Endpoint given, const Unsealed& draft,
   // A file from the earlier release lacks these, and must not lift a filter or
   // an alarm.
   if (record.endpoint.critical()) given.set_critical(true);
+  if (given.channels().empty())
+    *given.mutable_channels() = record.endpoint.channels();
   if (record.endpoint.has_audit_output() && !given.has_audit_output())
     *given.mutable_audit_output() = record.endpoint.audit_output();
   return ApplyFields(call, given, AllFields(), record);
@@ -185,6 +188,26 @@ absl::StatusOr<v1::ExportEndpointsResponse> ExportEndpoints(
              .context = fmt::format(R"({{"request":{},"endpoints":{}}})",
                                     ToJson(request), page.records.size())}));
         return response;
+      });
+}
+
+absl::StatusOr<v1::EndpointSecret> GetEndpointSecret(
+    const Call& call, const v1::GetEndpointSecretRequest& request) {
+  ASSIGN_OR_RETURN(const EndpointId id,
+                   Annotate("id", ParseEndpointId(request.id())));
+  return call.db.Transact(
+      [&](db::Transaction& tx) -> absl::StatusOr<v1::EndpointSecret> {
+        ASSIGN_OR_RETURN(const Unsealed record, ReadUnsealed(tx, call, id));
+        ASSIGN_OR_RETURN(const Endpoint endpoint, WithSecrets(record));
+        if (endpoint.secret().empty())
+          return absl::FailedPreconditionError(fmt::format(
+              "id: {} has no secret", kinds::Of(endpoint.kind()).noun));
+        RETURN_IF_ERROR(
+            call.Audit(tx, {"endpoint.read_secret",
+                            audit::ScopeOf(endpoint.tenant()), endpoint.id()}));
+        v1::EndpointSecret secret;
+        secret.set_secret(endpoint.secret());
+        return secret;
       });
 }
 

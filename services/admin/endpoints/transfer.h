@@ -13,5 +13,7 @@ absl::StatusOr<v1::ImportEndpointsResponse> ImportEndpoints(
     const Call& call, const v1::ImportEndpointsRequest& request);
 absl::StatusOr<v1::ExportEndpointsResponse> ExportEndpoints(
     const Call& call, const v1::ExportEndpointsRequest& request);
+absl::StatusOr<v1::EndpointSecret> GetEndpointSecret(
+    const Call& call, const v1::GetEndpointSecretRequest& request);
 
 }  // namespace postern::admin

@@ -44,6 +44,7 @@ void Filter::Within(const Period& period) {
 
 bool Filter::Passes(const event_log::StoredEvent& event) const {
   return Asks(TenantOf(event.tenant_key), event.type, event.state) &&
+         (channel.empty() || events::Hears({&channel, 1}, event.channels)) &&
          access::May(*caller_, access::Action::kRead, ResourceOf(event));
 }
 
@@ -98,6 +99,13 @@ absl::Status Filter::SetEndpoint(db::Transaction& tx, const Call& call,
   if (!tenant.empty()) return Invalid("tenant: the endpoint is another's");
   tenant = owner;
   return absl::OkStatus();
+}
+
+absl::Status Filter::SetChannel(const std::string& name) {
+  channel = name;
+  return name.empty() || events::IsTypeName(name)
+             ? absl::OkStatus()
+             : Invalid("channel: must be 1 to 255 of A-Za-z0-9_.:/-");
 }
 
 absl::Status Filter::SetEvent(const std::string& id) {

@@ -30,8 +30,8 @@ struct Filter : event_log::Range {
       db::Transaction& tx, const Call& call,
       access::Action action = access::Action::kRead);
 
-  // Also reads whichever of `tenant`, `type`, `endpoint_id`, `event_id` and
-  // `states` a request has.
+  // Also reads whichever of `tenant`, `type`, `endpoint_id`, `event_id`,
+  // `channel` and `states` a request has.
   template <typename Request>
   static absl::StatusOr<Filter> From(
       db::Transaction& tx, const Call& call, const Request& request,
@@ -62,6 +62,7 @@ struct Filter : event_log::Range {
 
   // Each of these, and the range's tenant, means any when it is empty or zero.
   std::string type;
+  std::string channel;
   std::set<int> states;
   EndpointId endpoint = 0;
 
@@ -73,6 +74,7 @@ struct Filter : event_log::Range {
   absl::Status SetType(const std::string& pattern);
   absl::Status SetEndpoint(db::Transaction& tx, const Call& call,
                            const std::string& id);
+  absl::Status SetChannel(const std::string& name);
   absl::Status SetEvent(const std::string& id);
   absl::Status AddState(int state, int highest);
 
@@ -94,6 +96,8 @@ absl::StatusOr<Filter> Filter::From(db::Transaction& tx, const Call& call,
     RETURN_IF_ERROR(filter.SetEndpoint(tx, call, request.endpoint_id()));
   if constexpr (requires { request.event_id(); })
     RETURN_IF_ERROR(filter.SetEvent(request.event_id()));
+  if constexpr (requires { request.channel(); })
+    RETURN_IF_ERROR(filter.SetChannel(request.channel()));
   if constexpr (requires { request.states(); }) {
     const int highest =
         google::protobuf::GetEnumDescriptor<decltype(request.states(0))>()

@@ -1,5 +1,6 @@
 #include "services/admin/history/verdict.h"
 
+#include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -192,11 +193,15 @@ Verdict OfUnsettled(const endpoints::Record& endpoint,
         "ready, but the endpoint rests until " + Text(blocker->until),
         blocker->until);
   }
+  const policy::EndpointState& state = endpoint.state;
   return Because(
       Verdict::QUEUED,
-      fmt::format(
-          "ready, and waiting for a {}{}", pulled ? "listener" : "sender",
-          endpoint.state.policy.rate_limit > 0 ? " or the rate limit" : ""));
+      fmt::format("ready, and waiting for a {}{}{}",
+                  pulled ? "listener" : "sender",
+                  state.policy.rate_limit > 0 ? " or the rate limit" : "",
+                  state.tenant_rate_clock != policy::kNever
+                      ? " or its tenant's rate limit"
+                      : ""));
 }
 
 }  // namespace
@@ -214,6 +219,11 @@ Verdict JudgeMissing(const endpoints::Record& endpoint,
   }
   if (!events::Includes(subscription.only_types, event.type))
     return Hidden(event.type);
+  if (!events::Hears(subscription.channels, event.channels)) {
+    return Because(Verdict::OTHER_CHANNEL,
+                   "the event has none of the endpoint's channels, which are " +
+                       absl::StrJoin(subscription.channels, ", "));
+  }
   if (const auto pointer = FailedPointer(subscription.filters, event.shown)) {
     return Because(
         Verdict::FILTERED,
@@ -232,10 +242,9 @@ Verdict JudgeMissing(const endpoints::Record& endpoint,
                    "the endpoint was created later, at " + Text(created_at),
                    created_at);
   }
-  return Because(
-      Verdict::MISSED,
-      "the endpoint was disabled or had other types or filters then, or the "
-      "delivery has been pruned");
+  return Because(Verdict::MISSED,
+                 "the endpoint was disabled or had other types, channels or "
+                 "filters then, or the delivery has been pruned");
 }
 
 Verdict JudgeDelivery(const endpoints::Record& endpoint,

@@ -78,7 +78,7 @@ absl::StatusOr<std::vector<StoredEvent>> FindMissing(
   for (const Position& delivery : existing) unwanted.insert(delivery.event);
   std::erase_if(missing, [&](const StoredEvent& event) {
     return unwanted.contains(event.id) || events::IsDirectType(event.type) ||
-           !endpoint.Gets(event.type);
+           !endpoint.Gets(event);
   });
 
   std::vector<events::Matched> matched = MatchedTo(endpoint, missing);

@@ -9,6 +9,7 @@
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
+#include "libs/common/store/answers/keeper.h"
 #include "libs/common/store/api_keys/api_keys.h"
 #include "libs/common/store/deliveries/deliveries.h"
 #include "libs/common/store/deliveries/search.h"
@@ -19,6 +20,7 @@
 #include "libs/common/store/outbox/outbox.h"
 #include "libs/common/store/position.h"
 #include "libs/common/store/queue/writer.h"
+#include "libs/common/store/tenants/tenants.h"
 #include "services/admin/history/filter.h"
 #include "services/admin/history/scan.h"
 #include "services/admin/recovery/job.h"
@@ -49,8 +51,13 @@ class Purge {
       job.Changed(1);
       return true;
     }
+    // Each step can leave an answer of its own, so some may always be found.
+    ASSIGN_OR_RETURN(const int forgotten,
+                     answers::Purge(tx_, tenant_key_, kStepRows));
+    if (forgotten == kStepRows) return true;
     ASSIGN_OR_RETURN(const bool released, holds::Release(tx_, tenant_key_));
-    if (released) job.Changed(1);
+    ASSIGN_OR_RETURN(const bool registered, tenants::Delete(tx_, tenant_key_));
+    if (released || registered) job.Changed(1);
     return false;
   }
 

@@ -1,6 +1,6 @@
 // Makes one call of the matrix, and says what is wrong with its outcome.
 
-import { FAN_OUT_ERROR, HIDDEN_TYPE, INTERNAL_HOST, LABEL } from "./resources.js";
+import { EXTERNAL_ID, FAN_OUT_ERROR, HIDDEN_TYPE, INTERNAL_HOST, LABEL } from "./resources.js";
 import { RPCS } from "./rpcs.js";
 import { admission, holding, OK, sees } from "./rules.js";
 
@@ -21,8 +21,9 @@ export function casesFor(caller, resources) {
 }
 
 // The text that no answer to this caller may hold, each with what it would give away.
-export function secretsFrom(caller, { urls, keys, chains, endpoints, events, deliveries }) {
-  const secrets = [...keys, ...chains, ...endpoints, ...events, ...deliveries]
+export function secretsFrom(caller, resources) {
+  const { urls, keys, tenants, chains, endpoints, events, deliveries } = resources;
+  const secrets = [...keys, ...tenants, ...chains, ...endpoints, ...events, ...deliveries]
     .filter((resource) => !sees(caller, resource))
     .flatMap(({ marks, label }) => marks.map((mark) => [mark, label]));
   secrets.push(...keys.map(({ secret, label }) => [secret, `the secret of ${label}`]));
@@ -38,7 +39,10 @@ export function secretsFrom(caller, { urls, keys, chains, endpoints, events, del
     for (const mark of [INTERNAL_HOST, ...ports])
       secrets.push([mark, "where an internal endpoint leads"]);
   }
-  if (caller.portal) secrets.push([LABEL, "the host's labels"], [HIDDEN_TYPE, "a hidden type"]);
+  if (caller.portal) {
+    secrets.push([LABEL, "the host's labels"], [EXTERNAL_ID, "the host's name for an endpoint"]);
+    secrets.push([HIDDEN_TYPE, "a hidden type"]);
+  }
   return secrets;
 }
 

@@ -35,8 +35,10 @@ export async function readOffLimits(site, caller, { endpoints, events, keys, cha
   if (caller.foreign || holding(caller, ["OPERATE"]) !== OK) {
     state.holds = (await allOf(api.listHolds)).filter(({ scope }) => scope !== "INSTALLATION");
     state.catalogue = await api.listTypes();
+    state.defaults = await api.getEndpointDefaults();
     state.deadLetters = await api.listDeadLetters();
   }
+  if (caller.foreign || caller.tenant) state.tenants = await allOf(api.listTenants);
   if (caller.foreign) state.leases = await leaseEnds(site);
   return state;
 }

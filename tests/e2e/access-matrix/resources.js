@@ -32,6 +32,7 @@ export const SUBJECT = "user:42";
 export const HELD_TENANT = "initech";
 export const FAN_OUT_ERROR = "a private error of the database";
 export const LABEL = "a private label";
+export const EXTERNAL_ID = "a private name";
 
 // Only internal endpoints are reached by this name.
 export const INTERNAL_HOST = "localhost";
@@ -78,7 +79,8 @@ async function addEndpoint(site, urls, owner, sort) {
       stream: { types: [] },
     }[sort],
   };
-  const described = { ...fields, description: label, labels: { note: LABEL } };
+  const external_id = `${EXTERNAL_ID} for ${sort}`;
+  const described = { ...fields, external_id, description: label, labels: { note: LABEL } };
   const hook =
     sort === "pull"
       ? await inbox(site, described)
@@ -117,6 +119,12 @@ async function failInternalEndpoint(site, urls, { id, hook, tenant }) {
 async function addKey({ api }, label, key) {
   const { id, secret } = await api.createKey({ key: { name: label, ...key } });
   return { ...key, label, id, secret, marks: [id, label] };
+}
+
+async function addRegistration({ api }, { tenant }) {
+  const label = `${tenant}'s registration`;
+  await api.setTenant({ tenant: { id: tenant, name: label } });
+  return { label, id: tenant, tenant, marks: [label] };
 }
 
 async function addChain({ api }, scope) {
@@ -173,6 +181,9 @@ export async function fill(site, urls) {
     const nonce = { ...NONCE, scope: label };
     await site.postern.client(keys.at(-1).secret).acceptNonce(nonce);
   }
+  const tenants = await Promise.all(
+    OWNERS.filter(({ tenant }) => tenant).map((owner) => addRegistration(site, owner)),
+  );
   const scopes = ["tenant:acme", "tenant:globex", "environment", "platform"];
   const archived = await addArchivedChain(site);
   const chains = await Promise.all(scopes.map((scope) => addChain(site, scope)));
@@ -199,5 +210,5 @@ export async function fill(site, urls) {
   await claimEvents(site, stuck, { ago: "-1 hour" });
 
   const history = await readHistory(site, endpoints);
-  return { environment, urls, keys, chains, archived, endpoints, ...history };
+  return { environment, urls, keys, tenants, chains, archived, endpoints, ...history };
 }

@@ -123,6 +123,16 @@ const appending = (caller, chain) =>
 // A request that names the resources' environment is beyond another environment's key.
 const namingChain = (caller, chain) => (caller.foreign ? DENIED : naming(caller, chain));
 
+// No tenant may change a registration, not even its own, which holds its rate limit.
+const unconfined = (caller) => naming(caller, {});
+
+const byExternalId = (caller, endpoint) =>
+  firstRefusal(caller.portal ? DENIED : OK, defaulting(caller, endpoint), local.status(caller));
+
+// A pull endpoint has no secret.
+const withSecret = (rule) => (caller, endpoint) =>
+  firstRefusal(rule(caller, endpoint), endpoint.kind === "PULL" ? "FAILED_PRECONDITION" : OK);
+
 const holds = (fields) => [
   { on: "a tenant", request: { scope: "TENANT", tenant: HELD_TENANT, ...fields } },
   { on: "the environment", request: { scope: "ENVIRONMENT" } },
@@ -189,7 +199,34 @@ export const RPCS = {
   checkNonce: { needs: ["CONSUME"], cases: withNonce(({ seen }) => seen) },
   acceptNonce: { needs: ["CONSUME"], action: null, cases: withNonce(({ accepted }) => !accepted) },
 
-  getEndpoint: { needs: ["READ"], portals: true, cases: eachEndpoint(reading, byId, showsItself) },
+  getEndpoint: {
+    needs: ["READ"],
+    portals: true,
+    cases: ({ endpoints }) => [
+      ...each(endpoints, reading, byId, showsItself),
+      ...each(
+        endpoints,
+        byExternalId,
+        ({ tenant, hook }) => ({ tenant, external_id: hook.endpoint.external_id }),
+        showsItself,
+      ),
+    ],
+  },
+  getEndpointDefaults: { needs: ["READ"], cases: () => once({}) },
+  getTenant: {
+    needs: ["READ"],
+    cases: ({ tenants }) =>
+      each(
+        tenants,
+        (caller, it) => firstRefusal(naming(caller, it), local.status(caller)),
+        byId,
+        showsItself,
+      ),
+  },
+  listTenants: {
+    needs: ["READ"],
+    cases: ({ tenants }) => once({}, { status: unconfined, shows: tenants }),
+  },
   getEndpointHealth: { needs: ["READ"], portals: true, cases: eachEndpoint(reading) },
   listEndpoints: {
     needs: ["READ"],
@@ -371,9 +408,7 @@ export const RPCS = {
     needs: ["MANAGE_ENDPOINTS"],
     portals: true,
     action: "endpoint.rotate_secret",
-    cases: eachEndpoint((caller, it) =>
-      firstRefusal(changing(caller, it), it.kind === "PULL" ? "FAILED_PRECONDITION" : OK),
-    ),
+    cases: eachEndpoint(withSecret(changing)),
   },
   pauseEndpoint: {
     needs: ["MANAGE_ENDPOINTS"],
@@ -402,6 +437,11 @@ export const RPCS = {
         (owner) => ({ shows: within(owner, endpoints) }),
       ),
   },
+  getEndpointSecret: {
+    needs: ["OPERATE", "MANAGE_ENDPOINTS"],
+    action: "endpoint.read_secret",
+    cases: eachEndpoint(withSecret(reading)),
+  },
   importEndpoints: {
     needs: ["OPERATE", "MANAGE_ENDPOINTS"],
     action: "endpoint.import",
@@ -413,6 +453,20 @@ export const RPCS = {
           assert.deepEqual(pluck(results, "outcome"), [caller.foreign ? "CREATED" : "UPDATED"]),
       }),
     ),
+  },
+  setEndpointDefaults: {
+    needs: ["OPERATE"],
+    action: "endpoint_defaults.set",
+    cases: () => once({ defaults: { policy: { max_attempts: 2 } } }),
+  },
+  setTenant: {
+    needs: ["MANAGE_ENDPOINTS"],
+    action: "tenant.set",
+    cases: ({ tenants }) =>
+      each(tenants, unconfined, ({ id }) => ({
+        tenant: { id, rate_limit: 1000 },
+        update_mask: { paths: ["rate_limit"] },
+      })),
   },
 
   createPortalLink: {
@@ -611,6 +665,12 @@ export const RPCS = {
     portals: true,
     action: "endpoint.delete",
     cases: eachEndpoint(changing),
+  },
+  deleteTenant: {
+    needs: ["MANAGE_ENDPOINTS"],
+    action: "tenant.delete",
+    cases: ({ tenants }) =>
+      each(tenants, (caller) => firstRefusal(unconfined(caller), local.status(caller)), byId),
   },
   purgeTenant: {
     needs: ["OPERATE"],

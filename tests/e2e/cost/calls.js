@@ -16,7 +16,7 @@ import {
 import { appendInSql } from "../audit-support.js";
 import { EVER, finish, ONCE, verdictOn } from "../history-support.js";
 import { inbox, leasesOf } from "../pull-support.js";
-import { HOUR, inTurn } from "../support.js";
+import { HOUR, inTurn, refused } from "../support.js";
 import { archiveNewChain } from "./archive.js";
 
 const tenant = "acme";
@@ -45,6 +45,7 @@ export const CALLS = {
       await api.listDeliveries({ ...filter, states: ["EXHAUSTED"] });
     }
     await api.listDeliveries({ event_id });
+    await api.listEvents({ channel: "unused" });
     await api.listDeliveries({ states: ["FAILED"] });
     await api.listDeliveries({ ...endpoints[1], since: timestamp(Date.now() - 240 * HOUR) });
     for (const state of ["SCHEDULED", "DEAD_LETTERED"]) await api.listEvents({ states: [state] });
@@ -96,6 +97,11 @@ export const CALLS = {
     const hook = await site.hook(200, { tenant, external_id: "crm" });
     const { id } = hook;
     await api.getEndpoint({ id });
+    await api.getEndpoint({ tenant, external_id: "crm" });
+    await api.getEndpointSecret({ id });
+    await api.setEndpointDefaults({ defaults: { policy: { max_in_flight: 8 } } });
+    await api.getEndpointDefaults();
+    await api.setEndpointDefaults();
     await api.getEndpointHealth({ id });
     await api.rotateEndpointSecret({ id });
     for (const filter of [...TENANTS, { external_id: "crm" }]) await api.listEndpoints(filter);
@@ -103,6 +109,27 @@ export const CALLS = {
     await api.importEndpoints({ endpoints });
     await api.disableEndpoint({ id });
     await api.deleteEndpoint({ id });
+  },
+
+  async tenants(site) {
+    const { api } = site;
+    const id = "limited";
+    await api.setTenant({ tenant: { id, rate_limit: 100 } });
+    await api.getTenant({ id });
+    const { next_page_token: page_token } = await api.listTenants();
+    await api.listTenants({ page_token });
+    const hook = await site.hook(200, { tenant: id, channels: ["red"] });
+    await site.emit({ tenant: id, channels: ["red"] });
+    await site.emitMany(2, { tenant: id, channels: ["red"] });
+    await hook.settled(3);
+    await api.deleteTenant({ id });
+  },
+
+  async repeating({ postern, key }) {
+    const api = postern.client(key, { "idempotency-key": "once" });
+    const request = { key: { tenant, permissions: ["READ"] } };
+    assert.deepEqual(await api.createKey(request), await api.createKey(request));
+    await refused(api.deleteTenant({ id: "unknown" }), "NOT_FOUND");
   },
 
   async listening(site) {

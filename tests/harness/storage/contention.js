@@ -31,6 +31,30 @@ export async function refuseStep({ db }, step, endpoint, sequences) {
 }
 
 /**
+ * Makes the fan-out to an endpoint take as long as the test likes, without its meeting a lock.
+ *
+ * @param {Target} target
+ * @param {Endpoint} endpoint
+ * @returns {Promise<{began: () => Promise<boolean>, end: () => Promise<unknown>}>}
+ */
+export async function stallFanOut({ db }, endpoint) {
+  await db.query(`
+    CREATE SEQUENCE public.stalls;
+    CREATE TABLE public.stalling AS SELECT;
+    CREATE FUNCTION public.stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      PERFORM nextval('public.stalls');
+      WHILE EXISTS (SELECT FROM public.stalling) LOOP PERFORM pg_sleep(0.02); END LOOP;
+      RETURN new;
+    END $$;
+    CREATE TRIGGER stall BEFORE ${STEPS.readying} AND new.endpoint_id = ${storedEndpointId(endpoint)})
+      EXECUTE FUNCTION public.stall()`);
+  return {
+    began: () => db.value("SELECT is_called FROM public.stalls"),
+    end: () => db.query("DELETE FROM public.stalling"),
+  };
+}
+
+/**
  * @param {Target} target
  * @returns {Promise<() => Promise<string[]>>} Gives the endpoint of each delivery that has been made
  *   ready since, in order.
@@ -72,6 +96,19 @@ export async function watchEmitTries({ db }) {
  * @returns {Promise<number>} How many endpoints a lease has to look at.
  */
 export const countRunnable = ({ db }) => db.count("postern.lanes WHERE run_at < 'infinity'");
+
+/**
+ * @param {Target} target
+ * @param {string} tenantKey
+ * @returns {Promise<number>} How many of a tenant's endpoints a lease would look at before the
+ *   tenant's rate limit has room.
+ */
+export const countRunnableTooSoon = ({ db }, tenantKey) =>
+  db.value(
+    `SELECT count(*)::int FROM postern.lanes JOIN postern.tenants USING (tenant_key)
+     WHERE tenant_key = $1 AND run_at < tenants.rate_clock`,
+    [tenantKey],
+  );
 
 /**
  * Holds each tenant that has an endpoint and whose name begins with `prefix`.

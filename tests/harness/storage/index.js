@@ -3,12 +3,14 @@
 //
 // Most functions take a `Target` first, such as a Deployment or one of the end-to-end tests' Sites.
 
+export * from "./answers.js";
 export * from "./audit.js";
 export * from "./contention.js";
 export * from "./endpoints.js";
 export * from "./events.js";
 export * from "./fan-out.js";
 export * from "./history.js";
+export * from "./key-lookups.js";
 export * from "./keys.js";
 export * from "./large-history.js";
 export * from "./outbox.js";

@@ -66,6 +66,15 @@ const counts = (count) => `
 const nonces = (count) => `
   INSERT INTO nonces (tenant_key, scope, nonce) SELECT 'default/', 'old', n FROM generate_series(1, ${count}) n`;
 
+const answers = (count) => `
+  INSERT INTO answers (token, applied, identity, request, tenant_key, answer)
+  SELECT n, true, sha256(int8send(n)), '', 'default/${OLD_TENANT}', '' FROM generate_series(1, ${count}) n`;
+
+// Every second one has a rate limit.
+const registrations = (count) => `
+  INSERT INTO tenants (tenant_key, rate_limit, name, contact_email, metadata)
+  SELECT 'default/${OLD_TENANT} ' || n, n % 2 * 100, '', '', '' FROM generate_series(1, ${count}) n`;
+
 const expiredPortalLinks = (count) => `
   INSERT INTO api_keys (id, created_at, expires_at, portal, hash, name, environment, tenant, permissions)
   SELECT n, at, at, true, int8send(n), '', 'default', '${OLD_TENANT} ' || n, '{}' FROM ${history(count, 0)}`;
@@ -104,7 +113,16 @@ const auditLog = (count) => `
  *   had no delivery yet.
  */
 export function seedLargeHistory({ db }, count, { settled, owing }) {
-  const others = [scheduledEvents, counts, nonces, expiredPortalLinks, deletedEndpoints, auditLog];
+  const others = [
+    scheduledEvents,
+    counts,
+    nonces,
+    answers,
+    registrations,
+    expiredPortalLinks,
+    deletedEndpoints,
+    auditLog,
+  ];
   const scripts = [
     deliveries(count, storedEndpointId(settled), storedEndpointId(owing)),
     ...others.map((script) => script(count)),

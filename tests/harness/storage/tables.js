@@ -14,6 +14,7 @@ export const TABLE_OF = {
   endpointStates: "lanes",
   keys: "api_keys",
   nonces: "nonces",
+  answers: "answers",
   usage: "usage",
   traffic: "traffic",
   auditEntries: "audit_logs",
@@ -33,6 +34,7 @@ export const PRUNED_TABLES = {
   nonces: ["nonces"],
   endpoints: ["endpoints", "lanes", "sequences", "audit_cursors"],
   keys: ["api_keys"],
+  answers: ["answers"],
 };
 
 /** Every other table, under the reason why it is not pruned. */
@@ -48,7 +50,9 @@ export const UNPRUNED_TABLES = {
     "catalogs",
     "event_types",
     "former_urls",
+    "endpoint_defaults",
   ],
+  registered: ["tenants"],
   audit: [
     "audit_logs",
     "audit_chains",

@@ -83,6 +83,21 @@ export async function slowDownPruning({ db }, seconds) {
 }
 
 /**
+ * Stores the answers of calls that had an idempotency key, as if they were made `interval` ago.
+ *
+ * @param {Target} target
+ * @param {number} count
+ * @param {string} interval
+ */
+export const oldAnswers = ({ db }, count, interval) =>
+  db.query(
+    `INSERT INTO postern.answers (began_at, token, applied, identity, request, tenant_key, answer)
+     SELECT now() - $2::interval, 0, true, uuid_send(gen_random_uuid()), '', 'default/', ''
+     FROM generate_series(1, $1)`,
+    [count, interval],
+  );
+
+/**
  * Makes it look as if no sweeper had recorded its retentions for `interval`.
  *
  * @param {Target} target

@@ -30,16 +30,29 @@ constexpr db::Statement kEmit{"emit", R"(
               environment => $6::text, redact => $7::text[],
               deliver_at => nullif($8::timestamptz, 'infinity'), expires_at => nullif($9::timestamptz, 'infinity')))"};
 
-void ExpectSameVerdict(const events::Event& event) {
+constexpr db::Statement kEmitWithChannels{"emit_with_channels", R"(
+  SELECT emit($1::text, $2::text, tenant => $3::text, ordering_key => $4::text, traceparent => $5::text,
+              environment => $6::text, redact => $7::text[],
+              deliver_at => nullif($8::timestamptz, 'infinity'), expires_at => nullif($9::timestamptz, 'infinity'),
+              channels => $10::text[]))"};
+
+absl::Status Emit(const db::Statement& statement, const events::Event& event,
+                  const auto&... more) {
   static const auto db = MigratedDatabase();
-  const absl::Status in_sql =
-      RunWith(*db, kEmit, Text(event.type), Text(event.payload),
-              Text(event.tenant), Text(event.ordering_key),
-              Text(event.traceparent), Text(event.environment),
-              db::Array<std::string_view>(event.redact),
-              Time(event.deliver_at.value_or(absl::InfiniteFuture())),
-              Time(event.expires_at.value_or(absl::InfiniteFuture())))
-          .status();
+  return RunWith(*db, statement, Text(event.type), Text(event.payload),
+                 Text(event.tenant), Text(event.ordering_key),
+                 Text(event.traceparent), Text(event.environment),
+                 db::Array<std::string_view>(event.redact),
+                 Time(event.deliver_at.value_or(absl::InfiniteFuture())),
+                 Time(event.expires_at.value_or(absl::InfiniteFuture())),
+                 more...)
+      .status();
+}
+
+void ExpectSameVerdict(const events::Event& event) {
+  const absl::Status in_sql = Emit(kEmitWithChannels, event,
+                                   db::Array<std::string_view>(event.channels));
+  if (event.channels.empty()) RC_ASSERT(Emit(kEmit, event) == in_sql);
   const absl::Status in_cpp = events::CheckEvent(event);
   RC_ASSERT(in_sql.ok() == in_cpp.ok());
   const std::string_view field =
@@ -98,6 +111,9 @@ RC_GTEST_PROP(Parity, OnAnyOtherField, ()) {
       [&](events::Event& e) { e.tenant = *name; },
       [&](events::Event& e) { e.environment = *name; },
       [&](events::Event& e) { e.ordering_key = *name; },
+      [&](events::Event& e) {
+        e.channels.assign(*rc::gen::element(1, 10, 11), *name);
+      },
       [&](events::Event& e) { e.deliver_at = *time; },
       [&](events::Event& e) { e.expires_at = *time; },
       [&](events::Event& e) {

@@ -35,6 +35,23 @@ for (const release of releases()) {
     assert.deepEqual(await checkFunctions(release, db, host), []);
   });
 
+  test(`${release.name}: a role that could emit can use channels, and no other can`, async (t) => {
+    const postern = await restore(t, release);
+    const { db } = postern;
+    const [host, stranger] = [await db.createRole(), await db.createRole()];
+    const overloads = await db.value(`SELECT string_agg(oid::regprocedure::text, ', ') FROM pg_proc
+      WHERE pronamespace = 'postern'::regnamespace AND proname = 'emit'`);
+    await db.query(`GRANT EXECUTE ON FUNCTION ${overloads} TO ${host.name}`);
+    await postern.cli(CURRENT_BIN, ["migrate"]);
+
+    const [granted, denied] = [await db.connect(host.url), await db.connect(stranger.url)];
+    for (const type of ["text", "json", "jsonb"]) {
+      const call = `SELECT postern.emit('a', '{}'::${type}, channels => '{red}')`;
+      await granted.query(call);
+      await assert.rejects(denied.query(call), { code: "42501" });
+    }
+  });
+
   test(`${release.name}: its statements and functions fit a new installation`, async (t) => {
     const { db } = await Installation.create(t, CURRENT_BIN);
     assert.deepEqual(await checkStatements(release, db), []);

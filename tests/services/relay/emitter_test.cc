@@ -20,7 +20,7 @@ using Answer = absl::StatusOr<EventId>;
 std::future<Answer> Emit(relay::Emitter& emitter, const events::Event& event) {
   const auto answer = std::make_shared<std::promise<Answer>>();
   std::future<Answer> future = answer->get_future();
-  emitter.Emit({[event] { return event; },
+  emitter.Emit({[event](const auto& opened) { opened(event); },
                 [answer](const Answer& id) { answer->set_value(id); }});
   return future;
 }

@@ -56,7 +56,9 @@ class SenderTest::Dispatcher : public v1::LeaseService::Service {
 
   grpc::Status Lease(grpc::ServerContext* context, const v1::LeaseRequest* ask,
                      v1::LeaseResponse* leased) override {
-    EXPECT_EQ(rpc::CredentialOf(*context).value_or(rpc::Credential()).secret,
+    EXPECT_EQ(rpc::CredentialOf(context->client_metadata())
+                  .value_or(rpc::Credential())
+                  .secret,
               kToken);
     const auto ledger = test_.ledger();
     int64_t room = ask->max_bytes();

@@ -5,7 +5,7 @@
 
 {{/* An object, in JSON. Each service's gRPC port is under its name. */}}
 {{- define "postern.ports" -}}
-{"http": 7450, "relay": 7451, "dispatcher": 7452, "sender": 7453, "sweeper": 7454, "admin": 7455, "probes": 7459, "metrics": 9464}
+{"http": 7450, "relay": 7451, "dispatcher": 7452, "sender": 7453, "sweeper": 7454, "admin": 7455, "relayHttp": 7457, "probes": 7459, "metrics": 9464}
 {{- end }}
 
 {{/* Cut to leave room, in a name's 63 characters, for the longest suffix. */}}
@@ -25,7 +25,20 @@
 {{- end }}
 {{- end }}
 
+{{/* The address at which the relay takes HTTP calls, or nothing. */}}
+{{- define "postern.relayHttpListen" -}}
+{{- $default := printf "%s:%v" .Values.listenAddress (include "postern.ports" . | fromJson).relayHttp }}
+{{- dig "relay_http_listen" $default (.Values.settings | default dict) }}
+{{- end }}
+
 {{/* From here on, templates take (list $ COMPONENT). */}}
+
+{{/* A service's HTTP port, or nothing. */}}
+{{- define "postern.httpPort" -}}
+{{- if eq (last .) "admin" }}{{ (include "postern.ports" . | fromJson).http }}
+{{- else if eq (last .) "relay" }}{{ include "postern.relayHttpListen" (first .) | splitList ":" | last }}
+{{- end }}
+{{- end }}
 
 {{- define "postern.host" -}}
 {{- $ := first . }}

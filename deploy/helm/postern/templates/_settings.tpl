@@ -71,7 +71,11 @@
 {{- if has $service (list "dispatcher" "sender") }}
 {{ include "postern.secretEnv" (list "POSTERN_SENDER_TOKEN" $secrets.sender "sender-token") }}
 {{- end }}
-{{- range $name, $value := $.Values.settings }}
+{{- if eq $service "relay" }}
+{{- /* Not a flag, which would stop a relay whose image is pinned to the earlier release. */}}
+- {name: POSTERN_RELAY_HTTP_LISTEN, value: {{ include "postern.relayHttpListen" $ | quote }}}
+{{- end }}
+{{- range $name, $value := omit ($.Values.settings | default dict) "relay_http_listen" }}
 - name: POSTERN_{{ upper $name }}
   value: {{ include "postern.settingText" (list $value) | quote }}
 {{- end }}

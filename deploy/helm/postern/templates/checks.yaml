@@ -2,6 +2,11 @@
 {{- if regexMatch "^[0-9]" (include "postern.name" .) }}
 {{- fail "release name: a Service's name cannot begin with a digit; choose another, or set fullnameOverride" }}
 {{- end }}
+{{- $relayHttp := include "postern.httpPort" (list $ "relay") | int }}
+{{- $ports := include "postern.ports" . | fromJson }}
+{{- if or (gt $relayHttp 65535) (has $relayHttp (list (int $ports.relay) (int $ports.probes) (int $ports.metrics))) }}
+{{- fail "settings.relay_http_listen: needs a port up to 65535 that the relay has no other use for" }}
+{{- end }}
 {{- with .Values }}
 {{- if and .tls.mutual (not .tls.enabled) }}
 {{- fail "tls.mutual: needs tls.enabled" }}

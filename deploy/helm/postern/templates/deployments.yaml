@@ -52,8 +52,8 @@ spec:
           ports:
             - {name: grpc, containerPort: {{ get $ports $service }}}
             - {name: metrics, containerPort: {{ $ports.metrics }}}
-            {{- if eq $service "admin" }}
-            - {name: http, containerPort: {{ $ports.http }}}
+            {{- with include "postern.httpPort" $this }}
+            - {name: http, containerPort: {{ . }}}
             {{- end }}
           {{- $live := dict "grpc" (dict "port" (get $ports $service) "service" "liveness") }}
           {{- $ready := dict "grpc" (dict "port" (get $ports $service)) }}

@@ -19,9 +19,9 @@ spec:
       port: {{ get $ports $service }}
       targetPort: grpc
       appProtocol: {{ ternary "tls" "grpc" $secure }}
-    {{- if eq $service "admin" }}
+    {{- with include "postern.httpPort" (list $ $service) }}
     - name: http
-      port: {{ $ports.http }}
+      port: {{ . }}
       targetPort: http
       appProtocol: {{ ternary "https" "http" $secure }}
     {{- end }}

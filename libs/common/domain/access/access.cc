@@ -48,6 +48,14 @@ absl::Status Decide(const Key& caller, Action /*action*/,
                   "this key is confined to another tenant");
 }
 
+// A tenant must not lift its own rate limit.
+absl::Status Decide(const Key& caller, Action action,
+                    const Registration& registration) {
+  return action == Action::kRead
+             ? Decide(caller, action, Tenant{registration.tenant})
+             : Decide(caller, action, Environment{caller.environment()});
+}
+
 absl::Status RequireForKind(const Key& caller, const kinds::Kind& kind) {
   return kind.also_needs == Key::PERMISSION_UNSPECIFIED
              ? absl::OkStatus()

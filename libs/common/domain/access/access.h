@@ -46,6 +46,11 @@ struct Tenant {
   std::string_view name;
 };
 
+// What the host has registered of such a tenant.
+struct Registration {
+  std::string_view tenant;
+};
+
 struct Endpoint {
   std::string_view tenant_key;
   int kind = 0;
@@ -86,8 +91,8 @@ struct ApiKey {
 };
 
 using Resource =
-    std::variant<Installation, Environment, Tenant, Endpoint, EndpointField,
-                 EventType, Event, Delivery, AuditChain, ApiKey>;
+    std::variant<Installation, Environment, Tenant, Registration, Endpoint,
+                 EndpointField, EventType, Event, Delivery, AuditChain, ApiKey>;
 
 // OK if `caller` may do `action` to `resource`. NOT_FOUND if it may not even
 // learn that the resource exists, and otherwise PERMISSION_DENIED with the

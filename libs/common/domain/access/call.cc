@@ -41,6 +41,8 @@ absl::StatusOr<Caller> Narrow(Caller key,
 }  // namespace
 
 absl::StatusOr<Caller> Admit(Caller key, const Call& call) {
+  if (call.must_narrow && call.tenants.empty())
+    return Invalid("{}: is required with the scheme Narrowed", kTenantMetadata);
   const v1::Access& rule = call.rule;
   if (key->portal() && !rule.portals())
     return absl::PermissionDeniedError(

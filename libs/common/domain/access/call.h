@@ -27,6 +27,8 @@ struct Call {
   const v1::Access& rule;
   // Each value of the metadata above.
   std::vector<std::string_view> tenants;
+  // Its credential says that there is such a value.
+  bool must_narrow = false;
   // The request sets `all_environments`.
   bool all_environments = false;
 };

@@ -62,6 +62,8 @@ absl::Status CheckNewKey(const Key& key, absl::Time now) {
       return Invalid("permissions: a tenant's key cannot have {}",
                      Key::Permission_Name(permission));
   }
+  if (key.rate_limit() < 0 || key.rate_limit() > 1'000'000)
+    return Invalid("rate_limit: must be from 0 to 1000000");
   const absl::Time expiry = ExpiryOf(key);
   if (key.has_expires_at() &&
       (expiry <= now || expiry > now + kLongestDuration))

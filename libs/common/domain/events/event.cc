@@ -64,6 +64,7 @@ absl::Status CheckEvent(const Event& event) {
   RETURN_IF_ERROR(Annotate("type", CheckHostType(event.type)));
   if (event.payload.size() > kMaxPayloadBytes)
     return Invalid("payload: is larger than 1 MiB");
+  RETURN_IF_ERROR(CheckChannels(event.channels));
   RETURN_IF_ERROR(CheckText("tenant", event.tenant, kMaxTenantBytes));
   RETURN_IF_ERROR(
       CheckText("idempotency_key", event.idempotency_key, kMaxKeyBytes));

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "libs/common/domain/events/channels.h"
+
 namespace postern::events {
 
 inline constexpr size_t kMaxPayloadBytes = 1 << 20;
@@ -25,6 +27,7 @@ struct Event {
   std::optional<absl::Time> expires_at;
   std::vector<std::string> redact;
   std::string traceparent;
+  Channels channels;
 };
 
 // Accepts a list of fields to redact.

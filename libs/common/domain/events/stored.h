@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "libs/common/domain/events/channels.h"
 #include "libs/common/domain/events/subscription.h"
 #include "libs/common/domain/ids.h"
 
@@ -23,6 +24,7 @@ struct Summary {
   bool redacted = false;
   // Its position in the outbox, while it is there.
   int64_t position = 0;
+  Channels channels;
 };
 
 // An event, and the endpoints that are to get it.

@@ -8,10 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "libs/common/domain/events/channels.h"
 #include "libs/common/domain/events/filters.h"
 #include "libs/common/domain/ids.h"
 
 namespace postern::events {
+
+struct Summary;
 
 // Null stands for every type.
 using TypeSet = std::shared_ptr<const std::set<std::string, std::less<>>>;
@@ -31,13 +34,12 @@ struct Subscription {
   // Set if the endpoint has `customer_types_only`.
   TypeSet only_types;
   PayloadFilters filters;
+  Channels channels;
 
   // Whether one of `types` matches.
   bool Subscribes(std::string_view type) const;
-  // Whether `only_types` allows it too.
-  bool Gets(std::string_view type) const {
-    return Subscribes(type) && Includes(only_types, type);
-  }
+  // Whether `only_types` and `channels` allow it too.
+  bool Gets(const Summary& event) const;
 };
 
 // The endpoints that may want some tenants' events.
@@ -47,10 +49,9 @@ class Subscriptions {
     by_tenant_key_.emplace(tenant_key, std::move(subscription));
   }
 
-  // Matches by type alone, since filters need the payload. The results live as
+  // It leaves filters aside, since they need the payload. The results live as
   // long as this does.
-  std::vector<const Subscription*> Match(std::string_view tenant_key,
-                                         std::string_view type) const;
+  std::vector<const Subscription*> Match(const Summary& event) const;
 
  private:
   std::multimap<std::string, Subscription, std::less<>> by_tenant_key_;

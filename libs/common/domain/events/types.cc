@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <string>
 
+#include "libs/common/domain/events/event.h"
+#include "libs/common/platform/json/json.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 
@@ -34,6 +36,19 @@ absl::Status CheckTypePattern(std::string_view pattern) {
       "\"{}\" is not a type of A-Za-z0-9_.:/-, a prefix such as invoice.*, or "
       "*",
       Printable(pattern));
+}
+
+absl::Status CheckCatalogued(const v1::EventType& type) {
+  constexpr size_t kNoteBytes = 1'024;
+  constexpr size_t kExampleBytes = 16 << 10;
+  RETURN_IF_ERROR(Annotate("name", CheckHostType(type.name())));
+  RETURN_IF_ERROR(CheckText("description", type.description(), kNoteBytes));
+  RETURN_IF_ERROR(
+      CheckText("no_consumer_reason", type.no_consumer_reason(), kNoteBytes));
+  RETURN_IF_ERROR(CheckText("example", type.example(), kExampleBytes));
+  if (!type.example().empty())
+    RETURN_IF_ERROR(Annotate("example", json::Check(type.example())));
+  return CheckRedact({type.redact().begin(), type.redact().end()});
 }
 
 absl::Status TidyTypePatterns(v1::Endpoint& endpoint) {

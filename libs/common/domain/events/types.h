@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "postern/v1/catalog.pb.h"
 #include "postern/v1/endpoint.pb.h"
 
 namespace postern::events {
@@ -18,6 +19,11 @@ inline bool IsSystemType(std::string_view type) {
 
 // Accepts a type that a host may emit.
 absl::Status CheckHostType(std::string_view type);
+
+inline constexpr size_t kMostCatalogued = 2'000;
+
+// Accepts an entry of the catalogue. An error names the field.
+absl::Status CheckCatalogued(const v1::EventType& type);
 
 // Events of these two types are written for one endpoint, and no pattern
 // matches them.

@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -80,7 +81,16 @@ struct Feature {
   // For messages, such as "an audit stream that filters".
   std::string_view noun;
   bool (*used_by)(const v1::Endpoint& endpoint);
+  // What such an endpoint suffers after a rollback.
+  std::string_view loss = "would wait";
 };
+
+// Every kind that gets events has this.
+inline constexpr auto kEventFeatures = std::to_array<Feature>({
+    {"channels", "an endpoint with channels",
+     [](const v1::Endpoint& endpoint) { return !endpoint.channels().empty(); },
+     "would not be written"},
+});
 
 struct Kind {
   v1::Endpoint::Kind number;

@@ -22,7 +22,9 @@ std::array<Blocker, 7> AllBlockers(const EndpointState& state, bool held) {
       {Blocker::kBreaker,
        health.BreakerOpen(state.policy) ? health.circuit_closes_at : kNever},
       {Blocker::kRest, state.resting_until},
-      {Blocker::kRateLimit, state.rate_clock},
+      {Blocker::kRateLimit,
+       std::max(state.policy.rate_limit > 0 ? state.rate_clock : kNever,
+                state.tenant_rate_clock)},
   }};
 }
 
@@ -31,8 +33,6 @@ std::array<Blocker, 7> AllBlockers(const EndpointState& state, bool held) {
 std::optional<Blocker> FindBlocker(const EndpointState& state, bool held,
                                    absl::Time now) {
   for (const Blocker& blocker : AllBlockers(state, held)) {
-    if (blocker.cause == Blocker::kRateLimit && state.policy.rate_limit == 0)
-      continue;
     if (blocker.until > (blocker.cause == Blocker::kBreaker ? kNever : now))
       return blocker;
   }
@@ -40,7 +40,9 @@ std::optional<Blocker> FindBlocker(const EndpointState& state, bool held,
 }
 
 absl::Time UnblockedAt(const EndpointState& state) {
-  return std::ranges::max(AllBlockers(state, false), {}, &Blocker::until).until;
+  return std::max(
+      state.rate_clock,
+      std::ranges::max(AllBlockers(state, false), {}, &Blocker::until).until);
 }
 
 }  // namespace postern::policy

@@ -4,15 +4,12 @@
 #include <utility>
 
 #include "libs/common/domain/policy/blocker.h"
+#include "libs/common/domain/policy/rate.h"
 
 namespace postern::policy {
 namespace {
 
 constexpr absl::Duration kRest = absl::Seconds(1);
-
-// A rate-limited endpoint may catch up on this much lost time, so that the gaps
-// between leases do not lower its rate.
-constexpr absl::Duration kBurst = absl::Milliseconds(50);
 
 int64_t FreeSlots(const EndpointState& state) {
   if (state.bytes_in_flight >= kEnoughBytesInFlight) return 0;
@@ -30,14 +27,8 @@ absl::Time EndpointState::RunAt() const {
 
 int EndpointState::Room(absl::Time now) const {
   if (now < RunAt()) return 0;
-  int64_t room = FreeSlots(*this);
-  if (policy.rate_limit > 0) {
-    const double seconds =
-        absl::ToDoubleSeconds(std::min(now - rate_clock, kBurst));
-    room =
-        std::min(room, 1 + static_cast<int64_t>(seconds * policy.rate_limit));
-  }
-  return static_cast<int>(room);
+  return static_cast<int>(std::min(
+      FreeSlots(*this), Rate{policy.rate_limit, rate_clock}.Room(now)));
 }
 
 bool EndpointState::Hopeless(absl::Time now) const {
@@ -57,9 +48,7 @@ void EndpointState::OnLeased(int64_t sequence, int payload_bytes,
   if (!policy.receiver_sets_pace) bytes_in_flight += payload_bytes;
   // A probe need not be the first in the queue.
   if (!overtakes && !health.BreakerOpen(policy)) head = sequence + 1;
-  rate_clock = policy.rate_limit > 0 ? std::max(rate_clock, now - kBurst) +
-                                           absl::Seconds(1 / policy.rate_limit)
-                                     : now;
+  rate_clock = Rate{policy.rate_limit, rate_clock}.After(now);
 }
 
 void EndpointState::OnLeaseEnded(int payload_bytes) {

@@ -51,6 +51,9 @@ struct EndpointState {
   // endpoint last leased, so that the longest waiting of a tenant's endpoints
   // goes first.
   absl::Time rate_clock = kNever;
+  // The same for its tenant's limit, if there is one. It is not stored with the
+  // rest, and a lease reads it apart.
+  absl::Time tenant_rate_clock = kNever;
   // The end of a short rest, or of one that the receiver asked for.
   absl::Time resting_until = kNever;
   // When its URL last changed.

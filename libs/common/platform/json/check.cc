@@ -33,12 +33,13 @@ bool AllPlain(const char* bytes) {
 // cause and returns false.
 class Checker {
  public:
-  explicit Checker(std::string_view text) : text_(text) {}
+  Checker(std::string_view text, int max_depth)
+      : text_(text), max_depth_(max_depth) {}
 
   absl::Status Check() {
     if (Document()) return absl::OkStatus();
-    if (depth_ > kMaxDepth) {
-      return Invalid("is nested deeper than {} levels at offset {}", kMaxDepth,
+    if (depth_ > max_depth_) {
+      return Invalid("is nested deeper than {} levels at offset {}", max_depth_,
                      at_);
     }
     return Invalid("is not valid JSON: {} at offset {}",
@@ -61,7 +62,7 @@ class Checker {
       SkipSpace();
       const char opener = static_cast<char>(Peek());
       if (opener != '[' && opener != '{') return Scalar();
-      if (++depth_ > kMaxDepth) return false;
+      if (++depth_ > max_depth_) return false;
       ++at_;
       closers_[depth_] = opener == '[' ? ']' : '}';
       SkipSpace();
@@ -183,14 +184,17 @@ class Checker {
   }
 
   const std::string_view text_;
+  const int max_depth_;
   size_t at_ = 0;
   int depth_ = 0;
-  std::array<unsigned char, kMaxDepth + 1> closers_{};  // By depth.
+  std::array<unsigned char, kMaxWrappedDepth + 1> closers_{};  // By depth.
   std::string_view cause_;
 };
 
 }  // namespace
 
-absl::Status Check(std::string_view text) { return Checker(text).Check(); }
+absl::Status Check(std::string_view text, int depth) {
+  return Checker(text, depth).Check();
+}
 
 }  // namespace postern::json

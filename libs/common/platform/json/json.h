@@ -15,11 +15,14 @@
 namespace postern::json {
 
 inline constexpr int kMaxDepth = 128;
+// This leaves room for the request that is around a payload.
+inline constexpr int kMaxWrappedDepth = kMaxDepth + 4;
 
 // Accepts exactly the UTF-8 texts of RFC 8259's grammar that nest no deeper
-// than kMaxDepth. An error gives the cause and its offset, never the text. Like
-// PostgreSQL's `json` type, it lets a lone surrogate escape pass.
-absl::Status Check(std::string_view text);
+// than `depth`, which is one of those two. An error gives the cause and its
+// offset, never the text. Like PostgreSQL's `json` type, it lets a lone
+// surrogate escape pass.
+absl::Status Check(std::string_view text, int depth = kMaxDepth);
 
 // `text`, which must be UTF-8, as a JSON string with its quotes.
 std::string Quote(std::string_view text);
@@ -58,6 +61,13 @@ std::string Remove(std::string_view text,
 // repeated keys the last counts. The arguments must have passed their checks.
 std::vector<std::string_view> Find(std::string_view text,
                                    std::span<const std::string> pointers);
+
+// Gives `visit` each value of a checked object or array, with its key or index,
+// and stops at the first error.
+absl::Status ForEach(
+    std::string_view container,
+    const std::function<absl::Status(const std::string& key,
+                                     std::string_view value)>& visit);
 
 // Writes an object, and leaves out the members whose values are empty.
 class Object {

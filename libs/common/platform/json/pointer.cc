@@ -71,6 +71,20 @@ class Walker {
     Walker(text, visit).Value(root, 0);
   }
 
+  static absl::Status Children(std::string_view text, const auto& visit) {
+    const Visit none;
+    Walker walker(text, none);
+    absl::Status status;
+    walker.Members([&](const std::string& key, size_t /*member*/) {
+      walker.Peek();
+      const size_t start = walker.at_;
+      walker.SkipValue();
+      status = visit(key, text.substr(start, walker.at_ - start));
+      return status.ok();
+    });
+    return status;
+  }
+
  private:
   Walker(std::string_view text, const Visit& visit)
       : text_(text), visit_(visit) {}
@@ -89,6 +103,20 @@ class Walker {
   }
 
   void Container(const Target& target) {
+    Members([&](const std::string& key, size_t member) {
+      const auto child = target.children.find(key);
+      if (child == target.children.end()) {
+        SkipValue();
+      } else {
+        Value(*child->second, member);
+      }
+      return true;
+    });
+  }
+
+  // Takes an object or an array. `take(key, member)` must take each value, and
+  // returns whether to go on.
+  void Members(const std::function<bool(const std::string&, size_t)>& take) {
     const bool object = Take() == '{';
     if (Peek() == '}' || Peek() == ']') {
       Take();
@@ -97,13 +125,7 @@ class Walker {
     size_t index = 0;
     do {
       const size_t member = at_;
-      const auto child =
-          target.children.find(object ? Key() : std::to_string(index++));
-      if (child == target.children.end()) {
-        SkipValue();
-      } else {
-        Value(*child->second, member);
-      }
+      if (!take(object ? Key() : std::to_string(index++), member)) return;
     } while (Take() == ',');
   }
 
@@ -167,6 +189,13 @@ std::vector<Hit> Outermost(std::string_view text,
 }
 
 }  // namespace
+
+absl::Status ForEach(
+    std::string_view container,
+    const std::function<absl::Status(const std::string&, std::string_view)>&
+        visit) {
+  return Walker::Children(container, visit);
+}
 
 absl::Status CheckPointer(std::string_view pointer) {
   if (!pointer.empty() && pointer.front() != '/') {

@@ -19,7 +19,7 @@ namespace postern::rpc {
 // Serves unary RPCs with plain functions, and lets no call reach one without
 // being authorized.
 //
-// `authorizer.Authorize(context, request)` returns a StatusOr of a pointer to
+// `authorizer.Authorize(metadata, request)` returns a StatusOr of a pointer to
 // the caller. The authorizer must outlive the router, and the router the
 // server.
 template <typename Authorizer>
@@ -32,16 +32,16 @@ class Router {
   template <typename Request, typename Handler>
   void Add(Handler handler) {
     using Message = google::protobuf::MessageLite;
-    using Caller = decltype(**authorizer_.Authorize(
-        std::declval<grpc::ServerContext&>(), Request()));
+    using Caller = decltype(**authorizer_.Authorize(Metadata(), Request()));
     using Response = std::invoke_result_t<Handler, Caller, const Request&,
                                           grpc::ServerContext&>::value_type;
 
     const auto answer = [this, handler](const grpc::ServerContext& context,
                                         const Request& request,
                                         Response& response) {
-      ASSIGN_OR_RETURN(const auto caller,
-                       authorizer_.Authorize(context, request));
+      ASSIGN_OR_RETURN(
+          const auto caller,
+          authorizer_.Authorize(context.client_metadata(), request));
       ASSIGN_OR_RETURN(response, handler(*caller, request, context));
       return absl::OkStatus();
     };

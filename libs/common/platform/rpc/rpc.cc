@@ -1,6 +1,7 @@
 #include "libs/common/platform/rpc/rpc.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
@@ -9,6 +10,7 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "libs/common/platform/status.h"
@@ -67,6 +69,15 @@ std::string PathOf(const google::protobuf::MethodDescriptor& method) {
   return fmt::format("/{}/{}", method.service()->full_name(), method.name());
 }
 
+const google::protobuf::MethodDescriptor* MethodAt(std::string_view path) {
+  // Protobuf takes quadratic time to look for a long name.
+  if (path.size() > 128 || !path.starts_with("/postern.") ||
+      std::ranges::count(path, '/') != 2)
+    return nullptr;
+  return google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
+      absl::StrReplaceAll(ToAbsl(path.substr(1)), {{"/", "."}}));
+}
+
 absl::Status CallUnary(const std::shared_ptr<grpc::Channel>& channel,
                        const std::string& method, grpc::ClientContext& context,
                        const google::protobuf::Message& request,
@@ -94,19 +105,16 @@ absl::StatusOr<Credential> CredentialIn(std::string_view header) {
       "authorization: send the header `authorization: Bearer <key>`");
 }
 
-absl::StatusOr<Credential> CredentialOf(
-    const grpc::ServerContextBase& context) {
-  const auto headers = MetadataOf(context, {"authorization"});
+absl::StatusOr<Credential> CredentialOf(const Metadata& metadata) {
+  const auto headers = ValuesOf(metadata, {"authorization"});
   return CredentialIn(headers.empty() ? "" : headers.front());
 }
 
-std::vector<std::string_view> MetadataOf(
-    const grpc::ServerContextBase& context,
-    std::initializer_list<const char*> names) {
+std::vector<std::string_view> ValuesOf(
+    const Metadata& metadata, std::initializer_list<const char*> names) {
   std::vector<std::string_view> values;
   for (const char* name : names) {
-    for (auto [at, end] = context.client_metadata().equal_range(name);
-         at != end; ++at)
+    for (auto [at, end] = metadata.equal_range(name); at != end; ++at)
       values.emplace_back(at->second.data(), at->second.size());
   }
   return values;

@@ -2,7 +2,9 @@
 
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
+#include <grpcpp/support/string_ref.h>
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,7 +20,6 @@ class MethodDescriptor;
 namespace grpc {
 class Channel;
 class ClientContext;
-class ServerContextBase;
 class Status;
 }  // namespace grpc
 
@@ -51,11 +52,17 @@ const google::protobuf::MethodDescriptor& MethodTaking(
 // Such as "/package.Service/Method".
 std::string PathOf(const google::protobuf::MethodDescriptor& method);
 
+// The RPC of Postern's that has such a path, or null.
+const google::protobuf::MethodDescriptor* MethodAt(std::string_view path);
+
 // Makes a unary call without a stub. `method` is a path.
 absl::Status CallUnary(const std::shared_ptr<grpc::Channel>& channel,
                        const std::string& method, grpc::ClientContext& context,
                        const google::protobuf::Message& request,
                        google::protobuf::Message& response);
+
+// What a call says beside its request. It borrows its text.
+using Metadata = std::multimap<grpc::string_ref, grpc::string_ref>;
 
 struct Credential {
   std::string_view scheme;
@@ -65,12 +72,11 @@ struct Credential {
 // The credential in an `authorization` header, or in a call's, or
 // UNAUTHENTICATED.
 absl::StatusOr<Credential> CredentialIn(std::string_view header);
-absl::StatusOr<Credential> CredentialOf(const grpc::ServerContextBase& context);
+absl::StatusOr<Credential> CredentialOf(const Metadata& metadata);
 
 // Every value that a call has for any of `names`. They live as long as the
 // call.
-std::vector<std::string_view> MetadataOf(
-    const grpc::ServerContextBase& context,
-    std::initializer_list<const char*> names);
+std::vector<std::string_view> ValuesOf(
+    const Metadata& metadata, std::initializer_list<const char*> names);
 
 }  // namespace postern::rpc

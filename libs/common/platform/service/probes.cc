@@ -10,15 +10,16 @@
 namespace postern::service {
 namespace {
 
-using Page = HttpServer::Page;
-
-Page Verdict(bool good, const char* otherwise) {
-  return good ? Page{"ok\n"} : Page{otherwise, 503};
+http::Response Verdict(bool good, const char* otherwise) {
+  return good ? http::Response(200, "ok\n") : http::Response(503, otherwise);
 }
 
-Page Metrics() {
-  return {.body = metrics::Exposition(),
-          .type = "text/plain; version=0.0.4; charset=utf-8"};
+http::Response NotFound() { return {404, "not found\n"}; }
+
+http::Response Metrics(const http::Request& request) {
+  if (request.path != "/metrics") return NotFound();
+  return {200, metrics::Exposition(),
+          "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 }  // namespace
@@ -26,21 +27,23 @@ Page Metrics() {
 absl::Status Probes::Listen(const settings::Settings& settings) {
   if (!settings.probe_listen.empty()) {
     // Never TLS, because the kubelet has no client certificate to show.
-    const HttpServer::Pages pages{
-        {"/livez", [this] { return Verdict(live_, "stalled\n"); }},
-        {"/readyz", [this] { return Verdict(ready_, "not ready\n"); }}};
+    const auto probe = [this](const http::Request& request) {
+      if (request.path == "/livez") return Verdict(live_, "stalled\n");
+      if (request.path == "/readyz") return Verdict(ready_, "not ready\n");
+      return NotFound();
+    };
     ASSIGN_OR_RETURN(
-        probes_, Annotate("probe_listen",
-                          HttpServer::Start(settings.probe_listen, {}, pages)));
+        probes_,
+        Annotate("probe_listen", http::Server::Start({settings.probe_listen},
+                                                     http::Pages(probe))));
     spdlog::info("probes on {}", probes_->origin());
   }
   if (!settings.metrics_listen.empty()) {
-    ASSIGN_OR_RETURN(
-        metrics_,
-        Annotate("metrics_listen",
-                 HttpServer::Start(settings.metrics_listen,
-                                   rpc::ListenerTls(settings),
-                                   HttpServer::Pages{{"/metrics", Metrics}})));
+    ASSIGN_OR_RETURN(metrics_,
+                     Annotate("metrics_listen",
+                              http::Server::Start({settings.metrics_listen,
+                                                   rpc::ListenerTls(settings)},
+                                                  http::Pages(Metrics))));
     spdlog::info("metrics on {}", metrics_->origin());
   }
   return absl::OkStatus();

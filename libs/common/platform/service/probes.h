@@ -6,7 +6,7 @@
 #include <atomic>
 #include <memory>
 
-#include "libs/common/platform/service/http_server.h"
+#include "libs/common/platform/http/server.h"
 #include "libs/common/platform/settings/settings.h"
 
 namespace grpc {
@@ -32,8 +32,8 @@ class Probes {
   grpc::HealthCheckServiceInterface* health_ = nullptr;
   std::atomic<bool> ready_ = false;
   std::atomic<bool> live_ = true;
-  std::unique_ptr<HttpServer> probes_;
-  std::unique_ptr<HttpServer> metrics_;
+  std::unique_ptr<http::Server> probes_;
+  std::unique_ptr<http::Server> metrics_;
 };
 
 }  // namespace postern::service

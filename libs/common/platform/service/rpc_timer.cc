@@ -5,16 +5,15 @@
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/support/server_interceptor.h>
 
-#include <algorithm>
 #include <chrono>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "libs/common/platform/metrics/metrics.h"
+#include "libs/common/platform/rpc/rpc.h"
 
 namespace postern::service {
 namespace {
@@ -23,25 +22,17 @@ namespace gx = grpc::experimental;
 using Clock = std::chrono::steady_clock;
 using Method = google::protobuf::MethodDescriptor;
 
-// Callers choose the path, so it becomes a label only if a proto declares it.
-const Method* FindMethod(std::string path) {
-  if (!path.starts_with("/postern.")) return nullptr;
-  std::ranges::replace(path, '/', '.');
-  return google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
-      path.substr(1));
-}
-
-prometheus::Histogram& Series(const Method& method, grpc::StatusCode code) {
+prometheus::Histogram& Series(const Method& method, absl::StatusCode code) {
   static std::mutex mutex;
-  static std::map<std::pair<const Method*, int>, prometheus::Histogram*> known;
+  static std::map<std::pair<const Method*, absl::StatusCode>,
+                  prometheus::Histogram*>
+      known;
   const std::lock_guard lock(mutex);
   prometheus::Histogram*& series = known[{&method, code}];
   if (series == nullptr) {
     series = &metrics::Latency(
         "postern_rpc_duration_seconds", "How long RPCs took to answer.",
-        {{"method", method.name()},
-         {"code",
-          absl::StatusCodeToString(static_cast<absl::StatusCode>(code))}});
+        {{"method", method.name()}, {"code", absl::StatusCodeToString(code)}});
   }
   return *series;
 }
@@ -53,9 +44,7 @@ class Timer final : public gx::Interceptor {
   void Intercept(gx::InterceptorBatchMethods* batch) override {
     if (batch->QueryInterceptionHookPoint(
             gx::InterceptionHookPoints::PRE_SEND_STATUS)) {
-      const std::chrono::duration<double> taken = Clock::now() - began_;
-      Series(method_, batch->GetSendStatus().error_code())
-          .Observe(taken.count());
+      RecordRpc(method_, rpc::FromGrpc(batch->GetSendStatus()), began_);
     }
     batch->Proceed();
   }
@@ -68,12 +57,19 @@ class Timer final : public gx::Interceptor {
 class TimerFactory final : public gx::ServerInterceptorFactoryInterface {
  public:
   gx::Interceptor* CreateServerInterceptor(gx::ServerRpcInfo* call) override {
-    const Method* method = FindMethod(call->method());
+    // Callers choose the path, so it is a label only if a proto declares it.
+    const Method* method = rpc::MethodAt(call->method());
     return method == nullptr ? nullptr : new Timer(*method);
   }
 };
 
 }  // namespace
+
+void RecordRpc(const Method& method, const absl::Status& outcome,
+               Clock::time_point began) {
+  const std::chrono::duration<double> taken = Clock::now() - began;
+  Series(method, outcome.code()).Observe(taken.count());
+}
 
 void TimeRpcs(grpc::ServerBuilder& builder) {
   std::vector<std::unique_ptr<gx::ServerInterceptorFactoryInterface>> factories;

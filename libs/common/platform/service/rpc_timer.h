@@ -1,5 +1,10 @@
 #pragma once
 
+#include <absl/status/status.h>
+#include <google/protobuf/descriptor.h>
+
+#include <chrono>
+
 namespace grpc {
 class ServerBuilder;
 }
@@ -8,5 +13,10 @@ namespace postern::service {
 
 // Has the server record each of Postern's RPCs in postern_rpc_duration_seconds.
 void TimeRpcs(grpc::ServerBuilder& builder);
+
+// Records one there that has ended now, and did not pass through the server.
+void RecordRpc(const google::protobuf::MethodDescriptor& method,
+               const absl::Status& outcome,
+               std::chrono::steady_clock::time_point began);
 
 }  // namespace postern::service

@@ -26,10 +26,22 @@
 #include "libs/common/platform/status.h"
 
 namespace postern::service {
+
+// jemalloc reads this. Each of its arenas keeps what it has freed for some
+// seconds, and with the default of four for each core, a limit on memory could
+// be taken up once in each.
+extern "C" {
+const char* malloc_conf = "narenas:2";
+}
+
 namespace {
 
 constexpr int kFirstPort = 7451;
 constexpr int kMaxCallsInProgress = 1024;
+// gRPC reads a whole message before it checks the size or lets the key be
+// checked. Past this much in all, it ends calls at random until there is room.
+constexpr size_t kMaxReadingBytes = 96 << 20;
+constexpr int kHandshakeMilliseconds = 10'000;
 
 sigset_t StopSignals() {
   sigset_t signals;
@@ -59,8 +71,13 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
       address, rpc::ServerCredentials(rpc::ListenerTls(settings)), &port);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().SetMaxThreads(kMaxCallsInProgress));
+  builder.SetResourceQuota(grpc::ResourceQuota()
+                               .SetMaxThreads(kMaxCallsInProgress)
+                               .Resize(kMaxReadingBytes));
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
+                             kMaxCallsInProgress);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS,
+                             kHandshakeMilliseconds);
   // With the default of two, gRPC starts and ends a thread for most calls.
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 128);
   // Clients reconnect this often, which is how they find new replicas.

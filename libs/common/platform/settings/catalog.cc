@@ -191,6 +191,10 @@ std::span<const Setting> Catalog() {
        "every_thirty_minutes and hourly."},
       {"relay_batch", kRelay, NumberField{&S::relay_batch, 1, 10'000}, "500",
        "The most events in one claim."},
+      {"relay_http_listen", kRelay,
+       TextField{&S::relay_http_listen, ListenAddress}, "",
+       "The address at which the relay takes its own calls over HTTP. Empty "
+       "means none."},
       {"reclaim_after", kRelay | kUpkeep, DurationField{&S::reclaim_after},
        "30s", "The age at which another relay may take over a claim."},
       {"event_max_attempts", kRelay,
@@ -276,6 +280,13 @@ std::span<const Setting> Catalog() {
        "30d",
        "How long an accepted nonce is kept, 10m at least. Empty or off means "
        "for ever."},
+      {"retain_answers", kUpkeep,
+       RetentionField{
+           &S::retain_answers, absl::Hours(24),
+           "the time for which a repeated call gets its first answer"},
+       "1d",
+       "How long the answers to calls with an idempotency key are kept. Empty "
+       "or off means for ever."},
       {"retain_endpoints", kUpkeep, RetentionField{&S::retain_endpoints}, "30d",
        "How long a deleted endpoint is kept. Empty or off means for ever."},
       {"retain_keys", kUpkeep, RetentionField{&S::retain_keys}, "30d",

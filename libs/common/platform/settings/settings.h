@@ -47,6 +47,7 @@ struct Settings {
 
   std::string relay_cadence;
   int relay_batch = 0;
+  std::string relay_http_listen;
   absl::Duration reclaim_after;
   int event_max_attempts = 0;
   absl::Duration event_retry_delay;
@@ -80,6 +81,7 @@ struct Settings {
   absl::Duration retain_usage;
   absl::Duration retain_traffic;
   absl::Duration retain_nonces;
+  absl::Duration retain_answers;
   absl::Duration retain_endpoints;
   absl::Duration retain_keys;
   absl::Duration prune_time;  // Since midnight UTC.

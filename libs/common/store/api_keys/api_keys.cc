@@ -33,6 +33,7 @@ Key ToKey(const auto& row) {
   key.set_allocated_expires_at(
       NewTimestamp(row.expires_at.value_or(absl::InfiniteFuture())));
   key.set_portal(row.portal);
+  key.set_rate_limit(row.rate_limit);
   return key;
 }
 
@@ -59,15 +60,19 @@ absl::StatusOr<Key> Create(db::Transaction& tx, const Key& wanted) {
                                         .name = wanted.name(),
                                         .permissions = permissions,
                                         .portal = wanted.portal(),
+                                        .rate_limit = wanted.rate_limit(),
                                         .tenant = wanted.tenant()}));
   Key key = ToKey(rows[0]);
   key.set_secret(secret);
   return key;
 }
 
-absl::StatusOr<std::optional<Key>> FindByHash(db::Database& db,
-                                              std::string_view hash) {
-  return FirstOf(db.Query(sql::KeyFind{.hash = hash}));
+absl::StatusOr<std::map<std::string, Key>> FindByHashes(
+    db::Database& db, std::span<const std::string> hashes) {
+  ASSIGN_OR_RETURN(const auto rows, db.Query(sql::KeyFind{.hashes = hashes}));
+  std::map<std::string, Key> keys;
+  for (const auto& row : rows) keys.emplace(row.hash, ToKey(row));
+  return keys;
 }
 
 absl::StatusOr<std::optional<Key>> Read(db::Transaction& tx, int64_t id) {

@@ -3,7 +3,10 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,9 +23,9 @@ inline constexpr std::string_view kKeyPrefix = "key_";
 // `portal` of `wanted`. The result holds the only copy of its secret.
 absl::StatusOr<v1::Key> Create(db::Transaction& tx, const v1::Key& wanted);
 
-// The key that has this secret, unless it is revoked or has expired.
-absl::StatusOr<std::optional<v1::Key>> FindByHash(db::Database& db,
-                                                  std::string_view hash);
+// The working keys whose secrets have these hashes, by hash.
+absl::StatusOr<std::map<std::string, v1::Key>> FindByHashes(
+    db::Database& db, std::span<const std::string> hashes);
 
 absl::StatusOr<std::optional<v1::Key>> Read(db::Transaction& tx, int64_t id);
 

@@ -1,19 +1,15 @@
 #include "libs/common/store/api_keys/authorizer.h"
 
+#include <chrono>
 #include <memory>
-#include <optional>
 #include <utility>
-#include <vector>
 
 #include "libs/common/platform/crypto/hash.h"
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/status.h"
-#include "libs/common/store/api_keys/api_keys.h"
 
 namespace postern::api_keys {
 namespace {
-
-constexpr std::chrono::seconds kMemory(4);
 
 absl::StatusOr<access::Caller> AdmitService(std::string_view given,
                                             std::string_view token) {
@@ -33,53 +29,45 @@ const v1::Access* Authorizer::RuleFor(
                                           : nullptr;
 }
 
-absl::StatusOr<access::Caller> Authorizer::Authorize(
-    const grpc::ServerContextBase& context, const v1::Access* rule,
-    bool all_environments) {
-  if (rule == nullptr)
-    return absl::PermissionDeniedError(
-        "authorization: this call does not say who may make it");
-  ASSIGN_OR_RETURN(const rpc::Credential credential,
-                   rpc::CredentialOf(context));
-  const std::string_view secret = credential.secret;
-  if (rule->service() != v1::Access::SERVICE_UNSPECIFIED)
-    return AdmitService(secret, rule->service() == v1::Access::RELAY
-                                    ? settings_.relay_token
-                                    : settings_.sender_token);
-
-  ASSIGN_OR_RETURN(access::Caller key, Authenticate(secret));
-  const std::vector<std::string_view> tenants = rpc::MetadataOf(
-      context, {access::kTenantMetadata, access::kBinaryTenantMetadata});
-  if (credential.scheme == rpc::kNarrowed && tenants.empty())
-    return Invalid("{}: is required with the scheme Narrowed",
-                   access::kTenantMetadata);
-  return access::Admit(std::move(key), {.rule = *rule,
-                                        .tenants = tenants,
-                                        .all_environments = all_environments});
+Cache::Found Authorizer::Fulfilling(std::shared_ptr<Verdict> verdict) {
+  return [verdict = std::move(verdict)](const auto& caller) {
+    verdict->set_value(caller);
+  };
 }
 
-absl::StatusOr<access::Caller> Authorizer::Authenticate(
-    std::string_view secret) {
-  const std::string hash = crypto::Sha256(secret);
-  const Clock::time_point asked = Clock::now();
-  {
-    const std::lock_guard lock(mutex_);
-    if (asked - known_since_ > kMemory) {
-      known_.clear();
-      known_since_ = asked;
-    }
-    if (const auto found = known_.find(hash); found != known_.end())
-      return found->second;
-  }
+void Authorizer::Judge(const rpc::Metadata& metadata, const v1::Access* rule,
+                       bool all_environments, Cache::Found then) {
+  if (rule == nullptr)
+    return then(absl::PermissionDeniedError(
+        "authorization: this call does not say who may make it"));
+  const absl::StatusOr<rpc::Credential> credential =
+      rpc::CredentialOf(metadata);
+  if (!credential.ok()) return then(credential.status());
+  if (rule->service() != v1::Access::SERVICE_UNSPECIFIED)
+    return then(
+        AdmitService(credential->secret, rule->service() == v1::Access::RELAY
+                                             ? settings_.relay_token
+                                             : settings_.sender_token));
 
-  ASSIGN_OR_RETURN(std::optional<v1::Key> key, FindByHash(db_, hash));
-  if (!key)
-    return absl::UnauthenticatedError(
-        "authorization: the key is unknown or revoked, or has expired");
-  auto caller = std::make_shared<const v1::Key>(*std::move(key));
-  const std::lock_guard lock(mutex_);
-  if (asked >= known_since_) known_[hash] = caller;
-  return caller;
+  const access::Call call{
+      .rule = *rule,
+      .tenants = rpc::ValuesOf(
+          metadata, {access::kTenantMetadata, access::kBinaryTenantMetadata}),
+      .must_narrow = credential->scheme == rpc::kNarrowed,
+      .all_environments = all_environments};
+  keys_.Find(credential->secret,
+             [this, call, then = std::move(then)](const auto& key) {
+               then(Admit(key, call));
+             });
+}
+
+absl::StatusOr<access::Caller> Authorizer::Admit(
+    const absl::StatusOr<access::Caller>& key, const access::Call& call) {
+  RETURN_IF_ERROR(key.status());
+  const auto uptime = std::chrono::steady_clock::now().time_since_epoch();
+  RETURN_IF_ERROR(
+      rate_limits_.Count(**key, absl::UnixEpoch() + absl::FromChrono(uptime)));
+  return access::Admit(*key, call);
 }
 
 }  // namespace postern::api_keys

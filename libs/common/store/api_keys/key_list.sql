@@ -1,7 +1,8 @@
 -- An empty @tenant means any. The tenant's branch is one range, cut short afterwards, which only
 -- api_keys_of_tenant can serve.
 -- returns: id bigint, name text, environment text, tenant text, permissions text[],
---   created_at timestamptz, revoked_at timestamptz?, expires_at timestamptz?, portal boolean
+--   created_at timestamptz, revoked_at timestamptz?, expires_at timestamptz?, portal boolean,
+--   rate_limit integer
 (SELECT {{api_keys/columns}} FROM api_keys
  WHERE @tenant::text = '' AND environment = @environment::text AND portal = false
    AND (created_at, id) > (@after_time::timestamptz, @after_id::bigint)

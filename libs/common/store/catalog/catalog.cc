@@ -3,17 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <set>
+#include <utility>
 
 #include "libs/common/domain/events/types.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/catalog/sql.h"
 
 namespace postern::catalog {
-namespace {
-
-constexpr int kMostTypes = 2'000;
-
-}  // namespace
 
 absl::StatusOr<std::vector<v1::EventType>> ListTypes(db::Transaction& tx,
                                                      const TypeQuery& query) {
@@ -51,9 +47,11 @@ absl::Status WriteType(db::Transaction& tx, std::string_view environment,
                                 .redact = type.redact()}));
   ASSIGN_OR_RETURN(const int64_t count,
                    tx.QueryValue(sql::TypeCount{.environment = environment}));
-  if (count <= kMostTypes) return absl::OkStatus();
+  if (std::cmp_less_equal(count, events::kMostCatalogued))
+    return absl::OkStatus();
   return absl::FailedPreconditionError(
-      fmt::format("name: the catalogue has {} types, and is full", kMostTypes));
+      fmt::format("name: the catalogue has {} types, and is full",
+                  events::kMostCatalogued));
 }
 
 absl::StatusOr<bool> DeleteType(db::Transaction& tx,

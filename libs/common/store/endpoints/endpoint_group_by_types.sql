@@ -1,6 +1,6 @@
 -- An environment's endpoints, in groups that subscribe alike, with the ids of each group's oldest.
 -- returns: types text[], customer_types_only boolean, count bigint, oldest text[]
-SELECT types, customer_types_only, count(*),
+SELECT {{endpoints/types}} AS types, customer_types_only, count(*),
        (array_agg(id::text ORDER BY created_at, id))[:@oldest::bigint] AS oldest
 FROM endpoints WHERE environment = @environment::text AND {{endpoints/receives}}
-GROUP BY types, customer_types_only ORDER BY min(created_at)
+GROUP BY 1, customer_types_only ORDER BY min(created_at)

@@ -1,5 +1,6 @@
 -- The row stays until it is pruned, since a fan-out that is under way may still name it.
 UPDATE endpoints SET deleted_at = coalesce(deleted_at, now()), updated_at = now(), url = '', secrets = '',
                      description = '', types = '{}', wire_profile = '', audit_format = 0,
-                     external_id = NULL, labels = '{}', filters = '', options = '', features = '{}'
+                     external_id = NULL, labels = '{}', filters = '', options = '', features = '{}',
+                     channels = '{}', channel_types = NULL
 WHERE id = ANY (@ids::bigint[])

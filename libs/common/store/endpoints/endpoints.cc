@@ -52,6 +52,7 @@ Endpoint ToEndpoint(const sql::EndpointRead::Row& row) {
   endpoint.set_description(std::string(row.description));
   endpoint.set_external_id(std::string(row.external_id));
   endpoint.mutable_types()->Add(row.types.begin(), row.types.end());
+  endpoint.mutable_channels()->Add(row.channels.begin(), row.channels.end());
   for (const std::string& label : row.labels) {
     const size_t equals = label.find('=');
     (*endpoint.mutable_labels())[label.substr(0, equals)] =
@@ -89,6 +90,8 @@ absl::StatusOr<std::optional<Record>> Read(db::Transaction& tx,
                 .stored_features = row.features,
                 .state = queue::ToState(row, defaults)};
   *record.endpoint.mutable_health() = ShowHealth(record.state);
+  if (row.tenant_rate_clock && !kinds::Of(row.kind).pulled)
+    record.state.tenant_rate_clock = *row.tenant_rate_clock;
   if (row.held_at) record.hold = {std::string(row.hold_scope), *row.held_at};
   return record;
 }
@@ -104,6 +107,7 @@ absl::Status Write(db::Transaction& tx, const Record& record) {
 
   RETURN_IF_ERROR(tx.Execute(sql::EndpointWrite{
       .audit_format = endpoint.audit_format(),
+      .channels = endpoint.channels(),
       .customer_types_only = endpoint.customer_types_only(),
       .description = endpoint.description(),
       .environment = endpoint.environment(),

@@ -35,7 +35,8 @@ absl::StatusOr<events::Subscriptions> LoadSubscriptions(
                        .bare_payload = profile.bare_payload(),
                        .event_id_as_id = profile.event_id_as_id(),
                        .only_types = std::move(only_types),
-                       .filters = events::DecodeFilters(row.filters)});
+                       .filters = events::DecodeFilters(row.filters),
+                       .channels = std::move(row.channels)});
   }
   return subscriptions;
 }
@@ -53,7 +54,8 @@ absl::StatusOr<events::Subscription> SubscriptionOf(db::Transaction& tx,
       .bare_payload = endpoint.wire_profile().bare_payload(),
       .event_id_as_id = endpoint.wire_profile().event_id_as_id(),
       .only_types = std::move(only_types),
-      .filters = events::DecodeFilters(events::EncodeFilters(endpoint))};
+      .filters = events::DecodeFilters(events::EncodeFilters(endpoint)),
+      .channels = {endpoint.channels().begin(), endpoint.channels().end()}};
 }
 
 absl::StatusOr<std::vector<Subscribers>> GroupSubscribers(

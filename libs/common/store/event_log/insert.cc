@@ -66,7 +66,8 @@ absl::StatusOr<Results> Insert(db::Transaction& tx,
                .deliver_at = event.deliver_at.value_or(absl::InfiniteFuture()),
                .expires_at = event.expires_at.value_or(absl::InfiniteFuture()),
                .pointers = RedactAsJson(event),
-               .traceparent = event.traceparent});
+               .traceparent = event.traceparent,
+               .channels = absl::StrJoin(event.channels, ",")});
   }
   ASSIGN_OR_RETURN(const auto rows,
                    tx.Query(sql::EventInsert{.events = batch}));

@@ -27,7 +27,8 @@ StoredEvent ToEvent(const sql::EventRead::Row& row) {
        .type = std::string(row.type),
        .expires_at = row.expires_at.value_or(absl::InfiniteFuture()),
        .payload_bytes = row.payload_bytes,
-       .redacted = row.redacted}};
+       .redacted = row.redacted,
+       .channels = row.channels}};
   v1::Event::State_Parse(std::string(row.state), &event.state);
   event.deliver_at = row.deliver_at.value_or(absl::InfinitePast());
   event.blanked = row.blanked;
@@ -92,6 +93,7 @@ absl::StatusOr<std::optional<v1::Event>> Show(db::Transaction& tx,
   event.set_allocated_deliver_at(NewTimestamp(stored.deliver_at));
   event.set_allocated_expires_at(NewTimestamp(stored.expires_at));
   event.set_ordering_key(stored.ordering_key);
+  event.mutable_channels()->Add(stored.channels.begin(), stored.channels.end());
   event.set_blanked(stored.blanked);
   event.set_idempotency_key(std::string(content.idempotency_key));
   event.set_traceparent(std::string(content.traceparent));

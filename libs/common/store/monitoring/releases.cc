@@ -8,6 +8,7 @@
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "libs/common/store/monitoring/sql.h"
 #include "libs/common/store/queue/measure.h"
+#include "libs/common/store/tenants/tenants.h"
 
 namespace postern::monitoring {
 namespace {
@@ -32,11 +33,12 @@ absl::StatusOr<std::vector<std::string>> DescribeRollback(db::Transaction& tx) {
                    endpoints::CountFeatures(tx, kMostCounted));
   ASSIGN_OR_RETURN(const auto used, audit_log::FindFeaturesUsed(tx));
   ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
+  ASSIGN_OR_RETURN(const bool limited, tenants::AnyLimited(tx));
   std::vector<std::string> sentences;
   for (const auto& [name, count] : features) {
     if (const kinds::Feature* feature = kinds::FindFeature(name))
-      sentences.push_back(fmt::format(
-          "Deliveries to {} would wait ({} in use).", feature->noun, count));
+      sentences.push_back(fmt::format("Deliveries to {} {} ({} in use).",
+                                      feature->noun, feature->loss, count));
   }
   if (used.sql_entries)
     sentences.emplace_back(
@@ -47,6 +49,7 @@ absl::StatusOr<std::vector<std::string>> DescribeRollback(db::Transaction& tx) {
         "Archived audit chains would read as broken, so do not roll back.");
   if (queue.any_critical)
     sentences.emplace_back("Critical endpoints would raise no alarm.");
+  if (limited) sentences.emplace_back("Tenants' rate limits would not apply.");
   return sentences;
 }
 

@@ -4,6 +4,7 @@
 #include <absl/time/time.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "libs/common/domain/policy/policy.h"
@@ -25,8 +26,18 @@ constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 
 }  // namespace
 
-absl::StatusOr<Claim> Claimer::Take(int limit,
-                                    const policy::Tenants& yielding) {
+Claim Claim::Extract(const std::string& tenant_key) {
+  Claim part{.token = token};
+  auto theirs = by_tenant.extract(tenant_key);
+  if (theirs.empty()) return part;
+  part.events = theirs.mapped();
+  part.by_tenant.insert(std::move(theirs));
+  const std::set moved(part.events.begin(), part.events.end());
+  std::erase_if(events, [&](const EventId& id) { return moved.contains(id); });
+  return part;
+}
+
+absl::StatusOr<Claim> Claimer::Take(int limit, const Restraint& restraint) {
   const std::lock_guard lock(taking_);
   if (found_none_) {
     ASSIGN_OR_RETURN(const auto peeked, db_.Poll<sql::OutboxPeek>());
@@ -34,7 +45,7 @@ absl::StatusOr<Claim> Claimer::Take(int limit,
   }
   // If a database crash undoes a claim, the claim has merely ended early.
   return db_.Transact(
-      [&](db::Transaction& tx) { return TakeIn(tx, limit, yielding); },
+      [&](db::Transaction& tx) { return TakeIn(tx, limit, restraint); },
       {.durable = false});
 }
 
@@ -53,9 +64,10 @@ absl::Status Claimer::MakeDue(db::Transaction& tx, int limit) {
 }
 
 absl::StatusOr<Claim> Claimer::TakeIn(db::Transaction& tx, int limit,
-                                      const policy::Tenants& yielding) {
+                                      const Restraint& restraint) {
   // The oldest are likely those of a tenant that yields.
-  RETURN_IF_ERROR(MakeDue(tx, yielding.empty() ? kMostDueAtOnce : kMinShare));
+  RETURN_IF_ERROR(
+      MakeDue(tx, restraint.yielding.empty() ? kMostDueAtOnce : kMinShare));
   Claim claim{.token = RandomId()};
   std::string after;
   // If there is nothing after the last tenant, it starts again from the first.
@@ -67,8 +79,9 @@ absl::StatusOr<Claim> Claimer::TakeIn(db::Transaction& tx, int limit,
                                   .limit = limit,
                                   .min_share = kMinShare,
                                   .reclaim_after = settings_.reclaim_after,
+                                  .skipped = restraint.skipped,
                                   .token = claim.token,
-                                  .yielding = yielding}));
+                                  .yielding = restraint.yielding}));
     for (const auto& row : rows) {
       claim.events.push_back(row.event_id);
       std::vector<EventId>& of_tenant =

@@ -26,8 +26,20 @@ struct Claim {
   std::vector<EventId> events;
   // The same events, by tenant key.
   std::map<std::string, std::vector<EventId>> by_tenant;
-  // False if there was surely nothing else to claim, but of tenants that yield.
+  // False if there was surely nothing else to claim, but of tenants under
+  // restraint.
   bool more = false;
+
+  // Moves one tenant's events into a claim of their own.
+  Claim Extract(const std::string& tenant_key);
+};
+
+// The tenants that do not get their full share of a claim.
+struct Restraint {
+  // These get a few events.
+  policy::Tenants yielding;
+  // These get none.
+  policy::Tenants skipped;
 };
 
 // The relay's view of the outbox. Thread-safe; the arguments must outlive it.
@@ -37,8 +49,8 @@ class Claimer {
       : db_(db), settings_(settings) {}
 
   // Claims up to `limit` events. It goes round the tenants, from one call to
-  // the next, and takes only a few events of those that are `yielding`.
-  absl::StatusOr<Claim> Take(int limit, const policy::Tenants& yielding);
+  // the next.
+  absl::StatusOr<Claim> Take(int limit, const Restraint& restraint);
 
   // Gives back whatever the claim still holds, and counts no attempt.
   absl::Status Release(const Claim& claim);
@@ -54,7 +66,7 @@ class Claimer {
  private:
   absl::Status MakeDue(db::Transaction& tx, int limit);
   absl::StatusOr<Claim> TakeIn(db::Transaction& tx, int limit,
-                               const policy::Tenants& yielding);
+                               const Restraint& restraint);
 
   db::Database& db_;
   const settings::Settings& settings_;

@@ -26,7 +26,8 @@ absl::StatusOr<std::vector<events::Matched>> ReadClaim(
          .expires_at = row.expires_at.value_or(absl::InfiniteFuture()),
          .payload_bytes = row.payload_bytes,
          .redacted = row.redacted,
-         .position = row.position}};
+         .position = row.position,
+         .channels = row.channels}};
   });
 
   const OrderingGroups groups(claimed);

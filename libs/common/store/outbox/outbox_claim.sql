@@ -1,6 +1,6 @@
 -- Claims an even share of the batch for each tenant, oldest events first. It hops from tenant to
 -- tenant in the index, and only as far as it must, so one tenant's backlog costs the others
--- nothing. The tenants in @yielding get only @min_share.
+-- nothing. The tenants in @yielding get only @min_share, and those in @skipped nothing.
 -- returns: event_id uuid, tenant_key text, share bigint
 WITH RECURSIVE hops(tenant_key) AS (
   SELECT @after_tenant::text COLLATE "C"
@@ -20,7 +20,9 @@ WITH RECURSIVE hops(tenant_key) AS (
       WHERE due_at IS NULL AND NOT parked AND tenant_key = tenant.tenant_key
         AND (claimed_at IS NULL OR claimed_at < now() - @reclaim_after::interval)
       ORDER BY position
-      LIMIT CASE WHEN tenant.tenant_key = ANY (@yielding::text[]) THEN @min_share ELSE (SELECT size FROM share) END
+      LIMIT CASE WHEN tenant.tenant_key = ANY (@skipped::text[]) THEN 0
+                 WHEN tenant.tenant_key = ANY (@yielding::text[]) THEN @min_share
+                 ELSE (SELECT size FROM share) END
       FOR UPDATE SKIP LOCKED) free
     LIMIT @limit))
   RETURNING event_id, tenant_key, position

@@ -25,7 +25,8 @@ Candidate ToCandidate(const sql::StatePick::Row& row) {
   Candidate candidate{.id = row.id,
                       .tenant_key = std::string(row.tenant_key),
                       .sealed_secrets = row.secrets,
-                      .moved_at = row.moved_at};
+                      .moved_at = row.moved_at,
+                      .tenant_is_limited = row.limited};
   v1::Endpoint& endpoint = candidate.endpoint;
   endpoint.set_environment(std::string(EnvironmentOf(row.tenant_key)));
   endpoint.set_url(std::string(row.url));

@@ -34,6 +34,7 @@ struct Candidate {
   std::string sealed_secrets;
   // If its state has another once it is locked, the URL is out of date.
   absl::Time moved_at;
+  bool tenant_is_limited = false;
 };
 
 // Whether any endpoint may have something for a sender. It is cheap enough to

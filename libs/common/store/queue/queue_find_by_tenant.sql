@@ -13,22 +13,22 @@ WITH RECURSIVE hops(tenant_hash) AS (
      WHERE stage = 'ready' AND endpoint_id = @endpoint_id AND tenant_hash IS NOT NULL
      ORDER BY tenant_hash LIMIT 1))
   FROM hops
-), tenants AS (
+), owners AS (
   SELECT tenant_hash FROM hops WHERE tenant_hash IS NOT NULL OFFSET 1 LIMIT 64
 ), bounds AS (
-  SELECT (SELECT count(*) FROM tenants) AS tenants,
-         (SELECT count(*) FROM tenants WHERE tenant_hash <> ALL (@skipped::bigint[])) AS sharers,
+  SELECT (SELECT count(*) FROM owners) AS owners,
+         (SELECT count(*) FROM owners WHERE tenant_hash <> ALL (@skipped::bigint[])) AS sharers,
          (SELECT sequence FROM queue
           WHERE stage = 'ready' AND endpoint_id = @endpoint_id AND sequence >= @head::bigint
           ORDER BY sequence OFFSET @front::bigint LIMIT 1) AS first
 )
 SELECT entry.sequence, entry.payload_bytes
-FROM bounds, tenants, LATERAL (
+FROM bounds, owners, LATERAL (
   -- Only queue_by_tenant has this order, so the planner cannot walk the primary key instead.
   SELECT sequence, payload_bytes FROM queue
-  WHERE stage = 'ready' AND endpoint_id = @endpoint_id AND tenant_hash <= tenants.tenant_hash
-    AND (tenant_hash, sequence) >= (tenants.tenant_hash, bounds.first)
+  WHERE stage = 'ready' AND endpoint_id = @endpoint_id AND tenant_hash <= owners.tenant_hash
+    AND (tenant_hash, sequence) >= (owners.tenant_hash, bounds.first)
   ORDER BY tenant_hash, sequence LIMIT @limit::bigint / greatest(bounds.sharers, 1) + 1) entry
-WHERE bounds.tenants > 1 AND tenants.tenant_hash <> ALL (@skipped)
-ORDER BY row_number() OVER (PARTITION BY tenants.tenant_hash ORDER BY entry.sequence), random()
+WHERE bounds.owners > 1 AND owners.tenant_hash <> ALL (@skipped)
+ORDER BY row_number() OVER (PARTITION BY owners.tenant_hash ORDER BY entry.sequence), random()
 LIMIT @limit

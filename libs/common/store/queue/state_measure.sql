@@ -3,7 +3,7 @@
 -- An endpoint that is at its own limits is runnable for a moment between leases, and its whole
 -- backlog must not count as ready then. So it is taken to be at its limits while half of its window
 -- is in use. One with a policy may have a rate limit, so it also is for a second after it could
--- have run.
+-- have run. The same goes for its tenant's rate limit.
 -- returns: total bigint, ready bigint, in_flight bigint, backing_off bigint, oldest timestamptz?
 SELECT sum(owed)::bigint AS total, (sum(ready) FILTER (WHERE waits_for_us))::bigint AS ready,
        sum(in_flight) AS in_flight,
@@ -17,6 +17,8 @@ FROM lanes,
                   OR {{holds/is_held: tenant_key}} AS stopped OFFSET 0) endpoint,
   LATERAL (SELECT NOT stopped AND 2 * in_flight < allowance
                   AND run_at <= now() - CASE policy WHEN '' THEN interval '0' ELSE '1 second' END
+                  AND ({{queue/is_for_senders}}
+                       AND {{tenants/rate_clock: lanes.tenant_key}} > now() - interval '1 second') IS NOT TRUE
                   AS waits_for_us) pace
 WHERE owed > 0 AND @scope::text = ANY ({{holds/scopes_of: tenant_key}})
   AND @endpoint_id::bigint IN (0, endpoint_id)

@@ -5,6 +5,7 @@
 #include <array>
 #include <ranges>
 
+#include "libs/common/store/answers/keeper.h"
 #include "libs/common/store/api_keys/api_keys.h"
 #include "libs/common/store/deliveries/deliveries.h"
 #include "libs/common/store/endpoints/endpoints.h"
@@ -26,6 +27,7 @@ std::span<const RetainedTable> RetainedTables() {
       {"nonces", &settings::Settings::retain_nonces, nonces::Prune},
       {"endpoints", &settings::Settings::retain_endpoints, endpoints::Prune},
       {"keys", &settings::Settings::retain_keys, api_keys::Prune},
+      {"answers", &settings::Settings::retain_answers, answers::Prune},
   });
   return kTables;
 }

@@ -1,1 +1,1 @@
-postern_test(json DEPS postern_json)
+postern_test(json DEPS postern_json postern_messages)

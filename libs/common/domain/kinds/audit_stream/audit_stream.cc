@@ -65,6 +65,7 @@ absl::Status Configure(const Draft& draft) {
       kKind,
       {{"types", !endpoint.types().empty() || endpoint.customer_types_only()},
        {"filters", !endpoint.filters().empty()},
+       {"channels", !endpoint.channels().empty()},
        {"policy.max_attempts", policy.has_max_attempts()},
        {"policy.retry_delays", !policy.retry_delays().empty()},
        {"policy.give_up_after", policy.has_give_up_after()}});

@@ -62,6 +62,7 @@ constinit const Kind kKind{
     .audience = Audience::kCustomers,
     .signs = true,
     .keeps_responses = true,
+    .features = kEventFeatures,
     .configure = Configure,
     .make_renderer = MakeJsonRenderer,
     .interpret = Interpret,

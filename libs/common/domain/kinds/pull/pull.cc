@@ -35,6 +35,7 @@ constinit const Kind kKind{
     .noun = "a pull endpoint",
     .audience = Audience::kHost,
     .pulled = true,
+    .features = kEventFeatures,
     .configure = Configure,
     .adjust_defaults = AdjustDefaults,
 };

@@ -1,0 +1,2 @@
+UPDATE answers SET applied = true, answer = @answer::bytea, tenant_key = @tenant_key::text
+WHERE identity = @identity::bytea AND token = @token::bigint

@@ -1,0 +1,2 @@
+-- returns: defaults bytea
+SELECT defaults FROM endpoint_defaults WHERE environment = @environment::text

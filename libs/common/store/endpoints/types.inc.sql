@@ -1,0 +1,2 @@
+-- An endpoint's patterns. One that has channels keeps them where the first release does not look.
+coalesce(channel_types, types)

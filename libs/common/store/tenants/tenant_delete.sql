@@ -1,0 +1,2 @@
+-- returns: rate_limit integer
+DELETE FROM tenants WHERE tenant_key = @tenant_key::text RETURNING rate_limit

@@ -1,0 +1,3 @@
+UPDATE tenants SET name = @name::text, contact_email = @contact_email::text, metadata = @metadata::bytea,
+                   rate_limit = @rate_limit::bigint, updated_at = now()
+WHERE tenant_key = @tenant_key::text

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "libs/common/platform/db/database.h"
+#include "postern/v1/tenant.pb.h"
+
+// The tenants that are registered.
+
+namespace postern::tenants {
+
+absl::StatusOr<std::optional<v1::Tenant>> Read(db::Transaction& tx,
+                                               std::string_view tenant_key);
+
+// The next `limit` of an environment's, by id.
+absl::StatusOr<std::vector<v1::Tenant>> List(db::Transaction& tx,
+                                             std::string_view environment,
+                                             std::string_view after, int limit);
+
+// Registers a tenant unless it is, and keeps others from changing it. Returns
+// whether it is new.
+absl::StatusOr<bool> Lock(db::Transaction& tx, std::string_view tenant_key);
+
+// Replaces a registration that is locked.
+absl::Status Write(db::Transaction& tx, std::string_view tenant_key,
+                   const v1::Tenant& tenant);
+
+// Returns whether there was such a registration.
+absl::StatusOr<bool> Delete(db::Transaction& tx, std::string_view tenant_key);
+
+absl::StatusOr<bool> AnyLimited(db::Transaction& tx);
+
+}  // namespace postern::tenants
