@@ -31,6 +31,10 @@ constexpr absl::Duration kLongestRest = absl::Milliseconds(40);
 // With this, a tenant that yields has about 150 events a second relayed.
 constexpr absl::Duration kYieldingRest = absl::Milliseconds(100);
 
+// No fan-out takes more wide events than this, and it locks the ordering groups
+// of all that it is given.
+constexpr size_t kMostWide = 10;
+
 // With this many, the fault is likely the database's and no tenant's.
 constexpr int kMostStuckInBatch = 3;
 
@@ -65,23 +69,25 @@ absl::StatusOr<loop::Progress> Relay::Step(Wide wide) {
 
 absl::StatusOr<loop::Progress> Relay::StepWide() {
   std::unique_lock lock(mutex_);
-  if (wide_.empty()) return loop::Progress::kIdle;
-  const outbox::Claim claim = wide_.front();
-  const bool yields = yielding_.contains(claim.by_tenant.begin()->first);
-  lock.unlock();
-
-  absl::Status status;
-  if (yields) {
+  if (wide_.empty() || wide_must_wait_) return loop::Progress::kIdle;
+  const auto next =
+      std::ranges::find_if(wide_, [&](const outbox::Claim& claim) {
+        return !yielding_.contains(claim.by_tenant.begin()->first);
+      });
+  if (next == wide_.end()) {
+    lock.unlock();
     absl::SleepFor(kYieldingRest);
     // An empty claim asks who yields now.
-    status = FanOut({}, Wide::kInTurn).status();
-  } else {
-    v1::RunPassResponse tally;
-    status = RelayClaim(claim, Wide::kInTurn, tally).status();
+    RETURN_IF_ERROR(FanOut({}, Wide::kInTurn).status());
+    return loop::Progress::kMore;
   }
+  lock.unlock();
+
+  const std::lock_guard turn(wide_turn_);
+  v1::RunPassResponse tally;
+  const absl::Status status = RelayClaim(*next, Wide::kInTurn, tally).status();
   lock.lock();
-  wide_.pop_front();
-  if (yields) wide_.push_back(claim);
+  wide_.erase(next);
   RETURN_IF_ERROR(status);
   return loop::Progress::kMore;
 }
@@ -128,8 +134,17 @@ absl::StatusOr<loop::Progress> Relay::RelayClaim(outbox::Claim claim, Wide wide,
   if (claim.events.empty()) return loop::Progress::kMore;
 
   absl::StatusOr<loop::Progress> progress = Dispatch(claim, wide, tally);
-  if (absl::IsAborted(progress.status()))
-    progress = DispatchApart(claim, tally);
+  if (absl::IsAborted(progress.status())) {
+    // The lock may be one that a wide fan-out holds, which is no tenant's
+    // fault.
+    std::unique_lock turn(wide_turn_, std::defer_lock);
+    if (wide == Wide::kSetAside) {
+      wide_must_wait_ = true;
+      turn.lock();
+      wide_must_wait_ = false;
+    }
+    progress = DispatchApart(claim, wide, tally);
+  }
   // If this fails too, the claim runs out by itself.
   if (!progress.ok()) outbox_.Release(claim).IgnoreError();
   return progress;
@@ -138,12 +153,14 @@ absl::StatusOr<loop::Progress> Relay::RelayClaim(outbox::Claim claim, Wide wide,
 // Dispatches a claim one tenant at a time, after the whole batch met a lock or
 // timed out. One tenant may be the cause, and only its events are postponed.
 absl::StatusOr<loop::Progress> Relay::DispatchApart(
-    const outbox::Claim& claim, v1::RunPassResponse& tally) {
+    const outbox::Claim& claim, Wide wide, v1::RunPassResponse& tally) {
   absl::Status first_fault;
   int faults = 0;
   for (const auto& [tenant, events] : claim.by_tenant) {
-    const outbox::Claim part{.token = claim.token, .events = events};
-    const absl::Status status = Dispatch(part, Wide::kInTurn, tally).status();
+    const outbox::Claim part{.token = claim.token,
+                             .events = events,
+                             .by_tenant = {{tenant, events}}};
+    const absl::Status status = Dispatch(part, wide, tally).status();
     if (status.ok()) continue;
     first_fault.Update(Annotate(Printable(tenant), status));
     if (!absl::IsAborted(status)) break;
@@ -208,7 +225,7 @@ absl::StatusOr<loop::Progress> Relay::Dispatch(outbox::Claim claim, Wide wide,
   if (all_done)
     return claim.more ? loop::Progress::kMore : loop::Progress::kDone;
   for (const std::string& tenant : response.wide_tenants()) {
-    outbox::Claim part = claim.Extract(tenant);
+    outbox::Claim part = claim.Extract(tenant, kMostWide);
     const std::lock_guard lock(mutex_);
     if (!part.events.empty()) wide_.push_back(std::move(part));
   }

@@ -2,9 +2,10 @@
 
 #include <absl/status/statusor.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <map>
 #include <mutex>
 #include <string>
@@ -54,6 +55,7 @@ class Relay {
   absl::StatusOr<loop::Progress> Dispatch(outbox::Claim claim, Wide wide,
                                           v1::RunPassResponse& tally);
   absl::StatusOr<loop::Progress> DispatchApart(const outbox::Claim& claim,
+                                               Wide wide,
                                                v1::RunPassResponse& tally);
   absl::Status PostponeStuck(outbox::Claim& claim);
   outbox::Restraint Restraint();
@@ -76,8 +78,12 @@ class Relay {
   std::map<std::string, Stuck> stuck_;
   // As the dispatcher last named them.
   policy::Tenants yielding_;
-  // Each is one tenant's. The first stays here while it is being relayed.
-  std::deque<outbox::Claim> wide_;
+  // Each is one tenant's. It stays here while it is being relayed.
+  std::list<outbox::Claim> wide_;
+
+  // StepWide holds this while it relays, and lets a step that waits for it in.
+  std::mutex wide_turn_;
+  std::atomic<bool> wide_must_wait_ = false;
 };
 
 // Logs the backlog, as a warning if it is large or old.

@@ -1,6 +1,7 @@
 // One tenant's locks, faults and floods, beside a quiet tenant. The benchmark has the timings.
 
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { duration, test, until } from "../harness/index.js";
 import {
@@ -230,6 +231,23 @@ test("other tenants' events are relayed while a wide one is being fanned out", a
   await quiet.received(5);
   await stall.end();
   assert.deepEqual((await wide[0].take(30)).map(numberOf), range(30));
+});
+
+test("a tenant whose fan-out waits for a wide one is not put off for it", async (t) => {
+  const site = await alone(t, { settings: PATIENT });
+  const wide = await Promise.all(range(201).map(() => inbox(site, { tenant: "wide" })));
+  const all = await inbox(site, { all_tenants: true });
+  const stall = await stallFanOut(site, wide[0]);
+  await site.emit({ tenant: "wide" });
+  await until(stall.began);
+
+  const id = await site.emit({ tenant: "quiet" });
+  // This is long enough for the batch to meet the lock twice.
+  await sleep(1200);
+  assert.equal((await site.api.getEvent({ id })).state, "WAITING");
+  await stall.end();
+  await all.take(2);
+  assert.doesNotMatch(site.postern.replicas.relay[0].log, /quiet/);
 });
 
 test("a listener of all tenants gets a quiet one's events from behind a flood", async (t) => {

@@ -15,6 +15,9 @@ constexpr int64_t kLead = 1'000;
 // round of leasing and reporting takes on a full machine.
 constexpr absl::Duration kHold = absl::Seconds(1);
 constexpr absl::Duration kLongestGap = absl::Seconds(2);
+// A burst is remembered this long, so that short ones cannot spend all the
+// credit.
+constexpr absl::Duration kMemory = absl::Seconds(30);
 // Each second of yielding takes this many to earn.
 constexpr int kPrice = 5;
 
@@ -33,9 +36,9 @@ void RightOfWay::OnClaimed(const std::string& tenant, int events,
                            absl::Time now) {
   if (events < kBulkClaim) return;
   const std::lock_guard lock(mutex_);
-  Run& run = runs_[tenant];
-  run.claimed += events;
-  Consider(run, now);
+  const auto [run, fresh] = runs_.try_emplace(tenant);
+  run->second.last_seen = now;
+  if (fresh) Consider(run->second, now);
 }
 
 void RightOfWay::Consider(Run& run, absl::Time now) {
@@ -43,15 +46,17 @@ void RightOfWay::Consider(Run& run, absl::Time now) {
   const auto leads = [&](const auto& other) {
     return other.second.served >= run.served + kLead;
   };
-  if (std::max(run.claimed, run.served) <= kLargestBurst &&
-      std::ranges::any_of(runs_, leads) && Afford(now + kHold, now))
+  if (run.served <= kLargestBurst && std::ranges::any_of(runs_, leads) &&
+      Afford(now + kHold, now))
     run.ahead_until = now + kHold;
 }
 
 Tenants RightOfWay::Yielding(absl::Time now) {
   const std::lock_guard lock(mutex_);
   std::erase_if(runs_, [&](const auto& item) {
-    return item.second.last_seen + kLongestGap < now;
+    const Run& run = item.second;
+    return std::max(run.last_seen + kLongestGap, run.ahead_until + kMemory) <
+           now;
   });
   int64_t burst = -1;
   for (const auto& [tenant, run] : runs_) {

@@ -28,7 +28,8 @@ class RightOfWay {
   // Tells it of a lease to a tenant that is behind.
   void OnLeased(const std::string& tenant, int deliveries, absl::Time now);
 
-  // Tells it of a tenant's part in a claim, where a burst shows first.
+  // Tells it of a tenant's part in a claim, where a burst shows first. That
+  // puts it ahead only once, until its leases show that it is behind.
   void OnClaimed(const std::string& tenant, int events, absl::Time now);
 
   // The tenants that should get no more than a trickle now.
@@ -37,7 +38,6 @@ class RightOfWay {
  private:
   // A stretch of time in which a tenant has been behind.
   struct Run {
-    int64_t claimed = 0;
     int64_t served = 0;
     absl::Time last_seen;
     absl::Time ahead_until = absl::InfinitePast();

@@ -26,10 +26,11 @@ constexpr absl::Duration kLongestRetry = absl::Minutes(5);
 
 }  // namespace
 
-Claim Claim::Extract(const std::string& tenant_key) {
+Claim Claim::Extract(const std::string& tenant_key, size_t most) {
   Claim part{.token = token};
   auto theirs = by_tenant.extract(tenant_key);
   if (theirs.empty()) return part;
+  theirs.mapped().resize(std::min(most, theirs.mapped().size()));
   part.events = theirs.mapped();
   part.by_tenant.insert(std::move(theirs));
   const std::set moved(part.events.begin(), part.events.end());

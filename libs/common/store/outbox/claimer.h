@@ -30,8 +30,9 @@ struct Claim {
   // restraint.
   bool more = false;
 
-  // Moves one tenant's events into a claim of their own.
-  Claim Extract(const std::string& tenant_key);
+  // Moves the first `most` of one tenant's events into a claim of their own.
+  // The tenant leaves `by_tenant`.
+  Claim Extract(const std::string& tenant_key, size_t most = SIZE_MAX);
 };
 
 // The tenants that do not get their full share of a claim.

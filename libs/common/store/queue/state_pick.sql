@@ -1,9 +1,9 @@
 -- Picks the endpoints for a lease, and locks nothing. It hops from tenant to tenant until their
--- runnable endpoints could fill @requests, counting at most @share for each tenant. A tenant's
+-- runnable endpoints could fill @requests, counting at most @share for each tenant, or one if it has a
+-- rate limit. It passes over those in @skipped, and those that have used up their limit. A tenant's
 -- endpoints come longest-waiting first. Held ones are returned too, to be set aside, and it stops
 -- once it has @max_held of those. An attempt's URL is known by when its transaction began, so an
--- endpoint whose URL has changed since then is left out. So are the tenants in @skipped, and
--- those that have used up their rate limit.
+-- endpoint whose URL has changed since then is left out.
 -- joins: endpoints
 -- returns: tenant_key text, held boolean, limited boolean, id bigint, url text, internal boolean,
 --   customer_types_only boolean, audit_format smallint, wire_profile bytea, secrets bytea,
@@ -12,7 +12,9 @@ WITH RECURSIVE hops(tenant_key, held, limited, ids, offered, held_so_far) AS (
   SELECT @after_tenant::text COLLATE "C", false, false, '{}'::bigint[], 0::bigint, 0::bigint
   UNION ALL
   SELECT next.tenant_key, hold.held, hold.rate_clock IS NOT NULL, tenant.ids,
-         hops.offered + CASE WHEN hold.held THEN 0 ELSE least(coalesce(tenant.room, 0), @share::bigint) END,
+         hops.offered + CASE WHEN hold.held THEN 0
+                             ELSE least(coalesce(tenant.room, 0),
+                                        CASE WHEN hold.rate_clock IS NULL THEN @share::bigint ELSE 1 END) END,
          hops.held_so_far + CASE WHEN hold.held THEN coalesce(cardinality(tenant.ids), 0) ELSE 0 END
   FROM hops,
     LATERAL (SELECT tenant_key FROM lanes

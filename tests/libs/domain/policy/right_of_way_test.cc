@@ -43,6 +43,15 @@ TEST_F(Flooded, ABurstShowsInAClaimBeforeAnyOfItIsLeased) {
   EXPECT_EQ(right_of_way.Yielding(now), Tenants{"flood"});
 }
 
+TEST_F(Flooded, ATenantThatIsNeverBehindCannotSpendTheCredit) {
+  int yielded = 0;
+  for (int i = 0; i < 300; ++i) {
+    if (i % 25 == 0) right_of_way.OnClaimed("pulsing", 64, now);
+    yielded += static_cast<int>(Tick("flood", 300).size());
+  }
+  EXPECT_LE(yielded, 10);
+}
+
 TEST_F(Flooded, ItDoesNotYieldToATenantWhoseReceiverSetsThePace) {
   for (int i = 0; i < 10; ++i) EXPECT_EQ(Tick("slow", 2), Tenants());
 }
