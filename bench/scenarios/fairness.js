@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { startReceiver, until } from "../../tests/harness/index.js";
 import {
+  countRunnable,
   countSettled,
   holdEndpointLock,
   holdTenants,
@@ -125,7 +126,11 @@ const TROUBLES = [
       await holdTenants(postern, "held");
       await seed(postern.db, "held", 1, "ready");
     },
-    cause: async (trial) => trial.rig.scaled(20_000),
+    // They are written all at once, so leases have yet to meet them.
+    async cause(trial) {
+      await until(async () => (await countRunnable(trial)) === 0, "them to be set aside", 600_000);
+      return trial.rig.scaled(20_000);
+    },
   },
   {
     name: "due",

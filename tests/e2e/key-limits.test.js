@@ -149,16 +149,29 @@ describe("limits on callers", { concurrency: 2 }, () => {
       [relay, "emit", large],
       [admin, "getOwnKey", {}],
     ]) {
-      const huge = upload(t, service, rpc, 1024, 200);
+      const huge = upload(t, service, rpc, 1024, 1000);
       await until(() => huge.ended, `${service.role} to end an upload of 1 GiB`, 20_000);
-      assert.ok(huge.sent < 200, "it was to be ended while it was still being sent");
+      assert.ok(huge.sent < 1000, "it was to be ended while it was still being sent");
 
       // Together they are twice what a service holds of unfinished messages.
       const stalled = range(32).map(() => upload(t, service, rpc, 7, 6));
       const ended = () => stalled.filter((state) => state.ended).length;
       await until(() => ended() >= 8, `${service.role} to end stalled uploads`, 20_000);
       await until(() => stalled.every((state) => state.ended || state.sent === 6));
-      await until(async () => (await statusOf(site.api[rpc](request))) === "OK");
+      assert.equal(await statusOf(site.api[rpc](request)), "OK");
     }
+  });
+
+  test("strangers' uploads end no call of a key's", async (t) => {
+    const site = await alone(t, { replicas: { sender: 0, sweeper: 0 } });
+    const box = await inbox(site);
+    const request = { endpoint_id: box.id, limit: 1, wait: { seconds: 30 } };
+    const claims = range(5).map(() => site.api.claim(request));
+    const [dispatcher] = site.postern.replicas.dispatcher;
+    const stalled = range(32).map(() => upload(t, dispatcher, "claim", 7, 6));
+    await until(() => stalled.filter((state) => state.ended).length >= 8, "uploads to end", 20_000);
+
+    await site.emitMany(5);
+    assert.equal((await Promise.all(claims)).flatMap(({ deliveries }) => deliveries).length, 5);
   });
 });

@@ -120,7 +120,7 @@ Task<bool> Connection::ServeOne() {
   const bool more = keep_alive && parser_->is_done() && !commons_.closing_at;
   const bool sent = co_await Send(response, more);
   if (!sent && response.if_lost) response.if_lost();
-  co_return sent&& more;
+  co_return (sent && more);
 }
 
 Task<Refusal> Connection::ReceiveHead() {

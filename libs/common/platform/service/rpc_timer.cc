@@ -10,7 +10,6 @@
 #include <memory>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "libs/common/platform/metrics/metrics.h"
 #include "libs/common/platform/rpc/rpc.h"
@@ -71,10 +70,8 @@ void RecordRpc(const Method& method, const absl::Status& outcome,
   Series(method, outcome.code()).Observe(taken.count());
 }
 
-void TimeRpcs(grpc::ServerBuilder& builder) {
-  std::vector<std::unique_ptr<gx::ServerInterceptorFactoryInterface>> factories;
-  factories.push_back(std::make_unique<TimerFactory>());
-  builder.experimental().SetInterceptorCreators(std::move(factories));
+std::unique_ptr<gx::ServerInterceptorFactoryInterface> RpcTimer() {
+  return std::make_unique<TimerFactory>();
 }
 
 }  // namespace postern::service

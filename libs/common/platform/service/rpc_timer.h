@@ -4,15 +4,17 @@
 #include <google/protobuf/descriptor.h>
 
 #include <chrono>
+#include <memory>
 
-namespace grpc {
-class ServerBuilder;
+namespace grpc::experimental {
+class ServerInterceptorFactoryInterface;
 }
 
 namespace postern::service {
 
-// Has the server record each of Postern's RPCs in postern_rpc_duration_seconds.
-void TimeRpcs(grpc::ServerBuilder& builder);
+// Has a server record each of Postern's RPCs in postern_rpc_duration_seconds.
+std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>
+RpcTimer();
 
 // Records one there that has ended now, and did not pass through the server.
 void RecordRpc(const google::protobuf::MethodDescriptor& method,

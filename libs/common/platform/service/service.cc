@@ -16,10 +16,12 @@
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "libs/common/platform/metrics/metrics.h"
 #include "libs/common/platform/process.h"
 #include "libs/common/platform/rpc/tls.h"
+#include "libs/common/platform/service/intake.h"
 #include "libs/common/platform/service/logging.h"
 #include "libs/common/platform/service/probes.h"
 #include "libs/common/platform/service/rpc_timer.h"
@@ -27,20 +29,10 @@
 
 namespace postern::service {
 
-// jemalloc reads this. Each of its arenas keeps what it has freed for some
-// seconds, and with the default of four for each core, a limit on memory could
-// be taken up once in each.
-extern "C" {
-const char* malloc_conf = "narenas:2";
-}
-
 namespace {
 
 constexpr int kFirstPort = 7451;
 constexpr int kMaxCallsInProgress = 1024;
-// gRPC reads a whole message before it checks the size or lets the key be
-// checked. Past this much in all, it ends calls at random until there is room.
-constexpr size_t kMaxReadingBytes = 96 << 20;
 constexpr int kHandshakeMilliseconds = 10'000;
 
 sigset_t StopSignals() {
@@ -58,7 +50,7 @@ bool StopRequested(absl::Duration wait) {
 }
 
 absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
-    const settings::Settings& settings, const Parts& parts) {
+    const settings::Settings& settings, const Parts& parts, Intake& intake) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // Reflection can describe the health service only if its messages are linked.
@@ -71,9 +63,8 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
       address, rpc::ServerCredentials(rpc::ListenerTls(settings)), &port);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota()
-                               .SetMaxThreads(kMaxCallsInProgress)
-                               .Resize(kMaxReadingBytes));
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().SetMaxThreads(kMaxCallsInProgress));
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
                              kMaxCallsInProgress);
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS,
@@ -85,11 +76,17 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
   builder.AddChannelArgument(
       GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1'000);
   for (grpc::Service* rpc : parts.rpcs) builder.RegisterService(rpc);
-  TimeRpcs(builder);
+  std::vector<
+      std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>>
+      interceptors;
+  interceptors.push_back(RpcTimer());
+  interceptors.push_back(intake.Interceptor());
+  builder.experimental().SetInterceptorCreators(std::move(interceptors));
 
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (server == nullptr)
     return absl::UnavailableError("listen: cannot bind " + address);
+  intake.Start(port);
   spdlog::info("listening on {}:{}", address.substr(0, address.rfind(':')),
                port);
   return server;
@@ -175,6 +172,7 @@ int Main(settings::Role role, int argc, char** argv,
 }
 
 absl::Status Serve(const settings::Settings& settings, const Parts& parts) {
+  Intake intake;
   Probes probes;
   RETURN_IF_ERROR(probes.Listen(settings));
 
@@ -182,7 +180,7 @@ absl::Status Serve(const settings::Settings& settings, const Parts& parts) {
   absl::Status said;
   ASSIGN_OR_RETURN(bool ready, TryPrerequisite(parts, said));
   ASSIGN_OR_RETURN(const std::unique_ptr<grpc::Server> server,
-                   Listen(settings, parts));
+                   Listen(settings, parts, intake));
   probes.Attach(*server->GetHealthCheckService());
   if (parts.listening) parts.listening(*server);
   while (!ready && !StopRequested(absl::Milliseconds(250))) {
