@@ -97,7 +97,7 @@ absl::Status SetFilter(v1::PayloadFilter& filter, std::string_view text) {
   if (!IsUtf8(text)) return Invalid("is not UTF-8");
   filter.set_pointer(std::string(Trim(text.substr(0, equals))));
   const std::string value(Trim(text.substr(equals + 1)));
-  if (const absl::Status status = json::Check(value); !status.ok()) {
+  if (absl::Status status = json::Check(value); !status.ok()) {
     if (value.empty() || value.find_first_of("[{\"") == 0) return status;
     filter.set_equals(json::Quote(value));
   } else if (!value.starts_with('[')) {

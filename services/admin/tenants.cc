@@ -95,7 +95,7 @@ absl::StatusOr<v1::Tenant> SetTenant(const Call& call,
         RETURN_IF_ERROR(CheckTenant(tenant));
         if (!fresh &&
             google::protobuf::util::MessageDifferencer::Equals(before, tenant))
-          return before;
+          return tenant;
         if (tenant.rate_limit() > 0 && before.rate_limit() == 0)
           RETURN_IF_ERROR(
               monitoring::CheckAllUpgraded(tx, "a tenant's rate limit"));

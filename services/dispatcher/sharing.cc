@@ -110,10 +110,11 @@ absl::Status Sharing::Charge(db::Transaction& tx, const queue::Leases& leases,
   }
   // No lease need look at a tenant's endpoints until it has room again. They
   // keep their order, but for those that have had their turn.
-  std::ranges::stable_partition(
-      limited_endpoints_, [&](EndpointId id) { return !served.contains(id); });
+  std::vector<EndpointId> order = limited_endpoints_;
+  std::erase_if(order, [&](EndpointId id) { return served.contains(id); });
+  order.insert(order.end(), served.begin(), served.end());
   absl::Duration place;
-  for (const EndpointId id : limited_endpoints_) {
+  for (const EndpointId id : order) {
     const auto state = states.find(id);
     if (state == states.end()) continue;
     const auto rate = rates_.find(state->second.tenant_key);

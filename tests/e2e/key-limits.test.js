@@ -167,6 +167,8 @@ describe("limits on callers", { concurrency: 2 }, () => {
     const box = await inbox(site);
     const request = { endpoint_id: box.id, limit: 1, wait: { seconds: 30 } };
     const claims = range(5).map(() => site.api.claim(request));
+    // This one is answered on the same connection, so the others have arrived.
+    await site.api.claim({ endpoint_id: box.id });
     const [dispatcher] = site.postern.replicas.dispatcher;
     const stalled = range(32).map(() => upload(t, dispatcher, "claim", 7, 6));
     await until(() => stalled.filter((state) => state.ended).length >= 8, "uploads to end", 20_000);

@@ -6,6 +6,7 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
+#include <tuple>
 #include <utility>
 
 namespace postern::http {
@@ -22,7 +23,7 @@ auto Noting(error_code& error) {
 Stream::Stream(asio::ip::tcp::socket socket, asio::ssl::context* tls)
     : socket_(std::move(socket)) {
   error_code ignored;
-  socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+  std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
   peer_ = socket_.remote_endpoint(ignored).address().to_string();
   if (tls != nullptr) tls_.emplace(socket_, *tls);
 }
@@ -56,14 +57,14 @@ Task<void> Stream::Linger() {
   // Nothing reads it, so all of a thread's connections can share it.
   thread_local std::array<char, 64 << 10> dropped;
   error_code error;
-  socket_.shutdown(asio::socket_base::shutdown_send, error);
+  std::ignore = socket_.shutdown(asio::socket_base::shutdown_send, error);
   while (!error)
     co_await socket_.async_read_some(asio::buffer(dropped), Noting(error));
 }
 
 void Stream::Cut() {
   error_code ignored;
-  socket_.close(ignored);
+  std::ignore = socket_.close(ignored);
 }
 
 bool Stream::HasHungUp() {

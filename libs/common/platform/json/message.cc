@@ -202,10 +202,10 @@ class Reader {
     using Access = pb::Reflection;
     const Access& access = *message.GetReflection();
     const auto store = [&](auto set, auto add, auto read) {
-      if (read.ok())
-        (access.*(field.is_repeated() ? add : set))(&message, &field,
-                                                    *std::move(read));
-      return Annotate("", read.status());
+      RETURN_IF_ERROR(Annotate("", read.status()));
+      (access.*(field.is_repeated() ? add : set))(&message, &field,
+                                                  *std::move(read));
+      return absl::OkStatus();
     };
     switch (field.cpp_type()) {
       case Field::CPPTYPE_STRING:
@@ -240,7 +240,7 @@ class Reader {
 
 absl::Status ReadMessage(std::string_view text, pb::Message& message) {
   RETURN_IF_ERROR(Annotate("body", Check(text, kMaxWrappedDepth)));
-  const absl::Status status = Reader().Object(Trim(text), message);
+  absl::Status status = Reader().Object(Trim(text), message);
   if (status.ok()) return status;
   const std::string_view fault = Message(status);
   return fault.starts_with('.') ? Invalid("{}", fault.substr(1))
