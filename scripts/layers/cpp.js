@@ -22,7 +22,9 @@ export const productCpp = (tree) => select(tree, /^(libs|services|cli)\/.*\.(cc|
 
 /** @type {(path: string) => Place | undefined} */
 export function placeOf(path) {
-  const found = /^(?:libs\/common\/(platform|domain|store|gateway)|(services\/\w+|cli))\/(.*)/.exec(path);
+  const found = /^(?:libs\/common\/(platform|domain|store|gateway)|(services\/\w+|cli))\/(.*)/.exec(
+    path,
+  );
   if (!found) return undefined;
   return { layer: found[1] ?? found[2], folders: found[3].split("/").slice(0, -1) };
 }

@@ -58,6 +58,7 @@ export class Service {
    */
   constructor(scope, role, settings, env = {}) {
     this.role = role;
+    /** @type {Record<string, any>} */
     this.settings = { listen: "127.0.0.1:0", http_listen: "127.0.0.1:0", ...settings };
     this.#env = env;
     scope.onFailure(() => this.#lives.map((life) => life.tail()).join("\n"));

@@ -15,7 +15,7 @@ const SERVICES = {
   sender: [],
   sweeper: [],
   admin: inV1(`AuditChain Audit Backlog Catalog Control DeadLetter Delivery Endpoint History Key
-    Recovery Transfer Upkeep Usage`),
+    Recovery Tenant Transfer Upkeep Usage`),
 };
 
 const grpcurl = async (...args) => (await run("grpcurl", ["-plaintext", ...args])).stdout;
