@@ -49,10 +49,10 @@ void DropEmptyLines(boost::beast::flat_buffer& buffer) {
   buffer.consume(std::min(bytes.find_first_not_of("\r\n"), bytes.size()));
 }
 
-void CountCut(const char* cause) {
-  metrics::Counter("postern_http_cuts_total",
-                   "HTTP connections that a limit closed.", {{"cause", cause}})
-      .Increment();
+prometheus::Counter& Cuts(const char* cause) {
+  return metrics::Counter("postern_http_cuts_total",
+                          "HTTP connections that a limit closed.",
+                          {{"cause", cause}});
 }
 
 Refusal Busy() {
@@ -65,6 +65,10 @@ Refusal Malformed(const error_code& error) {
 }
 
 }  // namespace
+
+void StartCounters() {
+  for (const char* cause : {"crowded", "slow"}) Cuts(cause);
+}
 
 Connection::Connection(asio::ip::tcp::socket socket, Commons& commons)
     : commons_(commons),
@@ -90,7 +94,7 @@ void Connection::Watch(Clock::time_point now) {
   if (stage_ == Stage::kHandling) {
     if (closing_at || stream_.HasHungUp()) abandoned_.request_stop();
   } else if (now > deadline_) {
-    if (stage_ == Stage::kTransferring) CountCut("slow");
+    if (stage_ == Stage::kTransferring) Cuts("slow").Increment();
     stream_.Cut();
   } else if (closing_at && (now > *closing_at || (stage_ == Stage::kIdle &&
                                                   !stream_.HasUnreadBytes()))) {
@@ -99,7 +103,7 @@ void Connection::Watch(Clock::time_point now) {
 }
 
 void Connection::Evict() {
-  CountCut("crowded");
+  Cuts("crowded").Increment();
   stream_.Cut();
 }
 

@@ -99,4 +99,8 @@ class Connection final : public Exchange {
   Order order_;
 };
 
+// Starts the counters of cuts at zero, so that the first one shows as an
+// increase.
+void StartCounters();
+
 }  // namespace postern::http

@@ -142,6 +142,7 @@ class Server::Listener {
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const Options& options,
                                                       Handler handler) {
+  StartCounters();
   const size_t colon = options.address.rfind(':');
   const std::string host = options.address.substr(0, colon);
   std::unique_ptr<Server> server(new Server());

@@ -127,6 +127,12 @@ void Disconnect(int socket, int port, int peer) {
   close(held);
 }
 
+prometheus::Counter& CutCounter() {
+  return metrics::Counter(
+      "postern_grpc_cuts_total",
+      "gRPC connections closed for their unfinished messages.");
+}
+
 }  // namespace
 
 Intake::Intake() : loop_("intake", kCheckPace, [this] { return Check(); }) {}
@@ -137,6 +143,8 @@ std::unique_ptr<gx::ServerInterceptorFactoryInterface> Intake::Interceptor() {
 
 void Intake::Start(int port) {
   port_ = port;
+  // It starts at zero, so that the first cut shows as an increase.
+  CutCounter();
   loop_.Start();
 }
 
@@ -163,9 +171,7 @@ loop::Progress Intake::Check() {
     total -= bytes;
     for (const int socket : clients.at(peer).sockets)
       Disconnect(socket, port_, peer);
-    metrics::Counter("postern_grpc_cuts_total",
-                     "gRPC connections closed for their unfinished messages.")
-        .Increment();
+    CutCounter().Increment();
   }
   return loop::Progress::kDone;
 }
