@@ -15,6 +15,12 @@ lint:
     - ENUM_VALUE_PREFIX
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_RESPONSE_STANDARD_NAME
+  # These follow Svix's documents, and are versioned by their HTTP paths.
+  ignore_only:
+    COMMENT_FIELD: [proto/postern/svix]
+    COMMENT_MESSAGE: [proto/postern/svix]
+    COMMENT_RPC: [proto/postern/svix]
+    PACKAGE_VERSION_SUFFIX: [proto/postern/svix]
 breaking:
   use:
     - FILE

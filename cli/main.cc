@@ -15,7 +15,8 @@ Command Root() {
                       TypeCommands(), PortalCommands(), AuditCommands(),
                       HoldCommands(), DiscardCommand(), TenantCommands(),
                       DeadLetterCommands(), RelayCommands(), KeyCommands(),
-                      MasterKeyCommands(), MigrateCommand()},
+                      MasterKeyCommands(), MigrateCommand(),
+                      ImportFromCommands()},
       .examples =
           "postern dev\n"
           "postern listen --types 'invoice.*'\n"

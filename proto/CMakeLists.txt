@@ -7,7 +7,7 @@ function(generate root proto)
     COMMAND protobuf::protoc -I${root} -I${Protobuf_INCLUDE_DIRS}
             --cpp_out=${CMAKE_CURRENT_BINARY_DIR} --grpc_out=${CMAKE_CURRENT_BINARY_DIR}
             --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${root}/${proto}
-    DEPENDS ${root}/${proto} postern/v1/key.proto)
+    DEPENDS ${root}/${proto} postern/svix/options.proto postern/v1/key.proto)
   set(messages ${messages} ${stem}.pb.cc PARENT_SCOPE)
   set(stubs ${stubs} ${stem}.grpc.pb.cc PARENT_SCOPE)
 endfunction()
@@ -16,7 +16,7 @@ foreach(proto IN LISTS protos)
   generate(${CMAKE_CURRENT_SOURCE_DIR} ${proto})
 endforeach()
 # rpc::Router serves the other services, and needs no stubs.
-list(FILTER stubs INCLUDE REGEX "/(event|fan_out|lease)\\.grpc")
+list(FILTER stubs INCLUDE REGEX "/(event|fan_out|lease|message)\\.grpc")
 
 add_custom_target(postern_proto_sources DEPENDS ${messages} ${stubs})
 add_dependencies(generated postern_proto_sources)

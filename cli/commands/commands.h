@@ -16,6 +16,7 @@ Command ExportCommand();
 Command ExportTypesCommand();
 Command HoldCommands();
 Command ImportCommand();
+Command ImportFromCommands();
 Command ImportTypesCommand();
 Command KeyCommands();
 Command ListenCommand();

@@ -18,6 +18,8 @@ Command SetTenant() {
           {{"TENANT", "", "tenant.id", kTenantId.help},
            {"--name", "TEXT", "tenant.name", "What people call it.",
             Form::kText},
+           {"--uid", "NAME", "tenant.uid", "Its other name in the Svix API.",
+            Form::kText},
            {"--metadata", "NAME=VALUE", "tenant.metadata",
             "A note of your own. Repeatable; replaces them all.",
             Form::kRepeated},
@@ -68,7 +70,8 @@ Command TenantCommands() {
                       "get", "Show a tenant's registration.", {kTenantId}},
                   Rpc<v1::ListTenantsRequest, v1::ListTenantsResponse>{
                       "list", "List the registered tenants by id.", Paging(),
-                      Table({"id", "name", "contact_email", "rate_limit"})},
+                      Table({"id", "name", "contact_email", "rate_limit",
+                             "application_id", "uid"})},
                   Rpc<v1::DeleteTenantRequest, v1::DeleteTenantResponse>{
                       "delete",
                       "End a registration, and keep the tenant's endpoints and "

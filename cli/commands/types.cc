@@ -104,7 +104,13 @@ Command TypeCommands() {
        "list.",
        Form::kRepeated},
       {"--no-consumer-reason", "TEXT", "type.no_consumer_reason",
-       "Why it is fine that no endpoint gets it.", Form::kText}};
+       "Why it is fine that no endpoint gets it.", Form::kText},
+      {"--group", "TEXT", "type.group", "A heading to list it under.",
+       Form::kText},
+      {"--deprecated", "", "type.deprecated", "Note that it is on its way out.",
+       Form::kSwitch},
+      {"--archived", "", "type.archived", "Stop portals from listing it.",
+       Form::kSwitch}};
   return {
       .name = "types",
       .summary = "Manage the catalogue of event types.",

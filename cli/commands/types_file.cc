@@ -27,12 +27,19 @@ namespace {
 
 using Catalogue = std::map<std::string, v1::EventType>;
 
+v1::EventType SettingsOf(v1::EventType type) {
+  type.clear_use();
+  type.clear_created_at();
+  type.clear_updated_at();
+  return type;
+}
+
 absl::StatusOr<Catalogue> Fetch(const Client& client) {
   Catalogue types;
   RETURN_IF_ERROR(ForEachPage<v1::ListTypesResponse>(
       client, v1::ListTypesRequest(), [&](const v1::ListTypesResponse& page) {
         for (const v1::EventType& type : page.types())
-          types[type.name()] = type;
+          types[type.name()] = SettingsOf(type);
         return absl::OkStatus();
       }));
   return types;
@@ -43,7 +50,7 @@ absl::StatusOr<Catalogue> ReadCatalogue(const std::string& path) {
   const auto add = [&](std::string_view line) {
     v1::EventType type;
     RETURN_IF_ERROR(json::ReadMessage(line, type));
-    type.clear_use();
+    type = SettingsOf(type);
     RETURN_IF_ERROR(events::CheckCatalogued(type));
     if (types.size() == events::kMostCatalogued)
       return Invalid("a catalogue holds up to {} types",

@@ -112,18 +112,25 @@ absl::StatusOr<v1::Key> GetOwnKey(const Call& call,
 
 absl::StatusOr<v1::PortalLink> CreatePortalLink(
     const Call& call, const v1::CreatePortalLinkRequest& request) {
-  v1::Key wanted;
-  wanted.set_name("portal");
-  wanted.set_portal(true);
-  wanted.add_permissions(v1::Key::READ);
-  wanted.add_permissions(v1::Key::MANAGE_ENDPOINTS);
-  ASSIGN_OR_RETURN(*wanted.mutable_tenant(), call.Tenant(request.tenant()));
-  if (wanted.tenant().empty()) return Invalid("tenant: is required");
+  ASSIGN_OR_RETURN(const std::string tenant, call.Tenant(request.tenant()));
+  if (tenant.empty()) return Invalid("tenant: is required");
   const absl::Duration life =
       request.has_lifetime() ? FromProto(request.lifetime()) : kDefaultLinkLife;
   if (life < absl::Seconds(1) || life > kLongestLinkLife)
     return Invalid("lifetime: must be from 1 second to 24 hours");
+  return IssuePortalLink(call, tenant, life, /*read_only=*/false);
+}
 
+absl::StatusOr<v1::PortalLink> IssuePortalLink(const Call& call,
+                                               const std::string& tenant,
+                                               absl::Duration life,
+                                               bool read_only) {
+  v1::Key wanted;
+  wanted.set_name("portal");
+  wanted.set_portal(true);
+  wanted.set_tenant(tenant);
+  wanted.add_permissions(v1::Key::READ);
+  if (!read_only) wanted.add_permissions(v1::Key::MANAGE_ENDPOINTS);
   ASSIGN_OR_RETURN(
       const v1::Key key, call.db.Transact([&](db::Transaction& tx) {
         wanted.set_allocated_expires_at(NewTimestamp(tx.now() + life));

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
+
+#include <string>
 
 #include "postern/v1/key.pb.h"
 #include "services/admin/call.h"
@@ -19,5 +22,11 @@ absl::StatusOr<v1::Key> GetOwnKey(const Call& call,
                                   const v1::GetOwnKeyRequest& request);
 absl::StatusOr<v1::PortalLink> CreatePortalLink(
     const Call& call, const v1::CreatePortalLinkRequest& request);
+
+// CreatePortalLink, for a tenant and a lifetime that have been checked.
+absl::StatusOr<v1::PortalLink> IssuePortalLink(const Call& call,
+                                               const std::string& tenant,
+                                               absl::Duration life,
+                                               bool read_only);
 
 }  // namespace postern::admin

@@ -22,6 +22,7 @@
 #include "services/admin/operations/upkeep.h"
 #include "services/admin/operations/usage.h"
 #include "services/admin/recovery/recovery_api.h"
+#include "services/admin/svix/handlers.h"
 #include "services/admin/tenants.h"
 #include "services/admin/tokens.h"
 
@@ -112,6 +113,21 @@ void AddRoutes(const Admin& admin, Router& router) {
   routes.AddWithSealedTokens(ListAuditEntries);
   routes.Add(ListAuditChains, ReadAuditChain, VerifyAuditChain, CheckpointAudit,
              ArchiveAuditChain);
+
+  routes.Add(SvixCreateApplication, SvixListApplications, SvixGetApplication,
+             SvixPutApplication, SvixPatchApplication, SvixDeleteApplication,
+             SvixOpenPortal, SvixLogOut);
+  routes.Add(SvixCreateEndpoint, SvixListEndpoints, SvixGetEndpoint,
+             SvixPutEndpoint, SvixPatchEndpoint, SvixDeleteEndpoint,
+             SvixGetSecret, SvixRotateSecret, SvixGetHeaders, SvixPutHeaders,
+             SvixPatchHeaders);
+  routes.Add(SvixCreateEventType, SvixListEventTypes, SvixGetEventType,
+             SvixPutEventType, SvixPatchEventType, SvixDeleteEventType);
+  routes.Add(SvixListMessages, SvixGetMessage, SvixDeleteMessageContent,
+             SvixListEndpointMessages, SvixListDestinations,
+             SvixListMessageAttempts, SvixListEndpointAttempts, SvixGetAttempt,
+             SvixDeleteAttemptContent, SvixGetStats, SvixResend, SvixRecover,
+             SvixSendExample);
 }
 
 }  // namespace postern::admin

@@ -1,10 +1,8 @@
 #include "services/admin/tenants.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <google/protobuf/util/message_differencer.h>
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +10,7 @@
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/tenant.h"
+#include "libs/common/domain/tenants/registration.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 #include "libs/common/store/monitoring/releases.h"
@@ -21,10 +20,6 @@
 
 namespace postern::admin {
 namespace {
-
-constexpr size_t kTextBytes = 255;
-constexpr size_t kMetadataBytes = 4 << 10;
-constexpr int kHighestRate = 1'000'000;
 
 // The key of the tenant that `id` names, if the caller may do `action` to its
 // registration.
@@ -41,33 +36,6 @@ absl::Status NotRegistered(const std::string& id) {
       fmt::format("id: no tenant \"{}\" is registered", Printable(id)));
 }
 
-absl::Status CheckAddress(const std::string& address) {
-  RETURN_IF_ERROR(CheckText("contact_email", address, kTextBytes));
-  const size_t at = address.find('@');
-  const auto is_stray = [](char c) {
-    return absl::ascii_iscntrl(c) || c == ' ' || c == ',' || c == '<';
-  };
-  if (address.empty() ||
-      (at != 0 && at < address.size() - 1 && at == address.rfind('@') &&
-       std::ranges::none_of(address, is_stray)))
-    return absl::OkStatus();
-  return Invalid("contact_email: must be one address, such as ops@example.com");
-}
-
-absl::Status CheckTenant(const v1::Tenant& tenant) {
-  RETURN_IF_ERROR(CheckText("name", tenant.name(), kTextBytes));
-  RETURN_IF_ERROR(CheckAddress(tenant.contact_email()));
-  if (tenant.rate_limit() < 0 || tenant.rate_limit() > kHighestRate)
-    return Invalid("rate_limit: must be from 0 to {}", kHighestRate);
-  size_t bytes = 0;
-  for (const auto& [name, value] : tenant.metadata()) {
-    if (name.empty()) return Invalid("metadata: a name is empty");
-    bytes += name.size() + value.size();
-  }
-  if (bytes <= kMetadataBytes) return absl::OkStatus();
-  return Invalid("metadata: comes to more than {} bytes", kMetadataBytes);
-}
-
 absl::StatusOr<v1::Tenant> FindTenant(db::Transaction& tx,
                                       const std::string& key) {
   ASSIGN_OR_RETURN(const std::optional<v1::Tenant> tenant,
@@ -78,33 +46,44 @@ absl::StatusOr<v1::Tenant> FindTenant(db::Transaction& tx,
 
 }  // namespace
 
-absl::StatusOr<v1::Tenant> SetTenant(const Call& call,
-                                     const v1::SetTenantRequest& request) {
-  const std::string& id = request.tenant().id();
+absl::StatusOr<v1::Tenant> EditTenant(db::Transaction& tx, const Call& call,
+                                      const std::string& id,
+                                      const TenantEdit& edit) {
   ASSIGN_OR_RETURN(const std::string key,
                    KeyFor(call, access::Action::kChange, id));
-  return call.db.Transact(
-      [&](db::Transaction& tx) -> absl::StatusOr<v1::Tenant> {
-        ASSIGN_OR_RETURN(const bool fresh, tenants::Lock(tx, key));
-        ASSIGN_OR_RETURN(const v1::Tenant before, FindTenant(tx, key));
-        v1::Tenant tenant = before;
-        RETURN_IF_ERROR(ApplyMask(request.tenant(), request.update_mask(),
-                                  "id,name,metadata,contact_email,rate_limit",
-                                  tenant));
-        tenant.set_contact_email(std::string(Trim(tenant.contact_email())));
-        RETURN_IF_ERROR(CheckTenant(tenant));
-        if (!fresh &&
-            google::protobuf::util::MessageDifferencer::Equals(before, tenant))
-          return tenant;
-        if (tenant.rate_limit() > 0 && before.rate_limit() == 0)
-          RETURN_IF_ERROR(
-              monitoring::CheckAllUpgraded(tx, "a tenant's rate limit"));
-        RETURN_IF_ERROR(tenants::Write(tx, key, tenant));
-        RETURN_IF_ERROR(call.Audit(
-            tx, {"tenant.set", audit::ScopeOf(id), id,
-                 fmt::format(R"({{"rate_limit":{}}})", tenant.rate_limit())}));
-        return FindTenant(tx, key);
-      });
+  ASSIGN_OR_RETURN(const bool fresh, tenants::Lock(tx, key));
+  ASSIGN_OR_RETURN(const v1::Tenant before, FindTenant(tx, key));
+  v1::Tenant tenant = before;
+  if (fresh) tenants::NameAfterId(tenant, tx.now());
+  RETURN_IF_ERROR(edit(tenant, fresh));
+  tenant.set_contact_email(std::string(Trim(tenant.contact_email())));
+  RETURN_IF_ERROR(tenants::CheckRegistration(tenant));
+  if (google::protobuf::util::MessageDifferencer::Equals(before, tenant))
+    return tenant;
+  if (tenant.rate_limit() > 0 && before.rate_limit() == 0)
+    RETURN_IF_ERROR(monitoring::CheckAllUpgraded(tx, "a tenant's rate limit"));
+  RETURN_IF_ERROR(tenants::Write(tx, key, tenant));
+  RETURN_IF_ERROR(call.Audit(
+      tx, {"tenant.set", audit::ScopeOf(id), id,
+           fmt::format(R"({{"rate_limit":{}}})", tenant.rate_limit())}));
+  return FindTenant(tx, key);
+}
+
+absl::StatusOr<v1::Tenant> SetTenant(const Call& call,
+                                     const v1::SetTenantRequest& request) {
+  const auto edit = [&](v1::Tenant& tenant, bool /*fresh*/) {
+    v1::Tenant given = request.tenant();
+    if (given.application_id().empty())
+      given.set_application_id(tenant.application_id());
+    if (given.uid().empty() && request.update_mask().paths().empty())
+      given.set_uid(tenant.uid());
+    return ApplyMask(
+        given, request.update_mask(),
+        "id,name,metadata,contact_email,rate_limit,application_id,uid", tenant);
+  };
+  return call.db.Transact([&](db::Transaction& tx) {
+    return EditTenant(tx, call, request.tenant().id(), edit);
+  });
 }
 
 absl::StatusOr<v1::Tenant> GetTenant(const Call& call,

@@ -13,7 +13,6 @@
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/status.h"
-#include "libs/common/platform/text.h"
 #include "libs/common/store/answers/keeper.h"
 #include "postern/v1/key.pb.h"
 
@@ -50,7 +49,7 @@ absl::StatusOr<events::Event> ToKeyedEvent(const rpc::Metadata& metadata,
   ASSIGN_OR_RETURN(const std::string identity,
                    answers::IdentityOf(metadata, caller, request));
   if (event.idempotency_key.empty() && !identity.empty())
-    event.idempotency_key = "call:" + ToHex(identity.substr(0, 16));
+    event.idempotency_key = events::KeyOfCall(identity);
   return event;
 }
 

@@ -29,6 +29,8 @@ class EventApi final : public v1::EventService::WithCallbackMethod_Emit<
              v1::EmitResponse& response,
              std::function<void(const absl::Status&)> done);
 
+  Emitter& emitter() { return emitter_; }
+
   using WithCallbackMethod_Emit::Emit;
   grpc::ServerUnaryReactor* Emit(grpc::CallbackServerContext* context,
                                  const v1::EmitRequest* request,

@@ -22,6 +22,7 @@
 #include "postern/v1/relay.pb.h"
 #include "services/relay/cadence.h"
 #include "services/relay/event_api.h"
+#include "services/relay/message_api.h"
 #include "services/relay/nonce_api.h"
 #include "services/relay/relay.h"
 
@@ -72,6 +73,7 @@ absl::Status Run(const settings::Settings& settings) {
   EventApi events(*db, settings, authorizer, [&] {
     if (continuous) relaying.Wake();
   });
+  MessageApi messages(*db, authorizer, events.emitter());
   rpc::Router router(authorizer);
   const answers::Keeper keeper(*db, nullptr);
   const auto once = [&](auto handle) {
@@ -101,6 +103,7 @@ absl::Status Run(const settings::Settings& settings) {
       .loops = {&measuring, &heartbeat},
       .prerequisite = [&] { return migrations::CheckSchema(*db); }};
   parts.rpcs.push_back(&events);
+  parts.rpcs.push_back(&messages);
   if (period == absl::InfiniteDuration()) {
     spdlog::warn("relay_cadence is off: events wait for `postern relay run`");
   } else {

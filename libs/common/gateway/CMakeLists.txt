@@ -1,1 +1,1 @@
-postern_library(gateway GRPC DEPS postern_http postern_service postern_store)
+postern_library(gateway GRPC DEPS postern_http postern_service postern_store postern_svix)

@@ -12,13 +12,12 @@
 #include <string>
 #include <utility>
 
-#include "libs/common/domain/access/access.h"
 #include "libs/common/gateway/metadata.h"
 #include "libs/common/platform/json/message.h"
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/service/rpc_timer.h"
-#include "libs/common/platform/service/service.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/answers/keeper.h"
 #include "postern/v1/consumer.pb.h"
 
 namespace postern::gateway {
@@ -27,12 +26,6 @@ namespace {
 namespace pb = google::protobuf;
 
 constexpr const char* kProto = "application/proto";
-
-// A portal's requests get a lower limit, because its user is untrusted and a
-// request can take a hundred times its size once it is parsed.
-constexpr size_t kPortalRequestBytes = 512 << 10;
-// A long poll keeps the room that its request took for as long as it waits.
-constexpr size_t kPollRequestBytes = 16 << 10;
 
 // A listener can go while its deliveries are on their way. This returns a
 // function that releases them, so that they need not wait for their leases to
@@ -53,118 +46,83 @@ std::function<void()> Undoing(const pb::Message& answer, Upstreams& upstreams,
   };
 }
 
-// One request, on its way to a response. Each step starts the next, and
-// whoever is to run that keeps the call alive.
-class ConnectCall : public std::enable_shared_from_this<ConnectCall> {
+class ConnectCall final : public HttpCall {
  public:
-  ConnectCall(const Shared& shared, const pb::MethodDescriptor& method,
-              http::Exchange& exchange)
-      : shared_(shared),
-        exchange_(exchange),
-        type_(exchange.request().MediaType()),
-        rpc_(method) {}
+  using HttpCall::HttpCall;
 
-  // The key is checked before the body is read. The owning service checks it
-  // too, but by then a stranger's megabytes would have been stored and parsed.
-  void Authenticate() {
-    if (type_ != http::kJson && type_ != kProto)
-      return Refuse(
-          {Invalid("content-type: must be {} or {}", http::kJson, kProto),
-           415});
-    const absl::StatusOr<rpc::Credential> credential =
-        rpc::CredentialIn(exchange_.request().Header("authorization"));
-    if (!credential.ok()) return Refuse({credential.status()});
-    secret_ = credential->secret;
-    shared_.keys.Authenticate(secret_, Then(&ConnectCall::Read));
+  void StartIfUnderstood() {
+    if (type_ == http::kJson || type_ == kProto) return Start();
+    Refuse(
+        {Invalid("content-type: must be {} or {}", http::kJson, kProto), 415});
   }
 
  private:
-  template <typename... Arguments>
-  std::function<void(Arguments...)> Then(
-      void (ConnectCall::*step)(Arguments...)) {
-    return std::bind_front(step, shared_from_this());
-  }
-
-  void Read(const absl::StatusOr<access::Caller>& caller) {
-    if (!caller.ok()) return Refuse({caller.status()});
-    size_t limit = service::kMaxRequestBytes;
-    if (access::IsCustomer(**caller)) limit = kPortalRequestBytes;
-    if (IsLongPoll(rpc_.method)) limit = kPollRequestBytes;
-    exchange_.ReadBody(limit, Then(&ConnectCall::Forward));
-  }
-
-  void Forward(const http::Refusal& unread) {
-    if (!unread.error.ok()) return Refuse(unread);
-    if (const absl::Status fault = Decode(); !fault.ok())
-      return Refuse({fault});
+  void Forward() override {
+    if (const absl::Status fault = Decode(); !fault.ok()) return Finish(fault);
     // Only gRPC can keep to a deadline.
-    if (const auto* event = dynamic_cast<v1::EmitRequest*>(rpc_.request.get());
+    if (const auto* event = dynamic_cast<v1::EmitRequest*>(rpc_->request.get());
         event != nullptr && shared_.emit && !preamble_.timeout)
       return EmitHere(*event);
-    preamble_.GiveTo(rpc_.context);
-    if (IsLongPoll(rpc_.method))
+    preamble_.GiveTo(rpc_->context);
+    if (IsLongPoll(method_))
       cancel_.emplace(exchange_.abandoned(),
-                      [this] { rpc_.context.TryCancel(); });
-    shared_.upstreams.Call(rpc_, Then(&ConnectCall::Finish));
+                      [this] { rpc_->context.TryCancel(); });
+    shared_.upstreams.Call(*rpc_, Then(&ConnectCall::Called));
   }
 
   absl::Status Decode() {
     const http::Request& request = exchange_.request();
     ASSIGN_OR_RETURN(preamble_, Preamble::Of(request, shared_.proxies));
+    for (auto [key, end] = request.headers.equal_range(answers::kKeyMetadata);
+         key != end; ++key) {
+      RETURN_IF_ERROR(answers::CheckKey(key->second));
+      preamble_.metadata.emplace_back(*key);
+    }
     if (type_ == http::kJson)
-      return json::ReadMessage(request.body, *rpc_.request);
-    if (rpc_.request->ParseFromString(request.body)) return absl::OkStatus();
-    return Invalid("body: is not a {}", rpc_.request->GetTypeName());
+      return json::ReadMessage(request.body, *rpc_->request);
+    if (rpc_->request->ParseFromString(request.body)) return absl::OkStatus();
+    return Invalid("body: is not a {}", rpc_->request->GetTypeName());
   }
 
   void EmitHere(const v1::EmitRequest& event) {
     metadata_ = preamble_.View();
-    shared_.emit(
-        metadata_, event, dynamic_cast<v1::EmitResponse&>(*rpc_.response),
-        [self = shared_from_this(),
-         began = std::chrono::steady_clock::now()](const absl::Status& status) {
-          service::RecordRpc(self->rpc_.method, status, began);
-          self->Finish(status);
-        });
+    began_ = std::chrono::steady_clock::now();
+    shared_.emit(metadata_, event,
+                 dynamic_cast<v1::EmitResponse&>(*rpc_->response),
+                 Then(&ConnectCall::Emitted));
   }
 
-  void Finish(const absl::Status& status) {
+  void Emitted(const absl::Status& status) {
+    service::RecordRpc(method_, status, began_);
+    Finish(status);
+  }
+
+  void Called(const absl::Status& status) {
     cancel_.reset();
-    if (absl::IsCancelled(status))
-      return Refuse({absl::UnavailableError("this gateway is stopping")});
-    if (!status.ok()) return Refuse({status});
-    exchange_.Compute(rpc_.response->ByteSizeLong(),
-                      Then(&ConnectCall::Encode));
+    Finish(status);
   }
 
-  void Encode() {
-    const pb::Message& answer = *rpc_.response;
+  http::Response Encode(const pb::Message& answer) override {
     std::string body;
     const bool encoded =
         type_ == kProto ? answer.SerializeToString(&body)
                         : pb::util::MessageToJsonString(answer, &body).ok();
     if (!encoded)
-      return Refuse(
+      return http::Refuse(
           {absl::InternalError("the response has no form in " + type_)});
     http::Response response(200, std::move(body), type_);
     response.if_lost = Undoing(answer, shared_.upstreams, secret_);
-    Respond(std::move(response));
+    return response;
   }
 
-  void Refuse(const http::Refusal& refusal) { Respond(http::Refuse(refusal)); }
-
-  void Respond(http::Response response) {
-    response.headers.emplace_back("Cache-Control", "no-store");
-    exchange_.Respond(std::move(response));
+  http::Response Encode(const http::Refusal& refusal) override {
+    return http::Refuse(refusal);
   }
 
-  const Shared shared_;
-  http::Exchange& exchange_;
-  const std::string type_;
-  std::string secret_;
+  const std::string type_ = exchange_.request().MediaType();
   Preamble preamble_;
   rpc::Metadata metadata_;
-  Rpc rpc_;
+  std::chrono::steady_clock::time_point began_;
   std::optional<std::stop_callback<std::function<void()>>> cancel_;
 };
 
@@ -172,7 +130,7 @@ class ConnectCall : public std::enable_shared_from_this<ConnectCall> {
 
 void ServeConnect(const Shared& shared, const pb::MethodDescriptor& method,
                   http::Exchange& exchange) {
-  std::make_shared<ConnectCall>(shared, method, exchange)->Authenticate();
+  std::make_shared<ConnectCall>(shared, method, exchange)->StartIfUnderstood();
 }
 
 }  // namespace postern::gateway

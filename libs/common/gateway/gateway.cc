@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "libs/common/gateway/connect.h"
+#include "libs/common/gateway/svix.h"
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/rpc/tls.h"
 #include "libs/common/platform/status.h"
@@ -66,6 +68,9 @@ void Gateway::Drain() {
 
 void Gateway::Route(http::Exchange& exchange) {
   const http::Request& request = exchange.request();
+  const Shared shared{options_.role, keys_, proxies_, upstreams_,
+                      options_.emit};
+  if (request.path.starts_with(kSvixPrefix)) return ServeSvix(shared, exchange);
   if (request.path == "/api" || request.path.starts_with("/api/"))
     return exchange.Respond(NoSuchPath(request));
   if (request.method == "GET" || request.method == "HEAD")
@@ -76,15 +81,14 @@ void Gateway::Route(http::Exchange& exchange) {
   const MethodDescriptor* method = request.path.starts_with("/postern.v1.")
                                        ? rpc::MethodAt(request.path)
                                        : nullptr;
-  if (method == nullptr ||
-      (options_.role != Role::kAdmin && OwnerOf(*method) != options_.role)) {
+  if (method == nullptr || !shared.Takes(*method)) {
     return exchange.Respond(
         http::Refuse({absl::UnimplementedError(fmt::format(
                           "there is no call {} at this {}",
                           Printable(request.path), RoleName(options_.role))),
                       404}));
   }
-  ServeConnect({keys_, proxies_, upstreams_, options_.emit}, *method, exchange);
+  ServeConnect(shared, *method, exchange);
 }
 
 http::Response Gateway::Page(const http::Request& request) const {

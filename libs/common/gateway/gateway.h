@@ -7,7 +7,7 @@
 #include <string>
 
 #include "libs/common/domain/guard/proxies.h"
-#include "libs/common/gateway/connect.h"
+#include "libs/common/gateway/call.h"
 #include "libs/common/gateway/upstreams.h"
 #include "libs/common/platform/http/message.h"
 #include "libs/common/platform/http/server.h"
@@ -16,13 +16,11 @@
 
 namespace postern::gateway {
 
-// A service's HTTP port. It answers each POST as a unary call of the Connect
-// protocol, and knows the calls only by their descriptors.
+// A service's HTTP port. It turns the Connect protocol's calls and Svix's
+// routes into RPCs, and knows the calls only by their descriptors.
 class Gateway {
  public:
   struct Options {
-    // Admin passes on the other services' calls too. Any other takes only its
-    // own.
     settings::Role role{};
     std::string address;
     // Answers GET and HEAD, but for /healthz and what is under /api/.

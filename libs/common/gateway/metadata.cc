@@ -17,7 +17,6 @@
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
-#include "libs/common/store/answers/keeper.h"
 
 namespace postern::gateway {
 namespace {
@@ -86,11 +85,6 @@ absl::StatusOr<Preamble> Preamble::Of(const http::Request& request,
   metadata.emplace_back(
       kClientIpMetadata,
       proxies.ClientOf(request.peer, ForwardedFor(request.headers)));
-  for (auto [key, end] = request.headers.equal_range(answers::kKeyMetadata);
-       key != end; ++key) {
-    RETURN_IF_ERROR(answers::CheckKey(key->second));
-    metadata.emplace_back(*key);
-  }
   return preamble;
 }
 

@@ -22,7 +22,7 @@ class ServerContextBase;
 namespace postern::gateway {
 
 struct Preamble {
-  // Takes the request's credential, deadline, tenant, idempotency key and
+  // Takes the request's credential, deadline, tenant and
   // address. The credential must be known to be a key's.
   static absl::StatusOr<Preamble> Of(const http::Request& request,
                                      const guard::TrustedProxies& proxies);

@@ -8,6 +8,7 @@
 
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/status.h"
+#include "postern/svix/message.pb.h"
 #include "postern/v1/consumer.pb.h"
 #include "postern/v1/event.pb.h"
 #include "postern/v1/nonce.pb.h"
@@ -39,7 +40,7 @@ std::unique_ptr<pb::Message> New(const pb::Descriptor& type) {
 
 Role OwnerOf(const pb::MethodDescriptor& method) {
   if (IsDeclaredWith<v1::EmitRequest, v1::AcceptNonceRequest,
-                     v1::RunPassRequest>(method))
+                     v1::RunPassRequest, svix::CreateMessageRequest>(method))
     return Role::kRelay;
   return IsDeclaredWith<v1::ClaimRequest>(method) ? Role::kDispatcher
                                                   : Role::kAdmin;

@@ -9,6 +9,7 @@
 #include "libs/common/domain/events/types.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/catalog/catalog.h"
 #include "services/admin/catalog/type_use.h"
@@ -27,6 +28,7 @@ absl::StatusOr<TypesByName> ReadTypes(db::Transaction& tx, const Call& call,
                               .after = after,
                               .name = name,
                               .customers_only = access::IsCustomer(call.caller),
+                              .with_archived = !access::IsCustomer(call.caller),
                               .limit = limit}));
   TypesByName types;
   for (v1::EventType& type : listed) {
@@ -34,16 +36,6 @@ absl::StatusOr<TypesByName> ReadTypes(db::Transaction& tx, const Call& call,
     types[type.name()] = type;
   }
   return types;
-}
-
-absl::Status ApplyTypeFields(const v1::SetTypeRequest& request,
-                             v1::EventType& type) {
-  RETURN_IF_ERROR(ApplyMask(
-      request.type(), request.update_mask(),
-      "name,description,example,customer_visible,redact,no_consumer_reason",
-      type));
-  type.set_name(request.type().name());
-  return events::CheckCatalogued(type);
 }
 
 // The audit log gets only what changes who receives an event, and what is kept
@@ -56,10 +48,10 @@ std::string FactsOf(const v1::EventType& type) {
 
 }  // namespace
 
-absl::StatusOr<v1::EventType> SetType(const Call& call,
-                                      const v1::SetTypeRequest& request) {
+absl::StatusOr<v1::EventType> EditType(const Call& call,
+                                       const std::string& name,
+                                       const TypeEdit& edit) {
   const std::string& environment = call.caller.environment();
-  const std::string& name = request.type().name();
   RETURN_IF_ERROR(Annotate("name", events::CheckHostType(name)));
   return call.db.Transact(
       [&](db::Transaction& tx) -> absl::StatusOr<v1::EventType> {
@@ -67,13 +59,28 @@ absl::StatusOr<v1::EventType> SetType(const Call& call,
         ASSIGN_OR_RETURN(TypesByName stored, ReadTypes(tx, call, "", name, 1));
         v1::EventType& type = stored[name];
         const std::string before = type.SerializeAsString();
-        RETURN_IF_ERROR(ApplyTypeFields(request, type));
+        RETURN_IF_ERROR(edit(type, before.empty()));
+        type.set_name(name);
+        RETURN_IF_ERROR(events::CheckCatalogued(type));
         if (type.SerializeAsString() == before) return type;
         RETURN_IF_ERROR(catalog::WriteType(tx, environment, type));
         RETURN_IF_ERROR(call.Audit(
             tx,
             {.action = "type.set", .target = name, .context = FactsOf(type)}));
+        type.set_allocated_updated_at(NewTimestamp(tx.now()));
+        if (before.empty()) *type.mutable_created_at() = type.updated_at();
         return type;
+      });
+}
+
+absl::StatusOr<v1::EventType> SetType(const Call& call,
+                                      const v1::SetTypeRequest& request) {
+  return EditType(
+      call, request.type().name(), [&](v1::EventType& type, bool /*fresh*/) {
+        return ApplyMask(request.type(), request.update_mask(),
+                         "name,description,example,customer_visible,redact,no_"
+                         "consumer_reason,archived,deprecated,group,schemas",
+                         type);
       });
 }
 

@@ -3,12 +3,9 @@
 #include <absl/time/time.h>
 #include <google/protobuf/field_mask.pb.h>
 
-#include <algorithm>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/ids.h"
@@ -22,8 +19,8 @@
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 #include "libs/common/store/endpoints/endpoints.h"
-#include "libs/common/store/queue/states.h"
 #include "postern/internal/v1/secrets.pb.h"
+#include "services/admin/endpoints/changes.h"
 #include "services/admin/endpoints/defaults.h"
 #include "services/admin/endpoints/lookup.h"
 #include "services/admin/endpoints/rules.h"
@@ -37,111 +34,19 @@ using v1::Endpoint;
 
 constexpr absl::Duration kDefaultOverlap = absl::Hours(24);
 constexpr absl::Duration kLongestOverlap = absl::Hours(24 * 30);
-// Each endpoint multiplies the work of its tenant's events.
-constexpr int kMostPortalEndpoints = 50;
-
-absl::Status CheckField(const Call& call, Action action,
-                        std::string_view name) {
-  return Annotate(Printable(name),
-                  call.Check(action, access::EndpointField{name}));
-}
-
-absl::Status CheckGivenFields(const Call& call, Endpoint given) {
-  // These have checks of their own, or only say what anyone gets anyway.
-  given.clear_tenant();
-  given.clear_customer_types_only();
-  if (given.kind() == kinds::Default().number) given.clear_kind();
-  std::vector<const google::protobuf::FieldDescriptor*> fields;
-  Endpoint::GetReflection()->ListFields(given, &fields);
-  for (const auto* field : fields)
-    RETURN_IF_ERROR(CheckField(call, Action::kChange, field->name()));
-  return absl::OkStatus();
-}
-
-absl::Status CheckPortalHasRoom(db::Transaction& tx, const Call& call) {
-  RETURN_IF_ERROR(endpoints::LockName(
-      tx, TenantKey(call.caller.environment(), call.caller.tenant()), ""));
-  v1::ListEndpointsRequest all;
-  all.set_page_size(kMostPortalEndpoints - 1);
-  ASSIGN_OR_RETURN(const EndpointPage page, ReadEndpointPage(tx, call, all));
-  if (page.next_token.empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(
-      fmt::format("endpoint: a portal can have {} endpoints; delete one first",
-                  kMostPortalEndpoints));
-}
-
-// Whoever chooses where or what an endpoint sends can read what it gets. So a
-// customer who does so must not get the host's headers or its hidden types.
-absl::Status ConfineToCustomer(const FieldMask& mask,
-                               const std::string& old_url, Unsealed& record) {
-  if (record.endpoint.url() != old_url && !record.secrets->headers().empty() &&
-      std::ranges::count(mask.paths(), "headers") == 0)
-    return absl::FailedPreconditionError(
-        "headers: replace them along with the URL, since their values are "
-        "secret");
-  if (std::ranges::count(mask.paths(), "description") != mask.paths_size())
-    record.endpoint.set_customer_types_only(true);
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Endpoint> ReadShown(db::Transaction& tx, const Call& call,
-                                   EndpointId id) {
-  ASSIGN_OR_RETURN(const Unsealed record, ReadUnsealed(tx, call, id));
-  return Show(call, record, tx.now());
-}
-
 absl::StatusOr<Endpoint> Get(const Call& call, const std::string& text) {
   ASSIGN_OR_RETURN(const EndpointId id, Annotate("id", ParseEndpointId(text)));
   return call.db.Transact(
       [&](db::Transaction& tx) { return ReadShown(tx, call, id); });
 }
 
-// Changes the endpoint, its secrets or its state.
-using Edit = std::function<absl::Status(Unsealed&, absl::Time now)>;
-
-bool ChangesNothing(const Unsealed& before, const Unsealed& after,
-                    absl::Time now) {
-  return SameSettings(before, after) && !after.state.deleted &&
-         before.state.health == after.state.health &&
-         std::max(before.state.resting_until, now) ==
-             std::max(after.state.resting_until, now);
-}
-
-// Applies `edit` under the endpoint's lock, audits it, and returns the endpoint
-// as it is then stored. The audit entry says which fields `mask` names.
-absl::StatusOr<Endpoint> Modify(const Call& call, const std::string& text,
-                                std::string_view action, const Edit& edit,
-                                const FieldMask& mask = {}) {
-  ASSIGN_OR_RETURN(const EndpointId id, Annotate("id", ParseEndpointId(text)));
-  return call.db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Endpoint> {
-    RETURN_IF_ERROR(queue::LockStates(tx, call.defaults, {&id, 1}).status());
-    ASSIGN_OR_RETURN(Unsealed record, ReadUnsealed(tx, call, id));
-    RETURN_IF_ERROR(call.Check(Action::kChange, record.resource()));
-    const Unsealed before = record;
-    RETURN_IF_ERROR(edit(record, tx.now()));
-    if (ChangesNothing(before, record, tx.now()))
-      return Show(call, record, tx.now());
-    RETURN_IF_ERROR(StartAfreshIfMoved(tx, before.endpoint.url(), record));
-    RETURN_IF_ERROR(record.state.deleted ? endpoints::Delete(tx, id)
-                                         : WriteUnsealed(tx, call, record));
-    RETURN_IF_ERROR(queue::StoreStates(tx, {{id, record.state}}));
-    RETURN_IF_ERROR(call.Audit(tx, EndpointChange(record, action, mask)));
-    if (record.state.deleted) return Endpoint();
-    return ReadShown(tx, call, id);
-  });
-}
-
 absl::StatusOr<Endpoint> SetStatus(const Call& call, const std::string& id,
                                    std::string_view action,
                                    Endpoint::Status status) {
-  return Modify(call, id, action, [&](Unsealed& record, absl::Time now) {
-    if (status == Endpoint::DISABLED ||
-        record.endpoint.status() == Endpoint::DISABLED)
-      RETURN_IF_ERROR(call.Check(Action::kDisable, record.resource()));
-    record.endpoint.set_status(status);
-    record.state.SetPaused(status != Endpoint::ACTIVE, now);
-    return absl::OkStatus();
-  });
+  return ModifyEndpoint(call, id, action,
+                        [&](Unsealed& record, absl::Time now) {
+                          return ChangeStatus(call, status, record, now);
+                        });
 }
 
 }  // namespace
@@ -150,19 +55,8 @@ absl::StatusOr<Endpoint> CreateEndpoint(
     const Call& call, const v1::CreateEndpointRequest& request) {
   Endpoint given = request.endpoint();
   RETURN_IF_ERROR(CheckGivenFields(call, given));
-  if (access::IsCustomer(call.caller)) given.set_customer_types_only(true);
   RETURN_IF_ERROR(ApplyDefaults(call, given));
-  ASSIGN_OR_RETURN(const Unsealed record, NewEndpoint(call, given));
-
-  return call.db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Endpoint> {
-    if (access::IsCustomer(call.caller))
-      RETURN_IF_ERROR(CheckPortalHasRoom(tx, call));
-    RETURN_IF_ERROR(WriteUnsealed(tx, call, record));
-    ASSIGN_OR_RETURN(Endpoint endpoint, ReadShown(tx, call, record.id));
-    endpoint.set_secret(record.secrets->current().secret());
-    RETURN_IF_ERROR(call.Audit(tx, EndpointChange(record, "endpoint.create")));
-    return endpoint;
-  });
+  return AddEndpoint(call, given, Endpoint::ACTIVE);
 }
 
 absl::StatusOr<Endpoint> GetEndpoint(const Call& call,
@@ -211,21 +105,12 @@ absl::StatusOr<v1::ListEndpointsResponse> ListEndpoints(
 absl::StatusOr<Endpoint> UpdateEndpoint(
     const Call& call, const v1::UpdateEndpointRequest& request) {
   const FieldMask& mask = request.update_mask();
-  for (const std::string& path : mask.paths())
-    RETURN_IF_ERROR(CheckField(call, Action::kChange, path));
+  RETURN_IF_ERROR(CheckMaskedFields(call, mask));
   const auto update = [&](Unsealed& record, absl::Time now) {
-    const std::string old_url = record.endpoint.url();
-    RETURN_IF_ERROR(ApplyFields(call, request.endpoint(), mask, record));
-    if (access::IsCustomer(call.caller))
-      RETURN_IF_ERROR(ConfineToCustomer(mask, old_url, record));
-    record.state.ChangePolicy(
-        kinds::PolicyOf(record.endpoint.kind(), call.defaults,
-                        record.endpoint.policy()),
-        now);
-    // The update may have made it internal.
-    return call.Check(Action::kChange, record.resource());
+    return ChangeFields(call, request.endpoint(), mask, record, now);
   };
-  return Modify(call, request.endpoint().id(), "endpoint.update", update, mask);
+  return ModifyEndpoint(call, request.endpoint().id(), "endpoint.update",
+                        update, mask);
 }
 
 absl::StatusOr<v1::DeleteEndpointResponse> DeleteEndpoint(
@@ -234,7 +119,8 @@ absl::StatusOr<v1::DeleteEndpointResponse> DeleteEndpoint(
     record.state.deleted = true;
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(Modify(call, request.id(), "endpoint.delete", mark).status());
+  RETURN_IF_ERROR(
+      ModifyEndpoint(call, request.id(), "endpoint.delete", mark).status());
   return v1::DeleteEndpointResponse();
 }
 
@@ -279,8 +165,9 @@ absl::StatusOr<Endpoint> RotateEndpointSecret(
     *secrets.mutable_current() = keys;
     return wire::CheckWireProfile(record.endpoint.wire_profile(), secrets);
   };
-  ASSIGN_OR_RETURN(Endpoint endpoint, Modify(call, request.id(),
-                                             "endpoint.rotate_secret", rotate));
+  ASSIGN_OR_RETURN(
+      Endpoint endpoint,
+      ModifyEndpoint(call, request.id(), "endpoint.rotate_secret", rotate));
   endpoint.set_secret(keys.secret());
   return endpoint;
 }
@@ -297,8 +184,9 @@ absl::StatusOr<v1::EndpointHealth> ResetEndpointHealth(
     record.state.ResetHealth();
     return absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(const Endpoint endpoint,
-                   Modify(call, request.id(), "endpoint.reset_health", reset));
+  ASSIGN_OR_RETURN(
+      const Endpoint endpoint,
+      ModifyEndpoint(call, request.id(), "endpoint.reset_health", reset));
   return endpoint.health();
 }
 

@@ -89,6 +89,12 @@ v1::Endpoint Show(const Call& call, const Unsealed& record, absl::Time now) {
   return shown;
 }
 
+absl::StatusOr<v1::Endpoint> ReadShown(db::Transaction& tx, const Call& call,
+                                       EndpointId id) {
+  ASSIGN_OR_RETURN(const Unsealed record, ReadUnsealed(tx, call, id));
+  return Show(call, record, tx.now());
+}
+
 absl::StatusOr<EndpointPage> ReadEndpointPage(
     db::Transaction& tx, const Call& call,
     const v1::ListEndpointsRequest& request) {

@@ -49,6 +49,10 @@ absl::Status WriteUnsealed(db::Transaction& tx, const Call& call,
 // What the API shows to the caller.
 v1::Endpoint Show(const Call& call, const Unsealed& record, absl::Time now);
 
+// ReadUnsealed, and then Show.
+absl::StatusOr<v1::Endpoint> ReadShown(db::Transaction& tx, const Call& call,
+                                       EndpointId id);
+
 struct EndpointPage {
   std::vector<Unsealed> records;
   std::string next_token;

@@ -63,6 +63,12 @@ absl::Status SetOwner(const Call& call, const Endpoint& given,
   return absl::OkStatus();
 }
 
+absl::Status CheckImportedId(const std::string& id) {
+  if (id.empty() || id.starts_with(kEndpointPrefix))
+    return CheckText("imported_id", id, kNameBytes);
+  return Invalid("imported_id: must begin {}", kEndpointPrefix);
+}
+
 absl::Status SetKeys(const Endpoint& given, Unsealed& record) {
   const kinds::Kind& kind = kinds::Of(record.endpoint.kind());
   if (!kind.signs)
@@ -81,6 +87,8 @@ absl::StatusOr<Unsealed> NewEndpoint(const Call& call, const Endpoint& given) {
   Endpoint& endpoint = record.endpoint;
   RETURN_IF_ERROR(SetOwner(call, given, endpoint));
   RETURN_IF_ERROR(kinds::Choose(given, endpoint));
+  RETURN_IF_ERROR(CheckImportedId(given.imported_id()));
+  endpoint.set_imported_id(given.imported_id());
   endpoint.set_internal(given.internal());
   endpoint.set_status(Endpoint::ACTIVE);
   record.state.tenant_key = endpoints::TenantKeyOf(endpoint);
@@ -189,6 +197,8 @@ Change EndpointChange(const endpoints::Record& record, std::string_view action,
         }))
       facts.mutable_update_mask()->add_paths(path);
   }
+  if (std::ranges::count(mask.paths(), "status") > 0)
+    told.set_status(endpoint.status());
   return {action, audit::ScopeOf(endpoint.tenant()),
           FormatEndpointId(record.id), ToJson(facts)};
 }

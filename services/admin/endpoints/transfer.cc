@@ -25,16 +25,24 @@ using Imported = v1::ImportEndpointsResponse::Result;
 
 constexpr int kMostImported = 100;
 
+// Svix can clear a uid or pass it to another endpoint, so only the imported id
+// names such a one.
+bool IsFromSvix(const Endpoint& given) {
+  return !given.imported_id().empty() && given.id().empty();
+}
+
 // The endpoint that `given` stands for, if it exists. `draft` is what it would
 // be otherwise, and may gain an external id.
 absl::StatusOr<std::optional<EndpointId>> Identify(db::Transaction& tx,
                                                    const Call& call,
                                                    const Endpoint& given,
                                                    Unsealed& draft) {
+  const std::string& tenant_key = draft.state.tenant_key;
+  if (IsFromSvix(given))
+    return endpoints::FindImported(tx, tenant_key, given.imported_id());
   if (given.external_id().empty() && given.id().empty())
     return Invalid(
         "external_id: is required, so that a second import finds the endpoint");
-  const std::string& tenant_key = draft.state.tenant_key;
   ASSIGN_OR_RETURN(
       const std::optional<EndpointId> named,
       endpoints::FindByExternalId(tx, tenant_key, given.external_id()));
@@ -68,7 +76,7 @@ absl::Status MakeMatch(const Call& call, Endpoint given, const Unsealed& draft,
     record.secrets->mutable_current()->set_ed25519_seed(brought.ed25519_seed());
   if (given.status() != Endpoint::STATUS_UNSPECIFIED)
     record.endpoint.set_status(given.status());
-  if (given.external_id().empty())
+  if (given.external_id().empty() && !IsFromSvix(given))
     given.set_external_id(record.endpoint.external_id());
   // A portal may have set it since the file was made.
   if (record.endpoint.customer_types_only())

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <set>
 #include <span>
 #include <string>
@@ -32,7 +33,7 @@
 #include "services/admin/recovery/job.h"
 #include "services/admin/recovery/recovery_api.h"
 
-// The two ways in which a delivery is written without a fan-out.
+// The ways in which a delivery is written without a fan-out.
 
 namespace postern::admin {
 namespace {
@@ -158,15 +159,21 @@ absl::StatusOr<v1::BackfillEndpointResponse> BackfillEndpoint(
 
 absl::StatusOr<v1::Delivery> SendTestEvent(
     const Call& call, const v1::SendTestEventRequest& request) {
+  return SendDirectly(call, request.endpoint_id(), {});
+}
+
+absl::StatusOr<v1::Delivery> SendDirectly(const Call& call,
+                                          const std::string& endpoint_id,
+                                          event_log::DirectEvent test) {
   return call.db.Transact([&](db::Transaction& tx)
                               -> absl::StatusOr<v1::Delivery> {
     ASSIGN_OR_RETURN(const endpoints::Record record,
-                     FindReceiving(tx, call, request.endpoint_id()));
+                     FindReceiving(tx, call, endpoint_id));
     ASSIGN_OR_RETURN(const events::Subscription endpoint,
                      endpoints::SubscriptionOf(tx, record));
     const std::string& id = record.endpoint.id();
-    const event_log::DirectEvent test{
-        .payload = fmt::format(R"({{"endpoint_id":"{}"}})", id)};
+    if (test.payload.empty())
+      test.payload = fmt::format(R"({{"endpoint_id":"{}"}})", id);
     ASSIGN_OR_RETURN(const std::vector<EventId> sent,
                      queue::EnqueueDirect(tx, call.defaults, endpoint,
                                           record.state.tenant_key,
@@ -178,6 +185,36 @@ absl::StatusOr<v1::Delivery> SendTestEvent(
     ASSIGN_OR_RETURN(const deliveries::StoredDelivery delivery,
                      FindDelivery(tx, filter, {sent.front(), record.id}));
     return ShowWithBlocker(tx, call, delivery);
+  });
+}
+
+absl::Status SendEvent(const Call& call, const EventId& id,
+                       const std::string& endpoint_id) {
+  return TransactPatiently(call.db, [&](db::Transaction& tx) {
+    ASSIGN_OR_RETURN(const endpoints::Record record,
+                     FindReceiving(tx, call, endpoint_id));
+    ASSIGN_OR_RETURN(const events::Subscription endpoint,
+                     endpoints::SubscriptionOf(tx, record));
+    RETURN_IF_ERROR(deliveries::LockForBackfill(tx, record.id));
+    ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, call));
+    ASSIGN_OR_RETURN(const StoredEvent event,
+                     FindEvent(tx, filter, id.ToString()));
+    ASSIGN_OR_RETURN(
+        const auto existing,
+        deliveries::Locate(tx, std::array{event.where()}, record.id));
+    const bool coming = event.state == v1::Event::WAITING ||
+                        event.state == v1::Event::SCHEDULED;
+    if (!existing.empty() || (coming && endpoint.Gets(event)))
+      return absl::OkStatus();
+    if (event.state != v1::Event::RELAYED || event.blanked || event.recalled ||
+        HasExpired(call, event, tx.now()))
+      return absl::FailedPreconditionError(
+          "the event is yet to be relayed, or is discarded, blanked or "
+          "expired");
+    RETURN_IF_ERROR(WriteMissing(tx, call, endpoint, {event}));
+    return call.Audit(
+        tx, {"endpoint.send_event", audit::ScopeOf(record.endpoint.tenant()),
+             DeliveryId{id, record.id}.ToString()});
   });
 }
 

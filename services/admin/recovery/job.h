@@ -86,11 +86,19 @@ Change StepChange(std::string_view action, const Filter& filter, const Job& job,
                   const google::protobuf::Message& request,
                   const google::protobuf::Message& response);
 
+inline const absl::Status& StatusOf(const absl::Status& status) {
+  return status;
+}
+template <typename Value>
+const absl::Status& StatusOf(const absl::StatusOr<Value>& result) {
+  return result.status();
+}
+
 // Runs `body` in a transaction, and again if it lost a race.
 template <typename Body>
 auto TransactPatiently(db::Database& db, Body body) {
   auto result = db.Transact(body);
-  for (int again = 2; again > 0 && absl::IsAborted(result.status()); --again)
+  for (int again = 2; again > 0 && absl::IsAborted(StatusOf(result)); --again)
     result = db.Transact(body);
   return result;
 }

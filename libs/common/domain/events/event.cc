@@ -13,6 +13,8 @@ namespace {
 
 constexpr size_t kMaxKeyBytes = 255;
 constexpr size_t kMaxRedactions = 32;
+constexpr std::string_view kCallPrefix = "call:";
+constexpr size_t kCallBytes = 16;
 constexpr absl::Time kYear10000 = absl::FromUnixSeconds(253'402'300'800);
 
 absl::Status CheckTime(std::string_view field, std::optional<absl::Time> time) {
@@ -49,6 +51,15 @@ absl::Status CheckTraceparent(std::string_view traceparent) {
 }
 
 }  // namespace
+
+std::string KeyOfCall(std::string_view identity) {
+  return std::string(kCallPrefix) + ToHex(identity.substr(0, kCallBytes));
+}
+
+bool IsKeyOfCall(std::string_view idempotency_key) {
+  return idempotency_key.starts_with(kCallPrefix) &&
+         idempotency_key.size() == kCallPrefix.size() + 2 * kCallBytes;
+}
 
 absl::Status CheckRedact(const std::vector<std::string>& pointers) {
   if (pointers.size() > kMaxRedactions)

@@ -28,7 +28,14 @@ struct Event {
   std::vector<std::string> redact;
   std::string traceparent;
   Channels channels;
+  // If this is set, a repeat of its idempotency key must have the same.
+  std::string call;
 };
+
+// The idempotency key of an event that has none of its own, from the digest of
+// its call's.
+std::string KeyOfCall(std::string_view identity);
+bool IsKeyOfCall(std::string_view idempotency_key);
 
 // Accepts a list of fields to redact.
 absl::Status CheckRedact(const std::vector<std::string>& pointers);

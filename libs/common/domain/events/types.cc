@@ -40,7 +40,8 @@ absl::Status CheckTypePattern(std::string_view pattern) {
 
 absl::Status CheckCatalogued(const v1::EventType& type) {
   constexpr size_t kNoteBytes = 1'024;
-  constexpr size_t kExampleBytes = 16 << 10;
+  constexpr size_t kGroupBytes = 255;
+  constexpr size_t kSchemasBytes = 64 << 10;
   RETURN_IF_ERROR(Annotate("name", CheckHostType(type.name())));
   RETURN_IF_ERROR(CheckText("description", type.description(), kNoteBytes));
   RETURN_IF_ERROR(
@@ -48,6 +49,10 @@ absl::Status CheckCatalogued(const v1::EventType& type) {
   RETURN_IF_ERROR(CheckText("example", type.example(), kExampleBytes));
   if (!type.example().empty())
     RETURN_IF_ERROR(Annotate("example", json::Check(type.example())));
+  RETURN_IF_ERROR(CheckText("group", type.group(), kGroupBytes));
+  RETURN_IF_ERROR(CheckText("schemas", type.schemas(), kSchemasBytes));
+  if (!type.schemas().empty())
+    RETURN_IF_ERROR(Annotate("schemas", json::CheckObject(type.schemas())));
   return CheckRedact({type.redact().begin(), type.redact().end()});
 }
 

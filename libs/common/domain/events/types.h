@@ -21,6 +21,7 @@ inline bool IsSystemType(std::string_view type) {
 absl::Status CheckHostType(std::string_view type);
 
 inline constexpr size_t kMostCatalogued = 2'000;
+inline constexpr size_t kExampleBytes = 16 << 10;
 
 // Accepts an entry of the catalogue. An error names the field.
 absl::Status CheckCatalogued(const v1::EventType& type);

@@ -1,6 +1,9 @@
 #include "libs/common/platform/http/message.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <curl/curl.h>
 
 #include <array>
 
@@ -17,6 +20,15 @@ constexpr std::array kStatusOfCode{200, 499, 500, 400, 504, 404, 409, 403, 429,
 
 }  // namespace
 
+std::string Unescape(std::string_view text) {
+  if (text.find('%') == std::string_view::npos) return std::string(text);
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> bytes(
+      curl_easy_unescape(nullptr, std::string(text).c_str(), 0, &size),
+      curl_free);
+  return {bytes.get(), static_cast<size_t>(size)};
+}
+
 std::string_view Request::Header(std::string_view name) const {
   const auto [first, end] = headers.equal_range(name);
   return first == end ? std::string_view() : first->second;
@@ -25,6 +37,18 @@ std::string_view Request::Header(std::string_view name) const {
 std::string Request::MediaType() const {
   const std::string_view type = Header("content-type");
   return absl::AsciiStrToLower(ToAbsl(Trim(type.substr(0, type.find(';')))));
+}
+
+std::multimap<std::string, std::string> Request::Parameters() const {
+  std::multimap<std::string, std::string> parameters;
+  const std::string spaced = absl::StrReplaceAll(query, {{"+", " "}});
+  for (const absl::string_view part :
+       absl::StrSplit(spaced, '&', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> halves =
+        absl::StrSplit(part, absl::MaxSplits('=', 1));
+    parameters.emplace(Unescape(halves.first), Unescape(halves.second));
+  }
+  return parameters;
 }
 
 Response::Response(int status, std::string body, std::string type)

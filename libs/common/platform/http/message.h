@@ -34,7 +34,12 @@ struct Request {
   std::string_view Header(std::string_view name) const;
   // The content type in lower case, without its parameters.
   std::string MediaType() const;
+  // The query's names and values, decoded. They can hold any bytes.
+  std::multimap<std::string, std::string> Parameters() const;
 };
+
+// Decodes a URL's escapes.
+std::string Unescape(std::string_view text);
 
 struct Response {
   Response() = default;

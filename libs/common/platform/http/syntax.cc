@@ -4,12 +4,10 @@
 #include <absl/strings/match.h>
 #include <absl/time/clock.h>
 #include <absl/time/time.h>
-#include <curl/curl.h>
 
 #include <algorithm>
 #include <boost/beast/http/status.hpp>
 #include <iterator>
-#include <memory>
 #include <string_view>
 
 #include "libs/common/platform/status.h"
@@ -22,15 +20,6 @@ constexpr size_t kMostHeaders = 100;
 
 std::string_view ViewOf(boost::beast::string_view text) {
   return {text.data(), text.size()};
-}
-
-std::string Unescape(std::string_view text) {
-  if (text.find('%') == std::string_view::npos) return std::string(text);
-  int size = 0;
-  const std::unique_ptr<char, decltype(&curl_free)> bytes(
-      curl_easy_unescape(nullptr, std::string(text).c_str(), 0, &size),
-      curl_free);
-  return {bytes.get(), static_cast<size_t>(size)};
 }
 
 void SetTarget(std::string_view target, Request& request) {

@@ -8,6 +8,7 @@
 
 #include "libs/common/platform/json/json.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 
 namespace postern::json {
 namespace {
@@ -195,6 +196,12 @@ class Checker {
 
 absl::Status Check(std::string_view text, int depth) {
   return Checker(text, depth).Check();
+}
+
+absl::Status CheckObject(std::string_view text) {
+  RETURN_IF_ERROR(Check(text));
+  return Trim(text).starts_with('{') ? absl::OkStatus()
+                                     : Invalid("must be an object");
 }
 
 }  // namespace postern::json

@@ -24,6 +24,9 @@ inline constexpr int kMaxWrappedDepth = kMaxDepth + 4;
 // surrogate escape pass.
 absl::Status Check(std::string_view text, int depth = kMaxDepth);
 
+// Check, for a text that must be an object.
+absl::Status CheckObject(std::string_view text);
+
 // `text`, which must be UTF-8, as a JSON string with its quotes.
 std::string Quote(std::string_view text);
 void AppendQuoted(std::string& out, std::string_view text);

@@ -41,12 +41,7 @@ std::string TextOf(std::string_view value) {
 }
 
 absl::StatusOr<std::string> ToText(std::string_view value, const Field& field) {
-  if (!value.starts_with('"')) {
-    const std::string& name = field.name();
-    if (name == "payload" || name == "example" || name == "context")
-      return std::string(value);
-    return Invalid("must be a string");
-  }
+  if (!value.starts_with('"')) return Invalid("must be a string");
   std::string text = Unquote(value);
   if (field.type() == Field::TYPE_STRING) {
     if (IsUtf8(text)) return text;
@@ -139,10 +134,22 @@ absl::Status SetMask(std::string_view value, pb::FieldMask& mask) {
   return absl::OkStatus();
 }
 
+Reading JudgeAsPostern(const Field* field, std::string_view value) {
+  if (field == nullptr) return Reading::kRefused;
+  const std::string& name = field->name();
+  if (value == "null" && name != "payload") return Reading::kSkipped;
+  const bool holds_json = name == "payload" || name == "example" ||
+                          name == "context" || name == "schemas";
+  return holds_json && !value.starts_with('"') ? Reading::kRaw
+                                               : Reading::kTyped;
+}
+
 // An error's message begins with the path from the value that is being read:
 // ".name", "[0]", or ": " if the fault is that value's own.
 class Reader {
  public:
+  explicit Reader(const Dialect& dialect) : dialect_(dialect) {}
+
   absl::Status Object(std::string_view value, pb::Message& message) {
     if (auto* duration = dynamic_cast<pb::Duration*>(&message))
       return Annotate("", SetDuration(value, *duration));
@@ -156,9 +163,7 @@ class Reader {
     return ForEach(value, [&](const std::string& name, std::string_view item) {
       const Field* field = type.FindFieldByName(name);
       if (field == nullptr) field = type.FindFieldByCamelcaseName(name);
-      return Under("." + Printable(name),
-                   field == nullptr ? Invalid(": there is no such field")
-                                    : Member(item, message, *field));
+      return Under("." + Printable(name), Member(item, message, field));
     });
   }
 
@@ -168,8 +173,23 @@ class Reader {
   }
 
   absl::Status Member(std::string_view value, pb::Message& message,
-                      const Field& field) {
-    if (value == "null" && field.name() != "payload") return absl::OkStatus();
+                      const Field* field) {
+    switch (dialect_.judge(field, value)) {
+      case Reading::kTyped:
+        return Typed(value, message, *field);
+      case Reading::kRaw:
+        message.GetReflection()->SetString(&message, field, std::string(value));
+        return absl::OkStatus();
+      case Reading::kSkipped:
+        return absl::OkStatus();
+      case Reading::kRefused:
+        break;
+    }
+    return Invalid(": {}", dialect_.refusal);
+  }
+
+  absl::Status Typed(std::string_view value, pb::Message& message,
+                     const Field& field) {
     if (field.is_map()) return Map(value, message, field);
     // A lone value stands for a list of one.
     if (!field.is_repeated() || !value.starts_with('['))
@@ -233,14 +253,20 @@ class Reader {
     }
   }
 
+  const Dialect dialect_;
   int values_ = 0;
 };
 
 }  // namespace
 
 absl::Status ReadMessage(std::string_view text, pb::Message& message) {
+  return ReadMessage(text, message, {JudgeAsPostern, "there is no such field"});
+}
+
+absl::Status ReadMessage(std::string_view text, pb::Message& message,
+                         const Dialect& dialect) {
   RETURN_IF_ERROR(Annotate("body", Check(text, kMaxWrappedDepth)));
-  absl::Status status = Reader().Object(Trim(text), message);
+  absl::Status status = Reader(dialect).Object(Trim(text), message);
   if (status.ok()) return status;
   const std::string_view fault = Message(status);
   return fault.starts_with('.') ? Invalid("{}", fault.substr(1))

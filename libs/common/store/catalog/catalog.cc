@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "libs/common/domain/events/types.h"
+#include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/catalog/sql.h"
 
@@ -16,9 +17,11 @@ absl::StatusOr<std::vector<v1::EventType>> ListTypes(db::Transaction& tx,
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::TypeList{
                                         .after = query.after,
                                         .customers_only = query.customers_only,
+                                        .descending = query.descending,
                                         .environment = query.environment,
                                         .limit = query.limit,
-                                        .name = query.name}));
+                                        .name = query.name,
+                                        .with_archived = query.with_archived}));
   return rows.Map([](const auto& row) {
     v1::EventType type;
     type.set_name(std::string(row.name));
@@ -27,8 +30,25 @@ absl::StatusOr<std::vector<v1::EventType>> ListTypes(db::Transaction& tx,
     type.set_example(std::string(row.example));
     type.set_no_consumer_reason(std::string(row.no_consumer_reason));
     type.mutable_redact()->Add(row.redact.begin(), row.redact.end());
+    type.set_archived(row.archived);
+    type.set_deprecated(row.deprecated);
+    type.set_group(std::string(row.group_name));
+    type.set_schemas(std::string(row.schemas));
+    type.set_allocated_created_at(NewTimestamp(row.created_at));
+    type.set_allocated_updated_at(NewTimestamp(row.updated_at));
     return type;
   });
+}
+
+absl::StatusOr<std::set<std::string>> FindUnoffered(
+    db::Transaction& tx, std::string_view environment, bool customers_only,
+    std::set<std::string> names) {
+  ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::TypeFindOffered{
+                                        .customers_only = customers_only,
+                                        .environment = environment,
+                                        .names = names}));
+  for (const auto& row : rows) names.erase(std::string(row.name));
+  return names;
 }
 
 absl::Status Lock(db::Transaction& tx, std::string_view environment) {
@@ -38,13 +58,17 @@ absl::Status Lock(db::Transaction& tx, std::string_view environment) {
 absl::Status WriteType(db::Transaction& tx, std::string_view environment,
                        const v1::EventType& type) {
   RETURN_IF_ERROR(
-      tx.Execute(sql::TypeWrite{.customer_visible = type.customer_visible(),
+      tx.Execute(sql::TypeWrite{.archived = type.archived(),
+                                .customer_visible = type.customer_visible(),
+                                .deprecated = type.deprecated(),
                                 .description = type.description(),
                                 .environment = environment,
                                 .example = type.example(),
+                                .group = type.group(),
                                 .name = type.name(),
                                 .no_consumer_reason = type.no_consumer_reason(),
-                                .redact = type.redact()}));
+                                .redact = type.redact(),
+                                .schemas = type.schemas()}));
   ASSIGN_OR_RETURN(const int64_t count,
                    tx.QueryValue(sql::TypeCount{.environment = environment}));
   if (std::cmp_less_equal(count, events::kMostCatalogued))

@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,12 +22,19 @@ struct TypeQuery {
   // Empty means any.
   std::string_view name;
   bool customers_only = false;
+  bool with_archived = true;
+  bool descending = false;
   int limit = 0;
 };
 
 // They come in order of name.
 absl::StatusOr<std::vector<v1::EventType>> ListTypes(db::Transaction& tx,
                                                      const TypeQuery& query);
+
+// Those of `names` that are missing or archived, or that customers may not see.
+absl::StatusOr<std::set<std::string>> FindUnoffered(
+    db::Transaction& tx, std::string_view environment, bool customers_only,
+    std::set<std::string> names);
 
 // Makes the catalogue if there is none, and keeps others from changing it.
 absl::Status Lock(db::Transaction& tx, std::string_view environment);

@@ -5,6 +5,7 @@
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/deliveries/attempts.h"
 #include "libs/common/store/deliveries/keys.h"
 #include "libs/common/store/deliveries/sql.h"
 
@@ -46,19 +47,6 @@ StoredDelivery ToDelivery(const sql::DeliveryRead::Row& row) {
   return delivery;
 }
 
-v1::Attempt ToAttempt(const sql::AttemptList::Row& row) {
-  v1::Attempt attempt;
-  attempt.set_number(row.number);
-  attempt.set_allocated_started_at(NewTimestamp(row.started_at));
-  attempt.set_allocated_duration(
-      NewDuration(absl::Milliseconds(row.duration_ms)));
-  attempt.set_status_code(row.status_code);
-  attempt.set_response(row.response);
-  attempt.set_error(std::string(row.error));
-  attempt.set_refused(row.refused);
-  return attempt;
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<StoredDelivery>> Read(
@@ -87,14 +75,9 @@ absl::StatusOr<Delivery> Show(db::Transaction& tx, const StoredDelivery& stored,
   delivery.set_allocated_settled_at(NewTimestamp(stored.settled_at));
   if (stored.attempts == 0) return delivery;
 
-  ASSIGN_OR_RETURN(
-      const auto attempts,
-      tx.Query(sql::AttemptList{.after = stored.attempts - most_attempts,
-                                .endpoint_id = stored.endpoint,
-                                .last = stored.attempts,
-                                .sequence = stored.sequence}));
-  for (const auto& attempt : attempts)
-    *delivery.add_attempts() = ToAttempt(attempt);
+  ASSIGN_OR_RETURN(const std::vector<v1::Attempt> attempts,
+                   ReadAttempts(tx, stored, stored.attempts, most_attempts));
+  delivery.mutable_attempts()->Add(attempts.begin(), attempts.end());
   return delivery;
 }
 
@@ -172,6 +155,31 @@ absl::StatusOr<std::vector<Position>> FindOfTenant(db::Transaction& tx,
                                                    int limit) {
   return QueryPositions(
       tx, sql::DeliveryFindOfTenant{.limit = limit, .tenant_key = tenant_key});
+}
+
+absl::StatusOr<Tally> Count(db::Transaction& tx, EndpointId endpoint,
+                            absl::Time since, absl::Time until, int64_t most) {
+  const auto last_before = [&](absl::Time time) {
+    return tx.QueryValue(
+        sql::SequenceFindBefore{.endpoint_id = endpoint, .time = time});
+  };
+  ASSIGN_OR_RETURN(const int64_t above, last_before(since));
+  ASSIGN_OR_RETURN(const int64_t last, last_before(until));
+  if (last - above > most)
+    return absl::FailedPreconditionError(fmt::format(
+        "since: the period has over {} deliveries; ask for a shorter one",
+        most));
+  ASSIGN_OR_RETURN(const auto rows,
+                   tx.Query(sql::DeliveryCount{.above = above,
+                                               .discarded = Delivery::DISCARDED,
+                                               .endpoint_id = endpoint,
+                                               .last = last}));
+  const auto& row = rows[0];
+  return Tally{.delivered = row.total - row.exhausted - row.owed,
+               .untried = row.untried,
+               .tried = row.owed - row.untried,
+               .failed = row.exhausted - row.discarded,
+               .discarded = row.discarded};
 }
 
 }  // namespace postern::deliveries

@@ -101,4 +101,19 @@ absl::StatusOr<std::vector<Position>> FindOfTenant(db::Transaction& tx,
                                                    std::string_view tenant_key,
                                                    int limit);
 
+struct Tally {
+  int64_t delivered = 0;
+  // These two are owed.
+  int64_t untried = 0;
+  int64_t tried = 0;
+  // These two are exhausted.
+  int64_t failed = 0;
+  int64_t discarded = 0;
+};
+
+// Counts the deliveries that were written for an endpoint in a period.
+// FAILED_PRECONDITION, at once, if there are over `most`.
+absl::StatusOr<Tally> Count(db::Transaction& tx, EndpointId endpoint,
+                            absl::Time since, absl::Time until, int64_t most);
+
 }  // namespace postern::deliveries

@@ -1,5 +1,6 @@
 -- joins: lanes
--- returns: audit_format smallint, url text, description text, external_id text, types text[],
+-- returns: audit_format smallint, url text, description text, external_id text, imported_id text,
+--   types text[],
 --   labels text[], status text, ordered boolean, internal boolean, customer_types_only boolean,
 --   created_at timestamptz, updated_at timestamptz, filters bytea, wire_profile bytea,
 --   secrets bytea, options bytea, features text[], channels text[], tenant_rate_clock timestamptz?,
@@ -10,7 +11,8 @@
 --   failing_since timestamptz, circuit_opened_at timestamptz, circuit_closes_at timestamptz,
 --   last_success_at timestamptz, last_error text, gone boolean,
 --   moved_at timestamptz, critical boolean
-SELECT audit_format, url, description, external_id, {{endpoints/types}} AS types, labels, status, ordered, internal,
+SELECT audit_format, url, description, external_id, imported_id, {{endpoints/types}} AS types, labels,
+       status, ordered, internal,
        customer_types_only, created_at, updated_at, filters, wire_profile, secrets, options, features,
        channels, {{tenants/rate_clock: endpoints.tenant_key}} AS tenant_rate_clock,
        hold.scope AS hold_scope, hold.held_at, state.*

@@ -51,6 +51,7 @@ Endpoint ToEndpoint(const sql::EndpointRead::Row& row) {
   endpoint.set_url(std::string(row.url));
   endpoint.set_description(std::string(row.description));
   endpoint.set_external_id(std::string(row.external_id));
+  endpoint.set_imported_id(std::string(row.imported_id));
   endpoint.mutable_types()->Add(row.types.begin(), row.types.end());
   endpoint.mutable_channels()->Add(row.channels.begin(), row.channels.end());
   for (const std::string& label : row.labels) {
@@ -76,6 +77,26 @@ Endpoint ToEndpoint(const sql::EndpointRead::Row& row) {
   return endpoint;
 }
 
+absl::Status CheckFree(
+    std::string_view field, EndpointId claimant,
+    const absl::StatusOr<std::optional<EndpointId>>& holder) {
+  RETURN_IF_ERROR(holder.status());
+  if (holder->value_or(claimant) == claimant) return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      fmt::format("{}: {} has it already", field, FormatEndpointId(**holder)));
+}
+
+absl::StatusOr<std::optional<EndpointId>> FindNamed(db::Transaction& tx,
+                                                    std::string_view tenant_key,
+                                                    std::string_view name,
+                                                    const auto& statement) {
+  if (name.empty()) return std::nullopt;
+  RETURN_IF_ERROR(LockName(tx, tenant_key, name));
+  ASSIGN_OR_RETURN(const auto rows, tx.Query(statement));
+  if (rows.empty()) return std::nullopt;
+  return rows[0].id;
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<Record>> Read(db::Transaction& tx,
@@ -99,11 +120,12 @@ absl::StatusOr<std::optional<Record>> Read(db::Transaction& tx,
 absl::Status Write(db::Transaction& tx, const Record& record) {
   const Endpoint& endpoint = record.endpoint;
   const std::string tenant_key = TenantKeyOf(endpoint);
-  ASSIGN_OR_RETURN(const std::optional<EndpointId> holder,
-                   FindByExternalId(tx, tenant_key, endpoint.external_id()));
-  if (holder.value_or(record.id) != record.id)
-    return absl::AlreadyExistsError(fmt::format(
-        "external_id: {} has it already", FormatEndpointId(*holder)));
+  RETURN_IF_ERROR(
+      CheckFree("external_id", record.id,
+                FindByExternalId(tx, tenant_key, endpoint.external_id())));
+  RETURN_IF_ERROR(
+      CheckFree("imported_id", record.id,
+                FindImported(tx, tenant_key, endpoint.imported_id())));
 
   RETURN_IF_ERROR(tx.Execute(sql::EndpointWrite{
       .audit_format = endpoint.audit_format(),
@@ -115,6 +137,7 @@ absl::Status Write(db::Transaction& tx, const Record& record) {
       .features = kinds::FeaturesOf(endpoint),
       .filters = events::EncodeFilters(endpoint),
       .id = record.id,
+      .imported_id = endpoint.imported_id(),
       .internal = endpoint.internal(),
       .kind = endpoint.kind(),
       .labels = EncodeLabels(endpoint.labels()),
@@ -159,13 +182,17 @@ absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,
 absl::StatusOr<std::optional<EndpointId>> FindByExternalId(
     db::Transaction& tx, std::string_view tenant_key,
     std::string_view external_id) {
-  if (external_id.empty()) return std::nullopt;
-  RETURN_IF_ERROR(LockName(tx, tenant_key, external_id));
-  ASSIGN_OR_RETURN(const auto rows,
-                   tx.Query(sql::EndpointFindByExternalId{
-                       .external_id = external_id, .tenant_key = tenant_key}));
-  if (rows.empty()) return std::nullopt;
-  return rows[0].id;
+  return FindNamed(tx, tenant_key, external_id,
+                   sql::EndpointFindByExternalId{.external_id = external_id,
+                                                 .tenant_key = tenant_key});
+}
+
+absl::StatusOr<std::optional<EndpointId>> FindImported(
+    db::Transaction& tx, std::string_view tenant_key,
+    std::string_view imported_id) {
+  return FindNamed(tx, tenant_key, imported_id,
+                   sql::EndpointFindImported{.imported_id = imported_id,
+                                             .tenant_key = tenant_key});
 }
 
 absl::StatusOr<int> Purge(db::Transaction& tx, const policy::Policy& defaults,

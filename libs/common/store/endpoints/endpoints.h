@@ -80,6 +80,11 @@ absl::StatusOr<std::optional<EndpointId>> FindByExternalId(
     db::Transaction& tx, std::string_view tenant_key,
     std::string_view external_id);
 
+// The same for an imported id.
+absl::StatusOr<std::optional<EndpointId>> FindImported(
+    db::Transaction& tx, std::string_view tenant_key,
+    std::string_view imported_id);
+
 // Deletes up to `limit` of a tenant's endpoints and blanks all that describes
 // them. It counts them.
 absl::StatusOr<int> Purge(db::Transaction& tx, const policy::Policy& defaults,

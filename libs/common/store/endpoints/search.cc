@@ -56,6 +56,19 @@ absl::StatusOr<std::vector<Bookmark>> Walk(
       [](const auto& row) { return Bookmark{row.created_at, row.id}; });
 }
 
+absl::StatusOr<std::vector<EndpointId>> WalkTenant(
+    db::Transaction& tx, std::string_view tenant_key, Order order,
+    const std::optional<Bookmark>& after, int limit) {
+  const bool newest_first = order == Order::kNewestFirst;
+  const Bookmark from = after.value_or(
+      Bookmark{newest_first ? absl::InfiniteFuture() : absl::InfinitePast()});
+  return tx.QueryColumn(sql::EndpointWalkOfTenant{.after_id = from.id,
+                                                  .after_time = from.time,
+                                                  .limit = limit,
+                                                  .newest_first = newest_first,
+                                                  .tenant_key = tenant_key});
+}
+
 absl::StatusOr<std::vector<EndpointId>> ListAudience(
     db::Transaction& tx, const EventId& event,
     std::span<const std::string> tenant_keys, EndpointId after, int limit) {

@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -60,6 +61,11 @@ absl::StatusOr<std::vector<Scanned>> Scan(db::Transaction& tx,
 absl::StatusOr<std::vector<Bookmark>> Walk(
     db::Transaction& tx, std::string_view environment,
     std::span<const std::string> tenant_keys, const Bookmark& from, int limit);
+
+// A tenant's next live endpoints, by when they were made.
+absl::StatusOr<std::vector<EndpointId>> WalkTenant(
+    db::Transaction& tx, std::string_view tenant_key, Order order,
+    const std::optional<Bookmark>& after, int limit);
 
 // The next endpoints, in order of id, that have a delivery of `event` or are
 // alive and have one of `tenant_keys`.

@@ -10,10 +10,12 @@ WITH given AS MATERIALIZED (
          nullif(deliver_at, 'infinity') AS deliver_at, nullif(expires_at, 'infinity') AS expires_at,
          nullif(CASE WHEN asked.redact @> listed.redact THEN asked.redact ELSE asked.redact || listed.redact END, '{}')
            AS redact,
-         nullif(traceparent, '') AS traceparent, string_to_array(nullif(channels, ''), ',') AS channels
+         nullif(traceparent, '') AS traceparent, string_to_array(nullif(channels, ''), ',') AS channels,
+         nullif(call, '') AS call
   FROM unnest(@events) WITH ORDINALITY AS u(
     environment text, tenant text, type text, payload text, idempotency_key text, ordering_key text,
-    deliver_at timestamptz, expires_at timestamptz, pointers text, traceparent text, channels text, n),
+    deliver_at timestamptz, expires_at timestamptz, pointers text, traceparent text, channels text,
+    call bytea, n),
     LATERAL (SELECT CASE WHEN pointers <> '' THEN ARRAY(SELECT json_array_elements_text(pointers::json)) END
                     AS redact OFFSET 0) asked
     LEFT JOIN LATERAL (SELECT refuse_unknown_types AS strict FROM catalogs
@@ -22,9 +24,9 @@ WITH given AS MATERIALIZED (
                        WHERE environment = u.environment AND name = u.type LIMIT 1) listed ON true
 ), stored AS (
   INSERT INTO events (id, deliver_at, expires_at, environment, tenant, type, idempotency_key,
-                      ordering_key, traceparent, redact, payload, channels)
+                      ordering_key, traceparent, redact, payload, channels, call)
   SELECT id, deliver_at, expires_at, environment, tenant, type, idempotency_key,
-         ordering_key, traceparent, redact, payload, channels
+         ordering_key, traceparent, redact, payload, channels, call
   -- Two batches with the same keys in opposite orders would deadlock.
   FROM given WHERE NOT refused ORDER BY environment COLLATE "C", tenant COLLATE "C", idempotency_key COLLATE "C", n
   ON CONFLICT (environment, tenant, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING

@@ -35,7 +35,8 @@ absl::Status AnswerRepeats(db::Transaction& tx,
                 .tenant = event.tenant,
                 .idempotency_key = event.idempotency_key,
                 .type = event.type,
-                .payload = event.payload});
+                .payload = event.payload,
+                .call = event.call});
   }
   ASSIGN_OR_RETURN(const auto firsts,
                    tx.Query(sql::EventFindRepeated{.events = wanted}));
@@ -67,7 +68,8 @@ absl::StatusOr<Results> Insert(db::Transaction& tx,
                .expires_at = event.expires_at.value_or(absl::InfiniteFuture()),
                .pointers = RedactAsJson(event),
                .traceparent = event.traceparent,
-               .channels = absl::StrJoin(event.channels, ",")});
+               .channels = absl::StrJoin(event.channels, ","),
+               .call = event.call});
   }
   ASSIGN_OR_RETURN(const auto rows,
                    tx.Query(sql::EventInsert{.events = batch}));
@@ -108,7 +110,9 @@ absl::StatusOr<std::vector<events::Summary>> InsertDirect(
   const std::string_view tenant = TenantOf(tenant_key);
   sql::EventInsertDirect::Events batch;
   for (const DirectEvent& event : direct)
-    batch.Add({.payload = event.payload, .ordering_key = event.ordering_key});
+    batch.Add({.payload = event.payload,
+               .ordering_key = event.ordering_key,
+               .example_of = event.example_of});
   ASSIGN_OR_RETURN(
       const std::vector<EventId> ids,
       tx.QueryColumn(sql::EventInsertDirect{.environment = environment,

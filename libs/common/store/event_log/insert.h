@@ -33,6 +33,8 @@ struct DirectEvent {
   std::string ordering_key;
   // The size of what is sent, if that is not the payload.
   int sent_bytes = 0;
+  // For a test event, the type whose example it carries.
+  std::string example_of;
 };
 
 // Stores events for the endpoint that has `tenant_key`.

@@ -29,6 +29,14 @@ absl::StatusOr<int> MarkRecalled(db::Transaction& tx,
   return marked.size();
 }
 
+absl::Status ErasePayload(db::Transaction& tx, const EventId& id) {
+  ASSIGN_OR_RETURN(
+      const auto erased,
+      tx.Query(sql::EventErasePayload{.id = id, .remains = kErasedPayload}));
+  if (!erased.empty()) return absl::OkStatus();
+  return absl::AbortedError("the event was queued again meanwhile; try again");
+}
+
 absl::StatusOr<int> Erase(db::Transaction& tx, std::string_view environment,
                           std::span<const Position> positions) {
   RETURN_IF_ERROR(Lock(tx, positions));

@@ -23,6 +23,12 @@ absl::Status MarkDiscarded(db::Transaction& tx, std::span<const EventId> ids);
 absl::StatusOr<int> MarkRecalled(db::Transaction& tx,
                                  std::span<const EventId> ids);
 
+// What is left of an erased payload.
+inline constexpr std::string_view kErasedPayload = R"({"expired":true})";
+
+// The event must be locked. ABORTED if anything is owed for it.
+absl::Status ErasePayload(db::Transaction& tx, const EventId& id);
+
 // Deletes those of the events that nothing refers to any more, and counts them.
 absl::StatusOr<int> Erase(db::Transaction& tx, std::string_view environment,
                           std::span<const Position> positions);

@@ -35,6 +35,7 @@ StoredEvent ToEvent(const sql::EventRead::Row& row) {
   event.recalled = row.recalled;
   event.tested_kind = row.tested_kind;
   event.tested_internal = row.tested_internal;
+  event.example_of = row.example_of;
   return event;
 }
 
@@ -69,6 +70,16 @@ absl::StatusOr<std::vector<Position>> WalkOldestFirst(
   return rows.Map(PositionOf<sql::EventWalkOldest::Row>);
 }
 
+absl::StatusOr<std::optional<EventId>> FindByKey(
+    db::Transaction& tx, const Range& range, std::string_view idempotency_key) {
+  ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::EventFindByKey{
+                                        .environment = range.environment,
+                                        .idempotency_key = idempotency_key,
+                                        .tenant = range.tenant}));
+  if (rows.empty()) return std::nullopt;
+  return rows[0].id;
+}
+
 absl::StatusOr<std::vector<StoredEvent>> Read(
     db::Transaction& tx, std::span<const Position> positions) {
   ASSIGN_OR_RETURN(const auto rows, tx.Query(sql::EventRead{
@@ -94,6 +105,7 @@ absl::StatusOr<std::optional<v1::Event>> Show(db::Transaction& tx,
   event.set_allocated_expires_at(NewTimestamp(stored.expires_at));
   event.set_ordering_key(stored.ordering_key);
   event.mutable_channels()->Add(stored.channels.begin(), stored.channels.end());
+  event.set_example_of(stored.example_of);
   event.set_blanked(stored.blanked);
   event.set_idempotency_key(std::string(content.idempotency_key));
   event.set_traceparent(std::string(content.traceparent));

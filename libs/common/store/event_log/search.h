@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "libs/common/domain/events/stored.h"
@@ -28,6 +29,8 @@ struct StoredEvent : events::Summary {
   // zero once its delivery is pruned.
   int tested_kind = 0;
   bool tested_internal = false;
+  // It may also carry the example of this type.
+  std::string example_of;
 
   Position where() const { return {id}; }
 };
@@ -57,6 +60,10 @@ absl::StatusOr<std::vector<Position>> WalkNewestFirst(
 absl::StatusOr<std::vector<Position>> WalkOldestFirst(
     db::Transaction& tx, const Range& range,
     const std::optional<Position>& after, int limit);
+
+// The event of the range's tenant that has an idempotency key.
+absl::StatusOr<std::optional<EventId>> FindByKey(
+    db::Transaction& tx, const Range& range, std::string_view idempotency_key);
 
 // The events that exist, in the order given.
 absl::StatusOr<std::vector<StoredEvent>> Read(
