@@ -31,11 +31,20 @@ sharing("the catalogue", {}, (test) => {
       customer_visible: true,
       redact: ["/a~1b", '/"{,}'],
       no_consumer_reason: "for the archive",
+      archived: true,
+      deprecated: true,
+      group: "Billing",
+      schemas: '{"1": {"type":"object"}}',
     };
-    const whole = { name: "invoice.paid", ...fields, use: null };
-    assert.deepEqual(await set(site, whole.name, fields), whole);
-    await set(site, whole.name, { description: "new" }, ["description"]);
-    assert.deepEqual((await site.api.listTypes()).types, [{ ...whole, description: "new" }]);
+    const made = await set(site, "invoice.paid", fields);
+    const { created_at } = made;
+    const whole = { name: "invoice.paid", ...fields, use: null, created_at };
+    assert.deepEqual(made, { ...whole, updated_at: created_at });
+    const { updated_at } = await set(site, whole.name, { description: "new" }, ["description"]);
+    assert.notDeepEqual(updated_at, created_at);
+    assert.deepEqual((await site.api.listTypes()).types, [
+      { ...whole, description: "new", updated_at },
+    ]);
 
     const reset = await set(site, whole.name, {});
     assert.deepEqual([reset.customer_visible, reset.redact, reset.example], [false, [], ""]);
@@ -51,6 +60,9 @@ sharing("the catalogue", {}, (test) => {
       ["description", "a\0b"],
       ["example", "{oops}"],
       ["example", `"${"x".repeat(16 * 1024)}"`],
+      ["group", "x".repeat(256)],
+      ["schemas", "[]"],
+      ["schemas", `{"1":"${"x".repeat(64 * 1024)}"}`],
       ["redact", ["code"]],
       ["redact", range(33).map((n) => `/${n}`)],
       ["no_consumer_reason", "x".repeat(1025)],

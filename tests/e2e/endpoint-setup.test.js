@@ -157,7 +157,8 @@ const TYPES = [
 const linesOf = (types) => types.map((type) => `${JSON.stringify(type)}\n`).join("");
 const importTypes = (site, input, ...flags) =>
   site.run(["types", "import", "-", ...flags], { input, check: false });
-const catalogueOf = ({ api }) => allOf(api.listTypes);
+const catalogueOf = async ({ api }) =>
+  (await allOf(api.listTypes)).map((type) => ({ ...type, created_at: null, updated_at: null }));
 
 function catalogueTests(test) {
   test("a catalogue of several pages moves to another environment", async (site) => {

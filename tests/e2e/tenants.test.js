@@ -139,7 +139,10 @@ function registryTests(test) {
     const kept = { id: tenant, name: "Acme", contact_email: "a@b" };
     const metadata = { a: "b=c", d: "e:f" };
     assert.deepEqual(settingsOf(await tenants("set acme")), { ...kept, metadata, rate_limit: 9 });
-    assert.match((await cli(site, "tenants list")).stdout, /^acme +Acme +a@b +9\nglobex /m);
+    assert.match(
+      (await cli(site, "tenants list")).stdout,
+      /^acme +Acme +a@b +9 +app_\w{27} +acme\nglobex /m,
+    );
 
     await tenants("set acme --no-metadata --rate-limit off");
     assert.deepEqual(settingsOf(await tenants("get acme")), {

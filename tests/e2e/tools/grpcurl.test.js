@@ -3,10 +3,13 @@ import assert from "node:assert/strict";
 import { deploy, run, startReceiver, test } from "../../harness/index.js";
 import { payloadOf, verify } from "../support.js";
 
-const inV1 = (names) => names.split(/\s+/).map((name) => `postern.v1.${name}Service`);
+const servicesOf = (api) => (names) =>
+  names.split(/\s+/).map((name) => `postern.${api}.${name}Service`);
+const inV1 = servicesOf("v1");
+const inSvix = servicesOf("svix");
 
 const SERVICES = {
-  relay: inV1("Event Nonce Relay"),
+  relay: [...inSvix("Message"), ...inV1("Event Nonce Relay")],
   dispatcher: [
     "postern.internal.v1.FanOutService",
     "postern.internal.v1.LeaseService",
@@ -14,8 +17,11 @@ const SERVICES = {
   ],
   sender: [],
   sweeper: [],
-  admin: inV1(`AuditChain Audit Backlog Catalog Control DeadLetter Delivery Endpoint History Key
+  admin: [
+    ...inSvix("Application Endpoint EventType History"),
+    ...inV1(`AuditChain Audit Backlog Catalog Control DeadLetter Delivery Endpoint History Key
     Recovery Tenant Transfer Upkeep Usage`),
+  ],
 };
 
 const grpcurl = async (...args) => (await run("grpcurl", ["-plaintext", ...args])).stdout;
