@@ -1,6 +1,7 @@
 // An HTTP client that sends prebuilt requests on raw sockets. Node's own would use more CPU than
 // the server that it measures.
 
+import { randomUUID } from "node:crypto";
 import { connect } from "node:net";
 
 import { PAYLOAD } from "./payload.js";
@@ -13,15 +14,23 @@ const READ_BUFFER = Buffer.alloc(64 << 10);
 /** @typedef {{status: number, body: string}} Answer */
 
 /**
+ * @param {string} path
+ * @param {string} key
+ * @param {string} body JSON.
+ * @param {string} [headers] More of them, each with its line break.
+ */
+const postAt = (path, key, body, headers = "") =>
+  Buffer.from(
+    `POST ${path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${key}\r\n${headers}` +
+      `Content-Type: application/json\r\nContent-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`,
+  );
+
+/**
  * @param {string} method Such as "EventService/Emit".
  * @param {string} key
  * @param {string} body JSON.
  */
-export const post = (method, key, body) =>
-  Buffer.from(
-    `POST /postern.v1.${method} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${key}\r\n` +
-      `Content-Type: application/json\r\nContent-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`,
-  );
+export const post = (method, key, body) => postAt(`/postern.v1.${method}`, key, body);
 
 /** @param {string} path */
 export const get = (path) => Buffer.from(`GET ${path} HTTP/1.1\r\nHost: bench\r\n\r\n`);
@@ -35,6 +44,20 @@ export const emit = (key, tenant) =>
     "EventService/Emit",
     key,
     `{"type":"invoice.paid","tenant":"t${tenant}","payload":${PAYLOAD}}`,
+  );
+
+/**
+ * A message as Svix's SDKs send it, with an idempotency key of its own.
+ *
+ * @param {string} key
+ * @param {number} tenant
+ */
+export const svixMessage = (key, tenant) =>
+  postAt(
+    `/api/v1/app/t${tenant}/msg?with_content=false`,
+    key,
+    `{"eventType":"invoice.paid","payload":${PAYLOAD}}`,
+    `Idempotency-Key: ${randomUUID()}\r\n`,
   );
 
 /** One kept-alive connection, with one request out at a time. */

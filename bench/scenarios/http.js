@@ -1,4 +1,4 @@
-import { drive, emit } from "../callers.js";
+import { drive, emit, svixMessage } from "../callers.js";
 import { PosternTrial } from "../postern.js";
 import { compare, format, HUNDRED, percentile } from "./scenario.js";
 
@@ -11,24 +11,48 @@ const WITH_GATEWAY = { ...HUNDRED, own: { relay_http_listen: "127.0.0.1:0" } };
 const relayOrigin = async ({ postern }) =>
   (await postern.replicas.relay[0].logged(/gateway on ([^\s"]+)["\n]/))[1];
 
+/** @param {PosternTrial} trial */
+const adminOrigin = async ({ postern }) => postern.replicas.admin[0].consoleUrl;
+
+/** @typedef {(trial: PosternTrial) => Promise<{requestFor: (n: number) => Buffer, status: number}>} Api */
+
+/** @type {Api} */
+async function connectApi({ tenants, postern }) {
+  const requests = Array.from({ length: tenants }, (_, n) => emit(postern.key, n));
+  return { requestFor: (n) => requests[n % tenants], status: 200 };
+}
+
+/** @type {Api} */
+async function svixApi({ tenants, postern }) {
+  for (let n = 0; n < tenants; n++) await postern.api.setTenant({ tenant: { id: `t${n}` } });
+  return { requestFor: (n) => svixMessage(postern.key, n % tenants), status: 202 };
+}
+
 /**
  * @param {(trial: PosternTrial) => Promise<string>} originOf
+ * @param {Api} api
  * @returns {Scenario["run"]}
  */
-const singleEmits = (originOf) => async (scope, rig) => {
+const singleEmits = (originOf, api) => async (scope, rig) => {
   const trial = await PosternTrial.start(scope, rig, WITH_GATEWAY);
   const origin = await originOf(trial);
-  const requests = Array.from({ length: trial.tenants }, (_, n) => emit(trial.postern.key, n));
+  const { requestFor, status } = await api(trial);
   const count = rig.scaled(60_000);
   /** @param {number} n */
-  const next = (n) => (n < count ? requests[n % requests.length] : undefined);
+  const next = (n) => (n < count ? requestFor(n) : undefined);
   /** @type {number[]} */
   let times;
   const figures = await trial.throughput(count, async () => {
-    times = await drive(origin, next, { callers: CALLERS });
+    times = await drive(origin, next, { callers: CALLERS, status });
   });
   return { ...figures, p99: percentile(times, 0.99) };
 };
+
+/** @type {Scenario["judge"]} */
+const rateAndP99 = ({ rate, p99 }) => [
+  { figure: `${format(rate)}/s`, spread: "rate" },
+  { figure: `a call's p99 ${format(p99)} ms`, spread: "p99" },
+];
 
 /**
  * Each wrong key is well formed and new, so that no cache can answer for it.
@@ -74,7 +98,7 @@ export const HTTP = [
   {
     name: "http",
     title: "Single emits over HTTP from 64 callers, at the relay",
-    run: singleEmits(relayOrigin),
+    run: singleEmits(relayOrigin, connectApi),
     judge: ({ rate, p99 }, { ratios }) => [
       { figure: `${format(rate)}/s`, spread: "rate" },
       ...compare(ratios("rate", "rpc"), "≥", 0.8, "rpc"),
@@ -85,11 +109,20 @@ export const HTTP = [
   {
     name: "http-admin",
     title: "The same through admin",
-    run: singleEmits(async ({ postern }) => postern.replicas.admin[0].consoleUrl),
-    judge: ({ rate, p99 }) => [
-      { figure: `${format(rate)}/s`, spread: "rate" },
-      { figure: `a call's p99 ${format(p99)} ms`, spread: "p99" },
-    ],
+    run: singleEmits(adminOrigin, connectApi),
+    judge: rateAndP99,
+  },
+  {
+    name: "svix",
+    title: "Svix's messages from 64 callers, each with an idempotency key, at the relay",
+    run: singleEmits(relayOrigin, svixApi),
+    judge: rateAndP99,
+  },
+  {
+    name: "svix-admin",
+    title: "The same through admin",
+    run: singleEmits(adminOrigin, svixApi),
+    judge: rateAndP99,
   },
   {
     name: "wrong-keys",
