@@ -10,7 +10,7 @@ import { digest } from "./receivers.js";
  *
  * @typedef {object} Emission
  * @property {string} name Unique, and carried in the payload.
- * @property {"sql" | "rpc"} via One that is emitted in SQL also has an audit entry.
+ * @property {"sql" | "rpc" | "svix"} via One that is emitted in SQL also has an audit entry.
  * @property {string} type
  * @property {string} [tenant]
  * @property {string[]} [channels]
@@ -22,12 +22,14 @@ import { digest } from "./receivers.js";
 
 const HOSTS_OF_EACH_KIND = 3;
 const TENANTS = ["acme", "acme", "globex", "initech", undefined];
+const APPLICATIONS = TENANTS.filter(Boolean);
 const TYPES = ["invoice.paid", "invoice.voided", "user.created", "user.deleted"];
 const CHANNELS = [undefined, undefined, ["red"], ["blue"], ["blue", "red"]];
 const RPC_DEADLINE_MS = 1000;
 
 /** The statuses that say "no verdict". A valid event must meet no other. */
 const INCONCLUSIVE = ["UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED"];
+const INCONCLUSIVE_OVER_HTTP = [503, 504];
 
 /** An application that emits one transaction or call at a time. Nobody else uses its keys. */
 class Host {
@@ -37,7 +39,7 @@ class Host {
   #epoch = 0;
 
   /**
-   * @param {"sql" | "rpc"} via
+   * @param {"sql" | "rpc" | "svix"} via
    * @param {number} number
    * @param {number} seed
    * @param {Emission[]} emissions
@@ -54,9 +56,11 @@ class Host {
     const { random, via } = this;
     return Array.from({ length: random.oneIn(2) ? 1 : random.between(2, 5) }, () => {
       const name = `${this.name}-${++this.#count}`;
-      const [type, tenant] = [random.pick(TYPES), random.pick(TENANTS)];
+      // A message of the Svix API always has a tenant, and never an ordering key.
+      const isMessage = via === "svix";
+      const [type, tenant] = [random.pick(TYPES), random.pick(isMessage ? APPLICATIONS : TENANTS)];
       const line = `${this.name}-${this.#epoch}-${random.between(1, 3)}`;
-      const key = random.oneIn(2) ? line : undefined;
+      const key = !isMessage && random.oneIn(2) ? line : undefined;
       // Spacing, an escape and a number that would not survive being parsed and printed.
       const filler = "é".repeat(random.between(0, random.oneIn(50) ? 20_000 : 200));
       const payload = `{"name": "${name}",  "price":1.10, "filler":"\\u00e9${filler}"}`;
@@ -160,8 +164,54 @@ async function runRpcHost(host, { postern }, signal) {
   }
 }
 
+/** @returns {Promise<string | undefined>} The message's id, unless there was no verdict. */
+async function post({ consoleUrl }, key, name, { type, payload, tenant, channels }) {
+  const fields = JSON.stringify({ eventType: type, eventId: name, channels });
+  const answer = await fetch(`${consoleUrl}/api/v1/app/${tenant}/msg`, {
+    method: "POST",
+    headers: {
+      authorization: `Bearer ${key}`,
+      "content-type": "application/json",
+      "idempotency-key": `post-${name}`,
+    },
+    body: `${fields.slice(0, -1)},"payload":${payload}}`,
+    signal: AbortSignal.timeout(RPC_DEADLINE_MS),
+  })
+    .then(async (response) => ({ status: response.status, text: await response.text() }))
+    .catch(() => undefined);
+  if (answer?.status === 202) return JSON.parse(answer.text).id;
+  if (answer && !INCONCLUSIVE_OVER_HTTP.includes(answer.status)) {
+    throw new Error(`${name} was answered ${answer.status} ${answer.text}`);
+  }
+  await sleep(100);
+}
+
+/** Each message is repeated, at either admin, until it gets a verdict. */
+async function runSvixHost(host, { postern }, signal) {
+  const { random } = host;
+  while (!signal.aborted) {
+    for (const { emission, fields } of host.compose("unknown")) {
+      while (!emission.id && !signal.aborted) {
+        const admin = random.pick(postern.replicas.admin);
+        emission.id = await post(admin, postern.key, emission.name, fields);
+      }
+      if (emission.id) emission.fate = "committed";
+    }
+    await sleep(random.between(0, 150));
+  }
+}
+
 /**
- * Emits in SQL and by RPC, at up to about 200 events a second, until `signal`.
+ * The Svix API takes messages only for registered tenants.
+ *
+ * @param {import("./cluster.js").Cluster} cluster
+ */
+export async function registerApplications({ postern }) {
+  for (const id of new Set(APPLICATIONS)) await postern.api.setTenant({ tenant: { id } });
+}
+
+/**
+ * Emits in SQL, by RPC and through the Svix API, at up to about 200 events a second, until `signal`.
  *
  * @param {import("./cluster.js").Cluster} cluster
  * @param {number} seed
@@ -174,6 +224,9 @@ export async function runHosts(cluster, seed, signal) {
     runSqlHost(new Host("sql", number, seed, emissions), cluster, signal),
     runRpcHost(new Host("rpc", number, seed, emissions), cluster, signal),
   ]);
-  await Promise.all(hosts.flat());
+  await Promise.all([
+    ...hosts.flat(),
+    runSvixHost(new Host("svix", 0, seed, emissions), cluster, signal),
+  ]);
   return emissions;
 }

@@ -11,7 +11,7 @@ import {
 } from "../harness/storage/index.js";
 import { REQUEST_TIMEOUT_MS, startCluster } from "./cluster.js";
 import { inflictFaults, watchForStalls } from "./faults.js";
-import { runHosts } from "./hosts.js";
+import { registerApplications, runHosts } from "./hosts.js";
 import { registerListeners } from "./listeners.js";
 import { Random } from "./random.js";
 import { Receivers } from "./receivers.js";
@@ -94,6 +94,7 @@ export async function runChaos(scope, { seed, duration, sabotage, onFault }) {
   const { postern } = cluster;
   const longLeases = await watchLongLeases(postern, REQUEST_TIMEOUT_MS);
   await sabotage?.(postern);
+  await registerApplications(cluster);
   const receivers = new Receivers(seed);
   const endpointNames = await receivers.register(scope, postern);
   const runListeners = await registerListeners(cluster, receivers, seed);

@@ -31,6 +31,7 @@ test("every guarantee holds through crashes, freezes, cuts, failing receivers an
     "sql committed",
     "sql rolled back",
     "rpc committed",
+    "svix committed",
   ];
   for (const each of wanted) assert.ok(happened.includes(each), `the run had no "${each}"`);
 });
