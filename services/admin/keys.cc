@@ -118,10 +118,13 @@ absl::StatusOr<v1::PortalLink> CreatePortalLink(
       request.has_lifetime() ? FromProto(request.lifetime()) : kDefaultLinkLife;
   if (life < absl::Seconds(1) || life > kLongestLinkLife)
     return Invalid("lifetime: must be from 1 second to 24 hours");
-  return IssuePortalLink(call, tenant, life, /*read_only=*/false);
+  return call.db.Transact([&](db::Transaction& tx) {
+    return IssuePortalLink(tx, call, tenant, life, /*read_only=*/false);
+  });
 }
 
-absl::StatusOr<v1::PortalLink> IssuePortalLink(const Call& call,
+absl::StatusOr<v1::PortalLink> IssuePortalLink(db::Transaction& tx,
+                                               const Call& call,
                                                const std::string& tenant,
                                                absl::Duration life,
                                                bool read_only) {
@@ -131,11 +134,8 @@ absl::StatusOr<v1::PortalLink> IssuePortalLink(const Call& call,
   wanted.set_tenant(tenant);
   wanted.add_permissions(v1::Key::READ);
   if (!read_only) wanted.add_permissions(v1::Key::MANAGE_ENDPOINTS);
-  ASSIGN_OR_RETURN(
-      const v1::Key key, call.db.Transact([&](db::Transaction& tx) {
-        wanted.set_allocated_expires_at(NewTimestamp(tx.now() + life));
-        return Issue(tx, call, wanted);
-      }));
+  wanted.set_allocated_expires_at(NewTimestamp(tx.now() + life));
+  ASSIGN_OR_RETURN(const v1::Key key, Issue(tx, call, wanted));
   v1::PortalLink link;
   link.set_url(fmt::format("{}/portal#token={}", call.origin, key.secret()));
   link.set_token(key.secret());

@@ -24,7 +24,8 @@ absl::StatusOr<v1::PortalLink> CreatePortalLink(
     const Call& call, const v1::CreatePortalLinkRequest& request);
 
 // CreatePortalLink, for a tenant and a lifetime that have been checked.
-absl::StatusOr<v1::PortalLink> IssuePortalLink(const Call& call,
+absl::StatusOr<v1::PortalLink> IssuePortalLink(db::Transaction& tx,
+                                               const Call& call,
                                                const std::string& tenant,
                                                absl::Duration life,
                                                bool read_only);

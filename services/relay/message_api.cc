@@ -32,12 +32,18 @@ absl::StatusOr<events::Event> EventOfMessage(
   event.tenant = *tenant;
   ASSIGN_OR_RETURN(const std::string identity,
                    answers::IdentityOf(metadata, caller, request));
-  if (!event.idempotency_key.empty()) {
-    event.call = identity.empty() ? crypto::RandomBytes(kCallDigestBytes)
-                                  : identity.substr(0, kCallDigestBytes);
-  } else if (!identity.empty()) {
+  if (event.idempotency_key.empty() && identity.empty()) return event;
+  if (event.idempotency_key.empty())
     event.idempotency_key = events::KeyOfCall(identity);
-  }
+  // The database compares the type and the payload, and this covers the rest.
+  event.call =
+      crypto::Sha256(
+          fmt::format("{} {} {}",
+                      identity.empty() ? crypto::RandomBytes(kCallDigestBytes)
+                                       : identity,
+                      fmt::join(event.channels, ","),
+                      request.body().deliver_at().SerializeAsString()))
+          .substr(0, kCallDigestBytes);
   return event;
 }
 

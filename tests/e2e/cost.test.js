@@ -17,6 +17,7 @@ import {
 } from "../harness/storage/index.js";
 import { BURSTS } from "./cost/bursts.js";
 import { CALLS } from "./cost/calls.js";
+import { callSvix } from "./cost/svix.js";
 import { TRAFFIC } from "./cost/traffic.js";
 import { alone, Site } from "./support.js";
 
@@ -141,6 +142,7 @@ async function assertBounded(t, statistics) {
   const { postern } = site;
   const called = watchCalls(site);
   for (const step of Object.values(CALLS)) await step(site, old);
+  await callSvix(site, old);
   await inNewSites(t, postern, TRAFFIC);
   const calm = await log.read();
 

@@ -330,6 +330,14 @@ moves("importing from Svix", (test) => {
     assert.deepEqual(pluck(copies, "status"), ["ACTIVE", "ACTIVE", "PAUSED"]);
   });
 
+  test("a plan that has no transformations does not stop the run", async (move) => {
+    const endpoint = await move.endpoint();
+    move.proxy.script = ({ route }) =>
+      route.endsWith("/transformation") ? json({}, 403) : undefined;
+    await move.counted();
+    assert.equal((await move.copyOf(endpoint)).status, "ACTIVE");
+  });
+
   test("a transformation or a flag that comes after the first run is noted", async (move) => {
     await move.from.post("/event-type", { name: "late", description: "" });
     const endpoint = await move.endpoint();

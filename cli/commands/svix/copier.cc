@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include "libs/common/domain/svix/convert.h"
 #include "libs/common/domain/tenants/registration.h"
 #include "libs/common/platform/json/json.h"
+#include "postern/v1/endpoint_service.pb.h"
 #include "postern/v1/transfer.pb.h"
 
 namespace postern::cli {
@@ -123,14 +125,13 @@ absl::Status SvixCopier::CopyType(const svix::EventType& given) {
   v1::EventType& type = *request.mutable_type() = before;
   Overwrite("name,description,archived,deprecated,group,schemas", wanted, type);
   if (type.schemas() != before.schemas()) type.set_example(wanted.example());
-  if (fresh) {
-    type.set_customer_visible(given.feature_flag().empty() &&
-                              given.feature_flags().empty());
-    if (!type.customer_visible())
-      Say(fmt::format(
-          "type {}: has feature flags, so it is hidden from all customers",
-          given.name()));
-  }
+  const bool flagged =
+      !given.feature_flag().empty() || !given.feature_flags().empty();
+  if (fresh) type.set_customer_visible(!flagged);
+  if (flagged)
+    Say(fmt::format(
+        "type {}: Postern has no feature flags, so it is {} all customers",
+        given.name(), type.customer_visible() ? "shown to" : "hidden from"));
   const bool differs = !MessageDifferencer::Equals(before, type);
   v1::EventType stored;
   if (differs && !dry_run_) RETURN_IF_ERROR(client_.Call(request, stored));
@@ -177,28 +178,36 @@ absl::Status SvixCopier::CopyEndpoints(const std::string& application,
   Imported imported = std::move(unseen_[tenant]);
   unseen_.erase(tenant);
   std::vector<v1::Endpoint> fetched;
-  const std::string path =
+  std::set<std::string> present;
+  const std::string list =
       fmt::format("/app/{}/endpoint", SvixSource::Escape(application));
-  RETURN_IF_ERROR(source_.ForEach<svix::EndpointPage>(
-      path + "?order=ascending", [&](const svix::Endpoint& given) {
-        absl::StatusOr<v1::Endpoint> endpoint =
-            Fetch(path, given, imported[given.id()]);
-        // One that has just been deleted is dealt with below.
-        if (absl::IsNotFound(endpoint.status())) return absl::OkStatus();
-        imported.erase(given.id());
-        if (endpoint.ok())
-          fetched.emplace_back(*std::move(endpoint)).set_tenant(tenant);
-        return Tolerate("endpoint " + given.id(), endpoint.status(), endpoints);
-      }));
+  const auto fetch = [&](const svix::Endpoint& given) {
+    const std::string path = list + "/" + SvixSource::Escape(given.id());
+    absl::StatusOr<v1::Endpoint> endpoint =
+        Fetch(path, given, imported[given.id()]);
+    if (absl::IsNotFound(endpoint.status())) {
+      if (absl::IsNotFound(source_.Get(path).status())) {
+        Say(fmt::format("endpoint {}: was deleted in Svix just now",
+                        given.id()));
+        return absl::OkStatus();
+      }
+      endpoint = Invalid("{}", Message(endpoint.status()));
+    }
+    present.insert(given.id());
+    if (endpoint.ok())
+      fetched.emplace_back(*std::move(endpoint)).set_tenant(tenant);
+    return Tolerate("endpoint " + given.id(), endpoint.status(), endpoints);
+  };
+  RETURN_IF_ERROR(
+      source_.ForEach<svix::EndpointPage>(list + "?order=ascending", fetch));
 
-  // These go first, since a new endpoint may have taken over a uid.
+  RETURN_IF_ERROR(FreeUids(imported, fetched));
   for (auto& [id, endpoint] : imported) {
-    if (endpoint.id().empty() || (endpoint.status() == v1::Endpoint::DISABLED &&
-                                  endpoint.external_id().empty()))
+    if (present.contains(id) || endpoint.id().empty() ||
+        endpoint.status() == v1::Endpoint::DISABLED)
       continue;
     Say(fmt::format("endpoint {}: is gone from Svix, so it is disabled", id));
     endpoint.clear_id();
-    endpoint.clear_external_id();
     endpoint.set_status(v1::Endpoint::DISABLED);
     RETURN_IF_ERROR(Save(endpoint));
   }
@@ -206,11 +215,29 @@ absl::Status SvixCopier::CopyEndpoints(const std::string& application,
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::Endpoint> SvixCopier::Fetch(const std::string& list,
+absl::Status SvixCopier::FreeUids(Imported& imported,
+                                  const std::vector<v1::Endpoint>& fetched) {
+  std::map<std::string, std::string> claimants;
+  for (const v1::Endpoint& endpoint : fetched)
+    claimants[endpoint.external_id()] = endpoint.imported_id();
+  for (auto& [id, endpoint] : imported) {
+    const auto claimant = claimants.find(endpoint.external_id());
+    if (dry_run_ || endpoint.external_id().empty() ||
+        claimant == claimants.end() || claimant->second == id)
+      continue;
+    v1::UpdateEndpointRequest request;
+    request.mutable_endpoint()->set_id(endpoint.id());
+    request.mutable_update_mask()->add_paths("external_id");
+    v1::Endpoint stored;
+    RETURN_IF_ERROR(client_.Call(request, stored));
+    endpoint.clear_external_id();
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Endpoint> SvixCopier::Fetch(const std::string& path,
                                                const svix::Endpoint& given,
                                                const v1::Endpoint& before) {
-  const std::string path =
-      fmt::format("{}/{}", list, SvixSource::Escape(given.id()));
   svix::Secret secret;
   svix::Headers headers;
   RETURN_IF_ERROR(source_.Get(path + "/secret", secret));
@@ -245,19 +272,25 @@ absl::StatusOr<v1::Endpoint> SvixCopier::Fetch(const std::string& list,
     pause(
         fmt::format("Svix does not show its header {}; set that, and resume it",
                     fmt::join(missing, " and ")));
-  if (transformed && before.status() != v1::Endpoint::ACTIVE)
+  if (transformed && before.status() == v1::Endpoint::ACTIVE) {
+    Say(fmt::format("endpoint {}: Postern does not apply its transformation",
+                    given.id()));
+  } else if (transformed) {
     pause(
         "Postern would not apply its transformation; resume it if it can do "
         "without");
+  }
   if (given.disabled()) endpoint.set_status(v1::Endpoint::DISABLED);
   return endpoint;
 }
 
-// Only Svix's hosted service has this route.
+// Only Svix's hosted service has this route, and not on every plan.
 absl::StatusOr<bool> SvixCopier::IsTransformed(const std::string& path) {
   const absl::StatusOr<std::string> answer =
       source_.Get(path + "/transformation");
-  if (absl::IsNotFound(answer.status())) return false;
+  if (absl::IsNotFound(answer.status()) ||
+      absl::IsPermissionDenied(answer.status()))
+    return false;
   RETURN_IF_ERROR(answer.status());
   return json::Check(*answer).ok() &&
          json::Find(*answer, std::array<std::string, 1>{"/enabled"}).front() ==

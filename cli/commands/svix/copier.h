@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "cli/calls.h"
 #include "cli/client.h"
@@ -54,9 +55,11 @@ class SvixCopier {
   absl::StatusOr<std::string> Register(const svix::Application& given);
   absl::Status CopyEndpoints(const std::string& application,
                              const std::string& tenant);
-  // `list` is the path of its application's endpoints. `before` is what an
-  // earlier run has made of it, or empty.
-  absl::StatusOr<v1::Endpoint> Fetch(const std::string& list,
+  // Takes each uid from the endpoint that Svix has passed it on from.
+  absl::Status FreeUids(Imported& imported,
+                        const std::vector<v1::Endpoint>& fetched);
+  // `before` is what an earlier run has made of it, or empty.
+  absl::StatusOr<v1::Endpoint> Fetch(const std::string& path,
                                      const svix::Endpoint& given,
                                      const v1::Endpoint& before);
   absl::StatusOr<bool> IsTransformed(const std::string& path);

@@ -25,6 +25,12 @@ size_t Collect(const char* bytes, size_t /*one*/, size_t count,
   return count;
 }
 
+absl::StatusCode CodeOf(int64_t status) {
+  if (status == 403) return absl::StatusCode::kPermissionDenied;
+  return status == 404 ? absl::StatusCode::kNotFound
+                       : absl::StatusCode::kUnavailable;
+}
+
 }  // namespace
 
 absl::StatusOr<SvixSource> SvixSource::Open(std::string_view url,
@@ -69,8 +75,7 @@ absl::StatusOr<std::string> SvixSource::Get(const std::string& target) {
   RETURN_IF_ERROR(Annotate(request, answer.status()));
   if (answer->status == 200) return std::move(answer->body);
   return absl::Status(
-      answer->status == 404 ? absl::StatusCode::kNotFound
-                            : absl::StatusCode::kUnavailable,
+      CodeOf(answer->status),
       fmt::format("{}: HTTP {}; check {}: {}", request, answer->status,
                   answer->status == 401 || answer->status == 403
                       ? "--token"

@@ -20,7 +20,7 @@ class SvixSource {
 
   // `target` is a path under /api/v1, with its query. It waits out a 429, and
   // tries a few times if the server is unreachable or fails. NOT_FOUND is a
-  // 404.
+  // 404, and PERMISSION_DENIED a 403.
   absl::StatusOr<std::string> Get(const std::string& target);
   absl::Status Get(const std::string& target,
                    google::protobuf::Message& answer);

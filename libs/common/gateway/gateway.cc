@@ -70,7 +70,8 @@ void Gateway::Route(http::Exchange& exchange) {
   const http::Request& request = exchange.request();
   const Shared shared{options_.role, keys_, proxies_, upstreams_,
                       options_.emit};
-  if (request.path.starts_with(kSvixPrefix)) return ServeSvix(shared, exchange);
+  if (request.escaped_path.starts_with(kSvixPrefix))
+    return ServeSvix(shared, exchange);
   if (request.path == "/api" || request.path.starts_with("/api/"))
     return exchange.Respond(NoSuchPath(request));
   if (request.method == "GET" || request.method == "HEAD")

@@ -1,7 +1,7 @@
 #include "libs/common/gateway/svix.h"
 
 #include <memory>
-#include <ranges>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -114,30 +114,21 @@ class SvixCall final : public HttpCall {
 
 void ServeSvix(const Shared& shared, http::Exchange& exchange) {
   const http::Request& request = exchange.request();
-  const std::string path = request.path.substr(kSvixPrefix.size());
+  const std::string path = request.escaped_path.substr(kSvixPrefix.size());
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   if (method == "GET" &&
       (path == "health" || path == "health/" || path == "health/ping"))
     return exchange.Respond(NoContent());
 
-  std::map<std::string, Route> routes = RoutesAt(path);
-  std::erase_if(routes, [&](const auto& route) {
-    return !shared.Takes(*route.second.rpc);
-  });
-  if (const auto route = routes.find(method); route != routes.end())
-    return std::make_shared<SvixCall>(shared, std::move(route->second),
-                                      exchange)
+  if (std::optional<Route> route = RouteAt(method, path);
+      route && shared.Takes(*route->rpc))
+    return std::make_shared<SvixCall>(shared, *std::move(route), exchange)
         ->Start();
-
-  const absl::Status missing = absl::NotFoundError(fmt::format(
-      "there is no route {} {} at this {}", Printable(request.method),
-      Printable(request.path), RoleName(shared.role)));
-  http::Response response =
-      SvixError({missing, routes.empty() ? 404 : 405}, {});
-  if (!routes.empty())
-    response.headers.emplace_back(
-        "Allow", fmt::to_string(fmt::join(std::views::keys(routes), ", ")));
-  exchange.Respond(std::move(response));
+  exchange.Respond(SvixError(
+      {absl::NotFoundError(fmt::format(
+          "there is no route {} {} at this {}", Printable(request.method),
+          Printable(request.path), RoleName(shared.role)))},
+      {}));
 }
 
 }  // namespace postern::gateway

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "libs/common/domain/svix/errors.h"
 #include "libs/common/platform/json/json.h"
 #include "libs/common/platform/status.h"
-#include "postern/svix/options.pb.h"
 
 namespace postern::gateway {
 namespace {
@@ -61,8 +61,7 @@ int StatusOf(const http::Refusal& refusal) {
   }
 }
 
-std::string_view CodeOf(int status, const absl::Status& error,
-                        const Route& route) {
+std::string_view CodeOf(int status) {
   static const std::map<int, std::string_view> kCodes{
       {401, "authentication_failed"},
       {403, "insufficient access"},
@@ -70,12 +69,6 @@ std::string_view CodeOf(int status, const absl::Status& error,
       {409, "conflict"},
       {413, "payload_too_large"},
       {429, "rate_limit_exceeded"}};
-  if (route.rpc != nullptr &&
-      (absl::IsAlreadyExists(error) || absl::IsFailedPrecondition(error))) {
-    const std::string& own =
-        route.rpc->options().GetExtension(svix::route).code();
-    if (!own.empty()) return own;
-  }
   if (const auto code = kCodes.find(status); code != kCodes.end())
     return code->second;
   return status < 500 ? "generic_error" : "server_error";
@@ -85,7 +78,8 @@ std::string_view CodeOf(int status, const absl::Status& error,
 
 http::Response SvixError(const http::Refusal& refusal, const Route& route) {
   const int status = StatusOf(refusal);
-  const std::string detail = InSvixWords(Message(refusal.error));
+  const auto [code, message] = svix::SplitCode(refusal.error);
+  const std::string detail = InSvixWords(message);
   http::Response response(
       status,
       status == 422
@@ -94,8 +88,8 @@ http::Response SvixError(const http::Refusal& refusal, const Route& route) {
                 LocationOf(detail.substr(0, detail.find(": ")), route),
                 json::Quote(detail),
                 detail.starts_with("body: ") ? ".jsondecode" : "")
-          : fmt::format(R"({{"code":"{}","detail":{}}})",
-                        CodeOf(status, refusal.error, route),
+          : fmt::format(R"({{"code":{},"detail":{}}})",
+                        json::Quote(code.empty() ? CodeOf(status) : code),
                         json::Quote(detail)),
       http::kJson);
   response.headers = http::Refuse(refusal).headers;

@@ -62,7 +62,8 @@ std::optional<Route> Match(const Pattern& pattern, const Segments& path) {
   Route route{pattern.rpc};
   for (size_t i = 0; const std::string& wanted : pattern.segments) {
     if (wanted.starts_with('{'))
-      route.parameters[wanted.substr(1, wanted.size() - 2)] = path[i];
+      route.parameters[wanted.substr(1, wanted.size() - 2)] =
+          http::Unescape(path[i]);
     ++i;
   }
   return route;
@@ -72,6 +73,7 @@ absl::Status SetParameter(const std::string& name, const std::string& value,
                           pb::Message& message) {
   const pb::FieldDescriptor* field =
       message.GetDescriptor()->FindFieldByName(name);
+  if (field == nullptr && value == "false") return absl::OkStatus();
   if (field == nullptr || name == "body" || name == "given")
     return Invalid("{}: Postern does not take this parameter", Printable(name));
   if (!IsUtf8(value)) return Invalid("{}: is not UTF-8", name);
@@ -88,6 +90,13 @@ absl::Status SetParameter(const std::string& name, const std::string& value,
   return absl::OkStatus();
 }
 
+// In a change, null clears a field. It must not pass for false.
+bool MayBeNull(const pb::FieldDescriptor& field) {
+  return field.options().GetExtension(svix::nullable) ||
+         field.name() == "metadata" ||
+         field.options().GetExtension(svix::use) != svix::USE_UNSPECIFIED;
+}
+
 absl::Status ReadBody(std::string_view body, pb::Message& message) {
   if (body.empty()) return absl::OkStatus();
   const pb::Reflection& access = *message.GetReflection();
@@ -102,27 +111,28 @@ absl::Status ReadBody(std::string_view body, pb::Message& message) {
       message.GetDescriptor()->FindFieldByName("given");
   if (given == nullptr) return absl::OkStatus();
   return json::ForEach(
-      body, [&](const std::string& name, std::string_view /*value*/) {
+      body, [&](const std::string& name, std::string_view value) {
         const pb::Descriptor& type = *field->message_type();
         const pb::FieldDescriptor* member = type.FindFieldByCamelcaseName(name);
         if (member == nullptr) member = type.FindFieldByName(name);
-        if (member != nullptr)
-          access.AddString(&message, given, member->name());
+        if (member == nullptr) return absl::OkStatus();
+        if (value == "null" && !MayBeNull(*member))
+          return Invalid("{}: cannot be null", name);
+        access.AddString(&message, given, member->name());
         return absl::OkStatus();
       });
 }
 
 }  // namespace
 
-std::map<std::string, Route> RoutesAt(std::string_view path) {
+std::optional<Route> RouteAt(std::string_view method, std::string_view path) {
   static const std::vector<Pattern> kPatterns = ReadPatterns();
   const Segments segments = SegmentsOf(path);
-  std::map<std::string, Route> routes;
   for (const Pattern& pattern : kPatterns) {
-    if (std::optional<Route> route = Match(pattern, segments))
-      routes.emplace(pattern.method, *std::move(route));
+    if (pattern.method != method) continue;
+    if (std::optional<Route> route = Match(pattern, segments)) return route;
   }
-  return routes;
+  return std::nullopt;
 }
 
 absl::Status ReadRoute(const Route& route, const http::Request& request,

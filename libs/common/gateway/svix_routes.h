@@ -4,6 +4,7 @@
 #include <google/protobuf/message.h>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,8 +21,9 @@ struct Route {
   std::map<std::string, std::string> parameters;
 };
 
-// The routes that a path has, by HTTP method. It is without its prefix.
-std::map<std::string, Route> RoutesAt(std::string_view path);
+// The path is without its prefix, and still escaped, so that a slash in an id
+// cannot lead to another route.
+std::optional<Route> RouteAt(std::string_view method, std::string_view path);
 
 // Fills an RPC's request from the path, the query and the body. A parameter
 // that cannot be read as its type is UNKNOWN, since Svix tells that fault

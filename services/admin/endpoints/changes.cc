@@ -81,27 +81,24 @@ absl::Status CheckMaskedFields(const Call& call, const FieldMask& mask) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Endpoint> AddEndpoint(const Call& call, Endpoint given,
-                                     Endpoint::Status status) {
+absl::StatusOr<Endpoint> AddEndpoint(db::Transaction& tx, const Call& call,
+                                     Endpoint given, Endpoint::Status status) {
   if (access::IsCustomer(call.caller)) given.set_customer_types_only(true);
   ASSIGN_OR_RETURN(Unsealed record, NewEndpoint(call, given));
-
-  return call.db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Endpoint> {
-    if (access::IsCustomer(call.caller))
-      RETURN_IF_ERROR(CheckPortalHasRoom(tx, call));
-    RETURN_IF_ERROR(ChangeStatus(call, status, record, tx.now()));
-    RETURN_IF_ERROR(WriteUnsealed(tx, call, record));
-    if (status != Endpoint::ACTIVE) {
-      ASSIGN_OR_RETURN(queue::States states,
-                       queue::LockStates(tx, call.defaults, {&record.id, 1}));
-      states.at(record.id).SetPaused(true, tx.now());
-      RETURN_IF_ERROR(queue::StoreStates(tx, states));
-    }
-    ASSIGN_OR_RETURN(Endpoint endpoint, ReadShown(tx, call, record.id));
-    endpoint.set_secret(record.secrets->current().secret());
-    RETURN_IF_ERROR(call.Audit(tx, EndpointChange(record, "endpoint.create")));
-    return endpoint;
-  });
+  if (access::IsCustomer(call.caller))
+    RETURN_IF_ERROR(CheckPortalHasRoom(tx, call));
+  RETURN_IF_ERROR(ChangeStatus(call, status, record, tx.now()));
+  RETURN_IF_ERROR(WriteUnsealed(tx, call, record));
+  if (status != Endpoint::ACTIVE) {
+    ASSIGN_OR_RETURN(queue::States states,
+                     queue::LockStates(tx, call.defaults, {&record.id, 1}));
+    states.at(record.id).SetPaused(true, tx.now());
+    RETURN_IF_ERROR(queue::StoreStates(tx, states));
+  }
+  ASSIGN_OR_RETURN(Endpoint endpoint, ReadShown(tx, call, record.id));
+  endpoint.set_secret(record.secrets->current().secret());
+  RETURN_IF_ERROR(call.Audit(tx, EndpointChange(record, "endpoint.create")));
+  return endpoint;
 }
 
 absl::StatusOr<Endpoint> ModifyEndpoint(const Call& call,

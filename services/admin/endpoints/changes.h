@@ -24,7 +24,8 @@ absl::Status CheckMaskedFields(const Call& call,
                                const google::protobuf::FieldMask& mask);
 
 // Stores and audits a new endpoint. The result has its secret.
-absl::StatusOr<v1::Endpoint> AddEndpoint(const Call& call, v1::Endpoint given,
+absl::StatusOr<v1::Endpoint> AddEndpoint(db::Transaction& tx, const Call& call,
+                                         v1::Endpoint given,
                                          v1::Endpoint::Status status);
 
 // Changes an endpoint, its secrets or its state.

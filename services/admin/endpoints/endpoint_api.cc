@@ -56,7 +56,9 @@ absl::StatusOr<Endpoint> CreateEndpoint(
   Endpoint given = request.endpoint();
   RETURN_IF_ERROR(CheckGivenFields(call, given));
   RETURN_IF_ERROR(ApplyDefaults(call, given));
-  return AddEndpoint(call, given, Endpoint::ACTIVE);
+  return call.db.Transact([&](db::Transaction& tx) {
+    return AddEndpoint(tx, call, given, Endpoint::ACTIVE);
+  });
 }
 
 absl::StatusOr<Endpoint> GetEndpoint(const Call& call,

@@ -26,7 +26,7 @@ using Imported = v1::ImportEndpointsResponse::Result;
 constexpr int kMostImported = 100;
 
 // Svix can clear a uid or pass it to another endpoint, so only the imported id
-// names such a one.
+// names such a one, and what it leaves out is cleared.
 bool IsFromSvix(const Endpoint& given) {
   return !given.imported_id().empty() && given.id().empty();
 }
@@ -38,6 +38,9 @@ absl::StatusOr<std::optional<EndpointId>> Identify(db::Transaction& tx,
                                                    const Endpoint& given,
                                                    Unsealed& draft) {
   const std::string& tenant_key = draft.state.tenant_key;
+  RETURN_IF_ERROR(endpoints::LockName(
+      tx, tenant_key,
+      IsFromSvix(given) ? given.imported_id() : given.external_id()));
   if (IsFromSvix(given))
     return endpoints::FindImported(tx, tenant_key, given.imported_id());
   if (given.external_id().empty() && given.id().empty())
@@ -57,6 +60,8 @@ absl::StatusOr<std::optional<EndpointId>> Identify(db::Transaction& tx,
   if (!given.external_id().empty()) return std::nullopt;
   RETURN_IF_ERROR(Annotate("id", id.status()));
   draft.endpoint.set_external_id(FormatEndpointId(*id));
+  RETURN_IF_ERROR(
+      endpoints::LockName(tx, tenant_key, draft.endpoint.external_id()));
   return endpoints::FindByExternalId(tx, tenant_key,
                                      draft.endpoint.external_id());
 }
@@ -84,7 +89,7 @@ absl::Status MakeMatch(const Call& call, Endpoint given, const Unsealed& draft,
   // A file from the earlier release lacks these, and must not lift a filter or
   // an alarm.
   if (record.endpoint.critical()) given.set_critical(true);
-  if (given.channels().empty())
+  if (given.channels().empty() && !IsFromSvix(given))
     *given.mutable_channels() = record.endpoint.channels();
   if (record.endpoint.has_audit_output() && !given.has_audit_output())
     *given.mutable_audit_output() = record.endpoint.audit_output();

@@ -136,8 +136,10 @@ absl::StatusOr<StoredDelivery> FindDelivery(db::Transaction& tx,
 }
 
 absl::StatusOr<v1::Event> ShowEvent(db::Transaction& tx,
-                                    const StoredEvent& event) {
-  ASSIGN_OR_RETURN(std::optional<v1::Event> shown, event_log::Show(tx, event));
+                                    const StoredEvent& event,
+                                    bool with_payload) {
+  ASSIGN_OR_RETURN(std::optional<v1::Event> shown,
+                   event_log::Show(tx, event, with_payload));
   if (!shown) return NoSuchEvent(event.id);
   return *std::move(shown);
 }

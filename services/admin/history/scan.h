@@ -65,7 +65,8 @@ absl::StatusOr<deliveries::StoredDelivery> FindDelivery(db::Transaction& tx,
 
 // What the API shows of an event. NOT_FOUND if it has just been pruned.
 absl::StatusOr<v1::Event> ShowEvent(db::Transaction& tx,
-                                    const event_log::StoredEvent& event);
+                                    const event_log::StoredEvent& event,
+                                    bool with_payload = true);
 
 // What the API shows the caller of a delivery, with its last attempts.
 absl::StatusOr<v1::Delivery> ShowDelivery(

@@ -211,6 +211,9 @@ absl::Status SendEvent(const Call& call, const EventId& id,
       return absl::FailedPreconditionError(
           "the event is yet to be relayed, or is discarded, blanked or "
           "expired");
+    if (!events::Includes(endpoint.only_types, event.type))
+      return absl::FailedPreconditionError(
+          "the event's type is hidden from the endpoint's customer");
     RETURN_IF_ERROR(WriteMissing(tx, call, endpoint, {event}));
     return call.Audit(
         tx, {"endpoint.send_event", audit::ScopeOf(record.endpoint.tenant()),

@@ -44,6 +44,9 @@ class Purge {
 
   // This and each kind of work return whether they found anything to do.
   absl::StatusOr<bool> Step(Job& job) {
+    // The Svix API adds endpoints and portal links under this lock, so none can
+    // outlive the registration.
+    RETURN_IF_ERROR(tenants::Keep(tx_, tenant_key_).status());
     for (const auto work : {&Purge::RevokeKeys, &Purge::BlankEndpoints,
                             &Purge::EraseEvents, &Purge::EraseLeftovers}) {
       ASSIGN_OR_RETURN(const bool found, (this->*work)());

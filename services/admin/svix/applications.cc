@@ -102,6 +102,19 @@ absl::StatusOr<Application> ChangeApplication(db::Transaction& tx,
   return svix::ToApplication(tenant);
 }
 
+absl::StatusOr<Application> FindOrMake(db::Transaction& tx, const Call& call,
+                                       const svix::OpenPortalRequest& request) {
+  const absl::StatusOr<v1::Tenant> found =
+      FindApplication(tx, call, request.app_id());
+  if (found.ok()) return svix::ToApplication(*found);
+  if (!absl::IsNotFound(found.status()) || !request.body().has_application())
+    return found.status();
+  if (request.body().application().uid() != request.app_id())
+    return Invalid("application.uid: must be the one in the path");
+  return MakeApplication(tx, call, request.body().application(),
+                         /*get_if_exists=*/true);
+}
+
 }  // namespace
 
 absl::StatusOr<Application> SvixCreateApplication(
@@ -183,29 +196,21 @@ absl::StatusOr<svix::Portal> SvixOpenPortal(
                                   : kLongestPortalLife;
   if (life < kShortestPortalLife || life > kLongestPortalLife)
     return Invalid("expiry: must be from 1 hour to 7 days, in seconds");
-  const auto find_or_make =
-      [&](db::Transaction& tx) -> absl::StatusOr<Application> {
-    const absl::StatusOr<v1::Tenant> found =
-        FindApplication(tx, call, request.app_id());
-    if (found.ok()) return svix::ToApplication(*found);
-    if (!absl::IsNotFound(found.status()) || !options.has_application())
-      return found.status();
-    if (options.application().uid() != request.app_id())
-      return Invalid("application.uid: must be the one in the path");
-    // This step is safe to repeat, so it must not use up an idempotency key.
-    return MakeApplication(tx, Call{call, call.caller, call.ip},
-                           options.application(), /*get_if_exists=*/true);
-  };
-  ASSIGN_OR_RETURN(const Application application,
-                   call.db.Transact(find_or_make));
-  ASSIGN_OR_RETURN(
-      const v1::PortalLink link,
-      IssuePortalLink(call, application.tenant(), life, options.read_only()));
-  svix::Portal portal;
-  portal.set_url(link.url());
-  portal.set_token(link.token());
-  portal.set_tenant(application.tenant());
-  return portal;
+  return call.db.Transact(
+      [&](db::Transaction& tx) -> absl::StatusOr<svix::Portal> {
+        ASSIGN_OR_RETURN(const Application application,
+                         FindOrMake(tx, call, request));
+        const std::string& tenant = application.tenant();
+        RETURN_IF_ERROR(KeepApplication(tx, call, tenant));
+        ASSIGN_OR_RETURN(
+            const v1::PortalLink link,
+            IssuePortalLink(tx, call, tenant, life, options.read_only()));
+        svix::Portal portal;
+        portal.set_url(link.url());
+        portal.set_token(link.token());
+        portal.set_tenant(tenant);
+        return portal;
+      });
 }
 
 absl::StatusOr<svix::Nothing> SvixLogOut(

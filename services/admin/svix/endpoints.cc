@@ -71,11 +71,13 @@ absl::StatusOr<svix::Endpoint> MakeEndpoint(const Call& call,
   ASSIGN_OR_RETURN(v1::Endpoint given, GivenEndpoint(call, request));
   RETURN_IF_ERROR(CheckGivenFields(call, given));
   svix::SendAsSvix(given);
-  ASSIGN_OR_RETURN(
-      const v1::Endpoint made,
-      AddEndpoint(call, given,
-                  request.body().disabled() ? v1::Endpoint::DISABLED
-                                            : v1::Endpoint::ACTIVE));
+  const auto add = [&](db::Transaction& tx) -> absl::StatusOr<v1::Endpoint> {
+    RETURN_IF_ERROR(KeepApplication(tx, call, given.tenant()));
+    return AddEndpoint(tx, call, given,
+                       request.body().disabled() ? v1::Endpoint::DISABLED
+                                                 : v1::Endpoint::ACTIVE);
+  };
+  ASSIGN_OR_RETURN(const v1::Endpoint made, call.db.Transact(add));
   svix::Endpoint shown = svix::FromEndpoint(made);
   shown.set_http_status(201);
   return shown;
@@ -115,10 +117,13 @@ absl::StatusOr<svix::Endpoint> ChangeEndpoint(const Call& call,
 absl::StatusOr<std::optional<Bookmark>> BookmarkAt(const AppView& app,
                                                    const std::string& key) {
   if (key.empty()) return std::nullopt;
+  ASSIGN_OR_RETURN(const std::optional<EndpointId> imported,
+                   endpoints::FindImported(app.tx, app.tenant_key, key));
   // A walk can stop at an endpoint that the caller may not see.
-  ASSIGN_OR_RETURN(const std::optional<endpoints::Record> record,
-                   endpoints::Read(app.tx, app.call.defaults,
-                                   ParseEndpointId(key).value_or(0)));
+  ASSIGN_OR_RETURN(
+      const std::optional<endpoints::Record> record,
+      endpoints::Read(app.tx, app.call.defaults,
+                      imported.value_or(ParseEndpointId(key).value_or(0))));
   if (!record || record->state.tenant_key != app.tenant_key)
     return BadIterator();
   return Bookmark{FromProto(record->endpoint.created_at()), record->id};

@@ -4,6 +4,7 @@
 
 #include "libs/common/domain/events/types.h"
 #include "libs/common/domain/svix/convert.h"
+#include "libs/common/domain/svix/errors.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/catalog/catalog.h"
 #include "services/admin/catalog/catalog.h"
@@ -75,8 +76,10 @@ absl::StatusOr<EventType> SvixCreateEventType(
                   [](v1::EventType& type, bool fresh) {
                     return fresh || type.archived()
                                ? absl::OkStatus()
-                               : absl::AlreadyExistsError(
-                                     "name: an event type has it already");
+                               : svix::WithCode(
+                                     "event_type_exists",
+                                     absl::AlreadyExistsError(
+                                         "name: an event type has it already"));
                   });
 }
 

@@ -35,6 +35,14 @@ absl::StatusOr<v1::Tenant> FindApplication(db::Transaction& tx,
   return *std::move(tenant);
 }
 
+absl::Status KeepApplication(db::Transaction& tx, const Call& call,
+                             const std::string& tenant) {
+  ASSIGN_OR_RETURN(
+      const bool exists,
+      tenants::Keep(tx, TenantKey(call.caller.environment(), tenant)));
+  return exists ? absl::OkStatus() : svix::NoSuchApplication(tenant);
+}
+
 absl::StatusOr<AppView> AppView::Open(db::Transaction& tx, const Call& call,
                                       const std::string& name) {
   ASSIGN_OR_RETURN(const v1::Tenant tenant, FindApplication(tx, call, name));

@@ -23,6 +23,11 @@ absl::StatusOr<v1::Tenant> FindApplication(db::Transaction& tx,
                                            const Call& call,
                                            const std::string& name);
 
+// Keeps the application that is `tenant` from being deleted. What is added to
+// it without this could be left to the next one that has its uid.
+absl::Status KeepApplication(db::Transaction& tx, const Call& call,
+                             const std::string& tenant);
+
 // What the caller may see of one application, within one transaction. That is
 // its tenant's events, its HTTP endpoints and their deliveries. Whatever else
 // is asked for is NOT_FOUND.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -5,6 +6,7 @@
 #include <vector>
 
 #include "libs/common/domain/svix/convert.h"
+#include "libs/common/domain/svix/errors.h"
 #include "libs/common/platform/status.h"
 #include "services/admin/history/scan.h"
 #include "services/admin/recovery/recovery_api.h"
@@ -83,6 +85,25 @@ absl::StatusOr<bool> ScanEndpointMessages(
   }
   if (!positions.empty()) pager.Pass(ToToken(positions.back()));
   return std::ssize(positions) == limit;
+}
+
+absl::StatusOr<deliveries::Tally> CountFor(
+    const AppView& app, const svix::GetStatsRequest& request) {
+  ASSIGN_OR_RETURN(const endpoints::Record endpoint,
+                   app.FindEndpoint(request.endpoint_id()));
+  const absl::Time now = app.tx.now();
+  const absl::Time until =
+      request.has_until() ? FromProto(request.until()) : now;
+  const absl::Time since =
+      request.has_since() ? FromProto(request.since()) : until - kStatsSpan;
+  absl::StatusOr<deliveries::Tally> tally =
+      absl::FailedPreconditionError("since: must not be after until");
+  if (since <= until)
+    tally = deliveries::Count(
+        app.tx, endpoint.id, std::clamp(since, absl::UnixEpoch(), now),
+        std::clamp(until, absl::UnixEpoch(), now), kMostCounted);
+  if (!absl::IsFailedPrecondition(tally.status())) return tally;
+  return svix::WithCode("invalid_range", tally.status());
 }
 
 }  // namespace
@@ -165,29 +186,17 @@ absl::StatusOr<svix::EndpointPage> SvixListDestinations(
 
 absl::StatusOr<svix::Stats> SvixGetStats(const Call& call,
                                          const svix::GetStatsRequest& request) {
-  return InApplication(
-      call, request, [&](const AppView& app) -> absl::StatusOr<svix::Stats> {
-        ASSIGN_OR_RETURN(const endpoints::Record endpoint,
-                         app.FindEndpoint(request.endpoint_id()));
-        const absl::Time until =
-            request.has_until() ? FromProto(request.until()) : app.tx.now();
-        const absl::Time since = request.has_since()
-                                     ? FromProto(request.since())
-                                     : until - kStatsSpan;
-        if (since > until)
-          return absl::FailedPreconditionError(
-              "since: must not be after until");
-        ASSIGN_OR_RETURN(
-            const deliveries::Tally tally,
-            deliveries::Count(app.tx, endpoint.id, since, until, kMostCounted));
-        svix::Stats stats;
-        stats.set_success(tally.delivered);
-        stats.set_pending(tally.untried);
-        stats.set_sending(tally.tried);
-        stats.set_fail(tally.failed);
-        stats.set_canceled(tally.discarded);
-        return stats;
-      });
+  ASSIGN_OR_RETURN(const deliveries::Tally tally,
+                   InApplication(call, request, [&](const AppView& app) {
+                     return CountFor(app, request);
+                   }));
+  svix::Stats stats;
+  stats.set_success(tally.delivered);
+  stats.set_pending(tally.untried);
+  stats.set_sending(tally.tried);
+  stats.set_fail(tally.failed);
+  stats.set_canceled(tally.discarded);
+  return stats;
 }
 
 }  // namespace postern::admin

@@ -30,7 +30,8 @@ const char* TextOf(SvixStatus status) {
 absl::StatusOr<svix::Message> ShowMessage(const AppView& app,
                                           const event_log::StoredEvent& event,
                                           bool with_content) {
-  ASSIGN_OR_RETURN(const v1::Event shown, ShowEvent(app.tx, event));
+  ASSIGN_OR_RETURN(const v1::Event shown,
+                   ShowEvent(app.tx, event, with_content));
   return svix::ToMessage(shown, with_content);
 }
 

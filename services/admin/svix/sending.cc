@@ -6,6 +6,7 @@
 #include "libs/common/domain/events/event.h"
 #include "libs/common/domain/events/types.h"
 #include "libs/common/domain/svix/convert.h"
+#include "libs/common/domain/svix/errors.h"
 #include "libs/common/platform/json/json.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
@@ -44,13 +45,18 @@ absl::StatusOr<std::string> ExampleFor(const Call& call,
       return absl::NotFoundError("eventType: there is no event type " +
                                  wanted.event_type());
     type = found.front();
+    // A portal shows every test event.
+    if (!type.customer_visible())
+      return absl::FailedPreconditionError(
+          "eventType: is hidden from customers");
   }
   if (!wanted.payload().empty()) return wanted.payload();
   std::string example(svix::ExampleIn(type.schemas(), wanted.example_index()));
   if (example.empty() && wanted.example_index() == 0) example = type.example();
   if (!example.empty()) return example;
-  return absl::FailedPreconditionError(
-      "eventType: its schemas have no such example");
+  return svix::WithCode("invalid_scheme",
+                        absl::FailedPreconditionError(
+                            "eventType: its schemas have no such example"));
 }
 
 }  // namespace
@@ -60,22 +66,23 @@ absl::StatusOr<svix::Nothing> SvixResend(const Call& call,
   bool exists = false;
   ASSIGN_OR_RETURN(
       const DeliveryId id,
-      InApplication(call, request,
-                    [&](const AppView& app) -> absl::StatusOr<DeliveryId> {
-                      ASSIGN_OR_RETURN(const event_log::StoredEvent event,
-                                       app.FindMessage(request.msg_id()));
-                      ASSIGN_OR_RETURN(const endpoints::Record endpoint,
-                                       app.FindEndpoint(request.endpoint_id()));
-                      if (event.blanked)
-                        return absl::FailedPreconditionError(
-                            "the message's content is gone");
-                      ASSIGN_OR_RETURN(
-                          const auto found,
-                          deliveries::Locate(app.tx, std::array{event.where()},
-                                             endpoint.id));
-                      exists = !found.empty();
-                      return DeliveryId{event.id, endpoint.id};
-                    }));
+      InApplication(
+          call, request, [&](const AppView& app) -> absl::StatusOr<DeliveryId> {
+            ASSIGN_OR_RETURN(const event_log::StoredEvent event,
+                             app.FindMessage(request.msg_id()));
+            ASSIGN_OR_RETURN(const endpoints::Record endpoint,
+                             app.FindEndpoint(request.endpoint_id()));
+            if (event.blanked)
+              return svix::WithCode("missing_payload",
+                                    absl::FailedPreconditionError(
+                                        "the message's content is gone"));
+            ASSIGN_OR_RETURN(
+                const auto found,
+                deliveries::Locate(app.tx, std::array{event.where()},
+                                   endpoint.id));
+            exists = !found.empty();
+            return DeliveryId{event.id, endpoint.id};
+          }));
   // A portal cannot backfill either.
   if (exists || access::IsCustomer(call.caller)) {
     v1::RetryDeliveryRequest retry;

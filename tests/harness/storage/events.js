@@ -96,16 +96,17 @@ export const relayedEvents = ({ db, environment }, count, { tenant = "", type })
  * @param {Required<Target>} target
  * @param {number} count
  * @param {number} days
+ * @param {string} [tenant]
  * @returns {Promise<string[]>} Their ids.
  */
-export const oldEvents = ({ db, environment }, count, days) =>
+export const oldEvents = ({ db, environment }, count, days, tenant = "") =>
   firstColumn(
     db.query(
       `INSERT INTO postern.events (id, environment, tenant, type, payload)
        SELECT (lpad(to_hex((extract(epoch FROM now() - $3 * interval '1 day') * 1e6)::bigint + n), 14, '0')
-               || left(md5(random()::text), 18))::uuid, $1, '', 'old', '{}'
+               || left(md5(random()::text), 18))::uuid, $1, $4, 'old', '{}'
        FROM generate_series(1, $2) n RETURNING ${EVENT_ID}`,
-      [environment, count, days],
+      [environment, count, days, tenant],
     ),
   );
 

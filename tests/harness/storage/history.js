@@ -31,6 +31,21 @@ export async function oldDeliveries({ db }, endpoint, events, days) {
 }
 
 /**
+ * Numbers an endpoint's next delivery as if it had had `count` more.
+ *
+ * @param {Target} target
+ * @param {{id: string}} endpoint One that has had a delivery.
+ * @param {number} count
+ */
+export const skipDeliveries = ({ db }, endpoint, count) =>
+  mustFind(
+    db.query("UPDATE postern.sequences SET last = last + $2 WHERE endpoint_id = $1", [
+      storedEndpointId(endpoint),
+      count,
+    ]),
+  );
+
+/**
  * Deletes an event's delivery to one endpoint.
  *
  * @param {Target} target

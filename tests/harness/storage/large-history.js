@@ -72,8 +72,10 @@ const answers = (count) => `
 
 // Every second one has a rate limit.
 const registrations = (count) => `
-  INSERT INTO tenants (tenant_key, rate_limit, name, contact_email, metadata)
-  SELECT 'default/${OLD_TENANT} ' || n, n % 2 * 100, '', '', '' FROM generate_series(1, ${count}) n`;
+  INSERT INTO tenants (tenant_key, application_key, uid_key, rate_limit, name, contact_email, metadata)
+  SELECT 'default/${OLD_TENANT} ' || n, 'default/app_' || lpad(n::text, 27, '0'),
+         'default/${OLD_TENANT} ' || n, n % 2 * 100, '', '', ''
+  FROM generate_series(1, ${count}) n`;
 
 const expiredPortalLinks = (count) => `
   INSERT INTO api_keys (id, created_at, expires_at, portal, hash, name, environment, tenant, permissions)

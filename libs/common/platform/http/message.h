@@ -21,7 +21,8 @@ struct Request {
   std::string method;
   // Its escapes are decoded.
   std::string path;
-  // What follows the question mark, as it was sent.
+  // These two are as they were sent. The query follows the question mark.
+  std::string escaped_path;
   std::string query;
   // The names are in lower case.
   std::multimap<std::string, std::string, std::less<>> headers;

@@ -28,7 +28,8 @@ void SetTarget(std::string_view target, Request& request) {
       !target.starts_with('/') && scheme != std::string_view::npos)
     target.remove_prefix(std::min(target.find('/', scheme + 3), target.size()));
   const size_t mark = target.find('?');
-  request.path = Unescape(target.substr(0, mark));
+  request.escaped_path = target.substr(0, mark);
+  request.path = Unescape(request.escaped_path);
   if (mark != std::string_view::npos) request.query = target.substr(mark + 1);
 }
 

@@ -77,24 +77,26 @@ Endpoint ToEndpoint(const sql::EndpointRead::Row& row) {
   return endpoint;
 }
 
-absl::Status CheckFree(
-    std::string_view field, EndpointId claimant,
-    const absl::StatusOr<std::optional<EndpointId>>& holder) {
-  RETURN_IF_ERROR(holder.status());
-  if (holder->value_or(claimant) == claimant) return absl::OkStatus();
-  return absl::AlreadyExistsError(
-      fmt::format("{}: {} has it already", field, FormatEndpointId(**holder)));
-}
-
-absl::StatusOr<std::optional<EndpointId>> FindNamed(db::Transaction& tx,
-                                                    std::string_view tenant_key,
-                                                    std::string_view name,
-                                                    const auto& statement) {
-  if (name.empty()) return std::nullopt;
-  RETURN_IF_ERROR(LockName(tx, tenant_key, name));
+absl::StatusOr<std::optional<EndpointId>> FindOne(db::Transaction& tx,
+                                                  const auto& statement) {
   ASSIGN_OR_RETURN(const auto rows, tx.Query(statement));
   if (rows.empty()) return std::nullopt;
   return rows[0].id;
+}
+
+// A name that the endpoint has already is not locked, since that would come
+// after its state's lock.
+absl::Status ClaimName(db::Transaction& tx, const Record& record,
+                       const std::string& name, decltype(FindImported) find) {
+  const std::string tenant_key = TenantKeyOf(record.endpoint);
+  ASSIGN_OR_RETURN(std::optional<EndpointId> holder,
+                   find(tx, tenant_key, name));
+  if (name.empty() || holder == record.id) return absl::OkStatus();
+  RETURN_IF_ERROR(LockName(tx, tenant_key, name));
+  ASSIGN_OR_RETURN(holder, find(tx, tenant_key, name));
+  if (!holder) return absl::OkStatus();
+  return absl::AlreadyExistsError(FormatEndpointId(*holder) +
+                                  " has it already");
 }
 
 }  // namespace
@@ -120,12 +122,12 @@ absl::StatusOr<std::optional<Record>> Read(db::Transaction& tx,
 absl::Status Write(db::Transaction& tx, const Record& record) {
   const Endpoint& endpoint = record.endpoint;
   const std::string tenant_key = TenantKeyOf(endpoint);
+  RETURN_IF_ERROR(Annotate(
+      "external_id",
+      ClaimName(tx, record, endpoint.external_id(), FindByExternalId)));
   RETURN_IF_ERROR(
-      CheckFree("external_id", record.id,
-                FindByExternalId(tx, tenant_key, endpoint.external_id())));
-  RETURN_IF_ERROR(
-      CheckFree("imported_id", record.id,
-                FindImported(tx, tenant_key, endpoint.imported_id())));
+      Annotate("imported_id",
+               ClaimName(tx, record, endpoint.imported_id(), FindImported)));
 
   RETURN_IF_ERROR(tx.Execute(sql::EndpointWrite{
       .audit_format = endpoint.audit_format(),
@@ -182,17 +184,17 @@ absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,
 absl::StatusOr<std::optional<EndpointId>> FindByExternalId(
     db::Transaction& tx, std::string_view tenant_key,
     std::string_view external_id) {
-  return FindNamed(tx, tenant_key, external_id,
-                   sql::EndpointFindByExternalId{.external_id = external_id,
-                                                 .tenant_key = tenant_key});
+  if (external_id.empty()) return std::nullopt;
+  return FindOne(tx, sql::EndpointFindByExternalId{.external_id = external_id,
+                                                   .tenant_key = tenant_key});
 }
 
 absl::StatusOr<std::optional<EndpointId>> FindImported(
     db::Transaction& tx, std::string_view tenant_key,
     std::string_view imported_id) {
-  return FindNamed(tx, tenant_key, imported_id,
-                   sql::EndpointFindImported{.imported_id = imported_id,
-                                             .tenant_key = tenant_key});
+  if (imported_id.empty()) return std::nullopt;
+  return FindOne(tx, sql::EndpointFindImported{.imported_id = imported_id,
+                                               .tenant_key = tenant_key});
 }
 
 absl::StatusOr<int> Purge(db::Transaction& tx, const policy::Policy& defaults,

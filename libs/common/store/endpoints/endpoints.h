@@ -74,8 +74,8 @@ absl::StatusOr<std::map<std::string, int64_t>> CountFeatures(
 absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,
                       std::string_view name);
 
-// The live endpoint that has an external id. No other can take that until `tx`
-// ends.
+// The live endpoint that has an external id. Lock the name first, in order to
+// take it if none has.
 absl::StatusOr<std::optional<EndpointId>> FindByExternalId(
     db::Transaction& tx, std::string_view tenant_key,
     std::string_view external_id);

@@ -89,9 +89,11 @@ absl::StatusOr<std::vector<StoredEvent>> Read(
 }
 
 absl::StatusOr<std::optional<v1::Event>> Show(db::Transaction& tx,
-                                              const StoredEvent& stored) {
+                                              const StoredEvent& stored,
+                                              bool with_payload) {
   ASSIGN_OR_RETURN(const auto rows,
-                   tx.Query(sql::EventReadContent{.id = stored.id}));
+                   tx.Query(sql::EventReadContent{
+                       .id = stored.id, .with_payload = with_payload}));
   if (rows.empty()) return std::nullopt;
   const auto& content = rows[0];
 
@@ -110,7 +112,7 @@ absl::StatusOr<std::optional<v1::Event>> Show(db::Transaction& tx,
   event.set_idempotency_key(std::string(content.idempotency_key));
   event.set_traceparent(std::string(content.traceparent));
   event.mutable_redact()->Add(content.redact.begin(), content.redact.end());
-  event.set_payload(content.redact.empty()
+  event.set_payload(content.redact.empty() || !with_payload
                         ? std::string(content.payload)
                         : json::Redact(content.payload, content.redact));
   return event;

@@ -72,6 +72,7 @@ absl::StatusOr<std::vector<StoredEvent>> Read(
 // The event as the API shows it, with its `redact` fields masked. Empty if it
 // has just been pruned.
 absl::StatusOr<std::optional<v1::Event>> Show(db::Transaction& tx,
-                                              const StoredEvent& stored);
+                                              const StoredEvent& stored,
+                                              bool with_payload);
 
 }  // namespace postern::event_log

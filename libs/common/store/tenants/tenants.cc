@@ -95,6 +95,12 @@ absl::StatusOr<bool> Lock(db::Transaction& tx, std::string_view tenant_key) {
   return tx.QueryValue(sql::TenantLock{.tenant_key = tenant_key});
 }
 
+absl::StatusOr<bool> Keep(db::Transaction& tx, std::string_view tenant_key) {
+  ASSIGN_OR_RETURN(const auto rows,
+                   tx.Query(sql::TenantKeep{.tenant_key = tenant_key}));
+  return !rows.empty();
+}
+
 absl::Status Write(db::Transaction& tx, std::string_view tenant_key,
                    const v1::Tenant& tenant) {
   const auto key_of = [&](const std::string& name) {

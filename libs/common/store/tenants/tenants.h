@@ -40,6 +40,9 @@ absl::StatusOr<std::map<std::string, std::string>> Resolve(
 // whether it is new.
 absl::StatusOr<bool> Lock(db::Transaction& tx, std::string_view tenant_key);
 
+// Locks a registration if there is one, and returns whether there is.
+absl::StatusOr<bool> Keep(db::Transaction& tx, std::string_view tenant_key);
+
 // Replaces a registration that is locked. ALREADY_EXISTS if another has one of
 // its names.
 absl::Status Write(db::Transaction& tx, std::string_view tenant_key,
