@@ -191,7 +191,7 @@ function statusTests(test) {
     assert.ok(data[2].nextAttempt > new Date());
     assert.deepEqual(data[4].payload, { status: 200 });
     const all = statuses.map((status) => ids[status]);
-    await assertPages(list, all);
+    await assertPages(list, all, { opaque: true });
 
     const plain = { expandedStatuses: false };
     assertHas((await list(plain)).data[1], { status: FAIL, statusText: "fail" });

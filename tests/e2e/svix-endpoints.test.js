@@ -273,8 +273,11 @@ function sendingTests(test) {
     const bad = [{ "svix-id": "1" }, { "Content-Length": "1" }, { "a b": "1" }, { a: "b\r\nc" }];
     for (const call of ["updateHeaders", "patchHeaders"]) {
       const change = (fields) => endpoint[call](app, hook.id, fields);
-      await refusesEach(change, { headers: [...bad, undefined, { a: 1 }] });
+      await refusesEach(change, { headers: [...bad, { a: 1 }] });
     }
+    await refusesEach((fields) => endpoint.updateHeaders(app, hook.id, fields), {
+      headers: [undefined, null],
+    });
     assert.deepEqual(await endpoint.getHeaders(app, hook.id), shown);
   });
 }

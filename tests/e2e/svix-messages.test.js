@@ -107,7 +107,7 @@ function sendingTests(test) {
       assertHas(await svix.message.get(app, first.id), { eventId });
       for (const port of [site, relayOf(site)]) {
         assert.deepEqual(await answers(create(port), 202), first);
-        for (const other of [{ payload: {} }, { channels: ["eu"] }, { deliverAt: new Date(0) }])
+        for (const other of [{ payload: {} }, { channels: ["eu"] }, { deliverAt: new Date() }])
           await conflicts(create(port, other));
       }
     }
@@ -137,7 +137,7 @@ function sendingTests(test) {
     assert.equal((await hook.received(1))[0].headers["svix-id"], id);
 
     const application = { name: "Globex", uid: "globex" };
-    await missing(relay.message.create("globex", { ...MESSAGE, application }));
+    await refusedFor(relay.message.create("globex", { ...MESSAGE, application }), "application");
     await missing(relay.message.list(app));
     await missing(relay.application.create(application));
   });

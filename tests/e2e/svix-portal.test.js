@@ -179,7 +179,8 @@ sharingSvix("a token of Svix's app portal", {}, (test) => {
       await forbidden(endpoint.patch(app, hook.id, fields));
     }
     await forbidden(endpoint.patch(app, hook.id, { disabled: true }));
-    await assert.rejects(endpoint.patch(app, hook.id, { url: `${url}?moved` }), /headers/);
+    const { detail } = await answers(endpoint.patch(app, hook.id, { url: `${url}?moved` }), 400);
+    assert.match(detail, /headers/);
     assert.deepEqual((await svix.endpoint.list(app)).data, [hook.endpoint]);
 
     await svix.endpoint.patch(app, hook.id, { disabled: true });

@@ -190,25 +190,26 @@ function refusalTests(test) {
     const lists = ["/app", `${A}/endpoint`, `${A}/msg`, `${A}/attempt/endpoint/${id}`];
     for (const path of lists) {
       const list = (query) => request(site, "GET", `${path}?${new URLSearchParams(query)}`);
-      await refusesEach(list, { limit: [251], iterator: ["qtask_1", "-"] }, "query");
-      for (const limit of ["many", -1]) await answers(list({ limit }), 400, "generic_error");
+      await refusesEach(list, { limit: [-1, 251], iterator: ["qtask_1", "-"] }, "query");
+      await answers(list({ limit: "many" }), 400, "generic_error");
     }
     for (const query of ["/app?order=up", `${A}/msg?before=soon`, `${A}/msg?with_content=maybe`])
       await answers(request(site, "GET", query), 400, "generic_error");
   });
 
-  test("a time can have any offset, or none", async (site) => {
+  test("a time can have any offset, and needs one", async (site) => {
     const { id, timestamp } = await send(site);
     const hence = (minutes) => new Date(+timestamp + minutes * 60_000).toISOString().slice(0, -1);
     for (const [before, ids] of [
-      [`${hence(1)}456`, [id]],
-      [hence(-1), []],
+      [`${hence(-1)}Z`, []],
       [`${hence(1)}456+00:00`, [id]],
       [`${hence(1)}+02:00`, []],
     ]) {
       const path = `${A}/msg?${new URLSearchParams({ before })}`;
       assert.deepEqual(idsOf(await answers(request(site, "GET", path), 200)), ids, before);
     }
+    const { detail } = await answers(request(site, "GET", `${A}/msg?before=${hence(1)}`), 400);
+    assert.match(detail, /^before: .*zone/);
   });
 
   test("a body that is not a JSON object is a 422", async (site) => {

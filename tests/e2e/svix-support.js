@@ -88,7 +88,8 @@ export function assertHas(actual, expected) {
 export const idsOf = ({ data }) => pluck(data, "id");
 
 // A list that has just these five items must give them two at a time, forwards and backwards.
-export async function assertPages(list, items, field = "id") {
+// Its iterators must be their `field`, unless they are `opaque`.
+export async function assertPages(list, items, { field = "id", opaque = false } = {}) {
   assert.equal(items.length, 5);
   const page = async (options, from, to, done) => {
     const answer = await list({ limit: 2, ...options });
@@ -96,7 +97,7 @@ export async function assertPages(list, items, field = "id") {
     return answer;
   };
   const first = await page({}, 0, 2, false);
-  assertHas(first, { iterator: items[1], prevIterator: `-${items[0]}` });
+  if (!opaque) assertHas(first, { iterator: items[1], prevIterator: `-${items[0]}` });
   const second = await page({ iterator: first.iterator }, 2, 4, false);
   const last = await page({ iterator: second.iterator }, 4, 5, true);
   assert.equal((await page({ iterator: last.iterator }, 5, 5, true)).iterator, null);

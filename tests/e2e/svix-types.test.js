@@ -107,9 +107,9 @@ sharingSvix("Svix's event types", {}, (test) => {
     const { eventType } = svix;
     for (const name of "ebdac") await eventType.create({ ...TYPE, name });
     await eventType.create({ ...TYPE, name: "bb", archived: true });
-    await assertPages((options) => eventType.list(options), [..."abcde"], "name");
+    await assertPages((options) => eventType.list(options), [..."abcde"], { field: "name" });
     const descending = (options) => eventType.list({ ...options, order: "descending" });
-    await assertPages(descending, [..."edcba"], "name");
+    await assertPages(descending, [..."edcba"], { field: "name" });
     assert.ok(!(await eventType.list()).data[0].schemas);
     assertHas((await eventType.list({ withContent: true })).data[0], { schemas: TYPE.schemas });
   });

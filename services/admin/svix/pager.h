@@ -95,6 +95,7 @@ absl::StatusOr<Pager<Page>> Pager<Page>::For(const auto& request,
       return absl::UnknownError("order: must be ascending or descending");
     }
   }
+  if (request.iterator() == "-") return BadIterator();
   pager.backwards_ = request.iterator().starts_with('-');
   pager.after_ = request.iterator().substr(pager.backwards_ ? 1 : 0);
   RETURN_IF_ERROR(CheckText("iterator", pager.after_, 255));

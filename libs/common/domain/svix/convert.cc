@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "libs/common/domain/events/types.h"
+#include "libs/common/domain/wire/secrets.h"
 #include "libs/common/platform/json/json.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
@@ -152,9 +153,12 @@ absl::StatusOr<std::string> ToSecret(std::string_view field,
   given = Trim(given);
   if (given.starts_with("whsk_") || given.starts_with("whpk_"))
     return Invalid("{}: is an Ed25519 key, and must be a whsec_ secret", field);
-  return fmt::format(
-      "{}{}", given.empty() || given.starts_with("whsec_") ? "" : "whsec_",
-      given);
+  if (given.empty()) return "";
+  std::string secret =
+      fmt::format("{}{}", given.starts_with("whsec_") ? "" : "whsec_", given);
+  if (!wire::StandardKey(secret).ok())
+    return Invalid("{}: must be whsec_ and 16 or more bytes in base64", field);
+  return secret;
 }
 
 std::string_view ExampleIn(std::string_view schemas, int index) {

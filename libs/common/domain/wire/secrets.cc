@@ -77,8 +77,7 @@ absl::StatusOr<std::string> StandardKey(std::string_view secret) {
   if (key.size() < kMinKeyBytes) {
     return Invalid(
         "secret: STANDARD_V1 needs whsec_ and {} or more bytes in base64; "
-        "other "
-        "text suits only TIMESTAMPED_HMAC and BODY_HMAC",
+        "other text suits only TIMESTAMPED_HMAC and BODY_HMAC",
         kMinKeyBytes);
   }
   return key;
