@@ -142,7 +142,7 @@ absl::Status SvixCopier::CopyType(const svix::EventType& given) {
 absl::Status SvixCopier::CopyApplication(const svix::Application& given) {
   ShowProgress();
   ASSIGN_OR_RETURN(const std::string tenant, Register(given));
-  const absl::Status copied = CopyEndpoints(given.id(), tenant);
+  absl::Status copied = CopyEndpoints(given.id(), tenant);
   if (!absl::IsNotFound(copied)) return copied;
   Say(fmt::format("application {}: was deleted in Svix just now", given.id()));
   return absl::OkStatus();
@@ -194,8 +194,7 @@ absl::Status SvixCopier::CopyEndpoints(const std::string& application,
       endpoint = Invalid("{}", Message(endpoint.status()));
     }
     present.insert(given.id());
-    if (endpoint.ok())
-      fetched.emplace_back(*std::move(endpoint)).set_tenant(tenant);
+    if (endpoint.ok()) fetched.emplace_back(*endpoint).set_tenant(tenant);
     return Tolerate("endpoint " + given.id(), endpoint.status(), endpoints);
   };
   RETURN_IF_ERROR(

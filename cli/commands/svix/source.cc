@@ -87,7 +87,7 @@ absl::Status SvixSource::Get(const std::string& target,
                              google::protobuf::Message& answer) {
   ASSIGN_OR_RETURN(const std::string body, Get(target));
   const absl::Status read = svix::ReadAnswer(body, answer);
-  if (read.ok()) return read;
+  if (read.ok()) return absl::OkStatus();
   return absl::DataLossError(fmt::format(
       "GET {}{}: this is not Svix's answer: {}", base_, target, Message(read)));
 }

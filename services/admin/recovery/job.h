@@ -86,11 +86,9 @@ Change StepChange(std::string_view action, const Filter& filter, const Job& job,
                   const google::protobuf::Message& request,
                   const google::protobuf::Message& response);
 
-inline const absl::Status& StatusOf(const absl::Status& status) {
-  return status;
-}
+inline absl::Status StatusOf(absl::Status status) { return status; }
 template <typename Value>
-const absl::Status& StatusOf(const absl::StatusOr<Value>& result) {
+absl::Status StatusOf(const absl::StatusOr<Value>& result) {
   return result.status();
 }
 

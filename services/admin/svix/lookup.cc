@@ -54,7 +54,7 @@ absl::StatusOr<AppView> AppView::Open(db::Transaction& tx, const Call& call,
 
 absl::StatusOr<endpoints::Record> AppView::FindEndpoint(
     const std::string& name) const {
-  const absl::Status missing = absl::NotFoundError(
+  absl::Status missing = absl::NotFoundError(
       fmt::format("the application has no endpoint \"{}\"", Printable(name)));
   RETURN_IF_ERROR(CheckText("endpoint_id", name, 256));
   std::optional<EndpointId> id;
