@@ -25,6 +25,10 @@ if(POSTERN_SANITIZE)
   add_compile_options(-O0 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${sanitizers})
 endif()
+if(POSTERN_SANITIZE STREQUAL thread)
+  # GCC warns that TSan does not model the fences in Asio's headers.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
