@@ -8,14 +8,9 @@
 #include <string>
 #include <utility>
 
+#include "libs/common/platform/status.h"
+
 namespace postern {
-
-inline absl::Status StatusOf(const absl::Status& status) { return status; }
-
-template <typename T>
-absl::Status StatusOf(const absl::StatusOr<T>& result) {
-  return result.status();
-}
 
 // Ends the test with the error, if there is one.
 inline void Must(const absl::Status& status) {

@@ -216,13 +216,14 @@ absl::Status SvixCopier::CopyEndpoints(const std::string& application,
 
 absl::Status SvixCopier::FreeUids(Imported& imported,
                                   const std::vector<v1::Endpoint>& fetched) {
+  if (dry_run_) return absl::OkStatus();
   std::map<std::string, std::string> claimants;
   for (const v1::Endpoint& endpoint : fetched)
     claimants[endpoint.external_id()] = endpoint.imported_id();
   for (auto& [id, endpoint] : imported) {
     const auto claimant = claimants.find(endpoint.external_id());
-    if (dry_run_ || endpoint.external_id().empty() ||
-        claimant == claimants.end() || claimant->second == id)
+    if (endpoint.external_id().empty() || claimant == claimants.end() ||
+        claimant->second == id)
       continue;
     v1::UpdateEndpointRequest request;
     request.mutable_endpoint()->set_id(endpoint.id());

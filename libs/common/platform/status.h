@@ -40,6 +40,13 @@ inline std::string_view Message(const absl::Status& status) {
   return {status.message().data(), status.message().size()};
 }
 
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
+
+template <typename T>
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
+  return result.status();
+}
+
 // Puts "context: " before an error's message. OK passes through.
 inline absl::Status Annotate(std::string_view context,
                              const absl::Status& status) {

@@ -38,17 +38,15 @@ absl::StatusOr<std::optional<EndpointId>> Identify(db::Transaction& tx,
                                                    const Endpoint& given,
                                                    Unsealed& draft) {
   const std::string& tenant_key = draft.state.tenant_key;
-  RETURN_IF_ERROR(endpoints::LockName(
-      tx, tenant_key,
-      IsFromSvix(given) ? given.imported_id() : given.external_id()));
   if (IsFromSvix(given))
-    return endpoints::FindImported(tx, tenant_key, given.imported_id());
+    return endpoints::LockAndFind(tx, tenant_key, given.imported_id(),
+                                  endpoints::FindImported);
   if (given.external_id().empty() && given.id().empty())
     return Invalid(
         "external_id: is required, so that a second import finds the endpoint");
-  ASSIGN_OR_RETURN(
-      const std::optional<EndpointId> named,
-      endpoints::FindByExternalId(tx, tenant_key, given.external_id()));
+  ASSIGN_OR_RETURN(const std::optional<EndpointId> named,
+                   endpoints::LockAndFind(tx, tenant_key, given.external_id(),
+                                          endpoints::FindByExternalId));
   if (named) return named;
 
   const absl::StatusOr<EndpointId> id = ParseEndpointId(given.id());
@@ -60,10 +58,8 @@ absl::StatusOr<std::optional<EndpointId>> Identify(db::Transaction& tx,
   if (!given.external_id().empty()) return std::nullopt;
   RETURN_IF_ERROR(Annotate("id", id.status()));
   draft.endpoint.set_external_id(FormatEndpointId(*id));
-  RETURN_IF_ERROR(
-      endpoints::LockName(tx, tenant_key, draft.endpoint.external_id()));
-  return endpoints::FindByExternalId(tx, tenant_key,
-                                     draft.endpoint.external_id());
+  return endpoints::LockAndFind(tx, tenant_key, draft.endpoint.external_id(),
+                                endpoints::FindByExternalId);
 }
 
 // Makes `record` match `given`, from which `draft` was made.

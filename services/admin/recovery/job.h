@@ -86,12 +86,6 @@ Change StepChange(std::string_view action, const Filter& filter, const Job& job,
                   const google::protobuf::Message& request,
                   const google::protobuf::Message& response);
 
-inline absl::Status StatusOf(absl::Status status) { return status; }
-template <typename Value>
-absl::Status StatusOf(const absl::StatusOr<Value>& result) {
-  return result.status();
-}
-
 // Runs `body` in a transaction, and again if it lost a race.
 template <typename Body>
 auto TransactPatiently(db::Database& db, Body body) {

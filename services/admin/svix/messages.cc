@@ -96,14 +96,11 @@ absl::StatusOr<deliveries::Tally> CountFor(
       request.has_until() ? FromProto(request.until()) : now;
   const absl::Time since =
       request.has_since() ? FromProto(request.since()) : until - kStatsSpan;
-  absl::StatusOr<deliveries::Tally> tally =
-      absl::FailedPreconditionError("since: must not be after until");
-  if (since <= until)
-    tally = deliveries::Count(
-        app.tx, endpoint.id, std::clamp(since, absl::UnixEpoch(), now),
-        std::clamp(until, absl::UnixEpoch(), now), kMostCounted);
-  if (!absl::IsFailedPrecondition(tally.status())) return tally;
-  return svix::WithCode("invalid_range", tally.status());
+  if (since > until)
+    return absl::FailedPreconditionError("since: must not be after until");
+  return deliveries::Count(
+      app.tx, endpoint.id, std::clamp(since, absl::UnixEpoch(), now),
+      std::clamp(until, absl::UnixEpoch(), now), kMostCounted);
 }
 
 }  // namespace
@@ -186,10 +183,12 @@ absl::StatusOr<svix::EndpointPage> SvixListDestinations(
 
 absl::StatusOr<svix::Stats> SvixGetStats(const Call& call,
                                          const svix::GetStatsRequest& request) {
-  ASSIGN_OR_RETURN(const deliveries::Tally tally,
-                   InApplication(call, request, [&](const AppView& app) {
-                     return CountFor(app, request);
-                   }));
+  const absl::StatusOr<deliveries::Tally> counted =
+      InApplication(call, request,
+                    [&](const AppView& app) { return CountFor(app, request); });
+  if (absl::IsFailedPrecondition(counted.status()))
+    return svix::WithCode("invalid_range", counted.status());
+  ASSIGN_OR_RETURN(const deliveries::Tally tally, counted);
   svix::Stats stats;
   stats.set_success(tally.delivered);
   stats.set_pending(tally.untried);

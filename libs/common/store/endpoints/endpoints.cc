@@ -91,9 +91,8 @@ absl::Status ClaimName(db::Transaction& tx, const Record& record,
   const std::string tenant_key = TenantKeyOf(record.endpoint);
   ASSIGN_OR_RETURN(std::optional<EndpointId> holder,
                    find(tx, tenant_key, name));
-  if (name.empty() || holder == record.id) return absl::OkStatus();
-  RETURN_IF_ERROR(LockName(tx, tenant_key, name));
-  ASSIGN_OR_RETURN(holder, find(tx, tenant_key, name));
+  if (holder == record.id) return absl::OkStatus();
+  ASSIGN_OR_RETURN(holder, LockAndFind(tx, tenant_key, name, find));
   if (!holder) return absl::OkStatus();
   return absl::AlreadyExistsError(FormatEndpointId(*holder) +
                                   " has it already");
@@ -195,6 +194,14 @@ absl::StatusOr<std::optional<EndpointId>> FindImported(
   if (imported_id.empty()) return std::nullopt;
   return FindOne(tx, sql::EndpointFindImported{.imported_id = imported_id,
                                                .tenant_key = tenant_key});
+}
+
+absl::StatusOr<std::optional<EndpointId>> LockAndFind(
+    db::Transaction& tx, std::string_view tenant_key, std::string_view name,
+    decltype(FindImported) find) {
+  if (name.empty()) return std::nullopt;
+  RETURN_IF_ERROR(LockName(tx, tenant_key, name));
+  return find(tx, tenant_key, name);
 }
 
 absl::StatusOr<int> Purge(db::Transaction& tx, const policy::Policy& defaults,

@@ -74,8 +74,7 @@ absl::StatusOr<std::map<std::string, int64_t>> CountFeatures(
 absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,
                       std::string_view name);
 
-// The live endpoint that has an external id. Lock the name first, in order to
-// take it if none has.
+// The live endpoint that has an external id.
 absl::StatusOr<std::optional<EndpointId>> FindByExternalId(
     db::Transaction& tx, std::string_view tenant_key,
     std::string_view external_id);
@@ -84,6 +83,11 @@ absl::StatusOr<std::optional<EndpointId>> FindByExternalId(
 absl::StatusOr<std::optional<EndpointId>> FindImported(
     db::Transaction& tx, std::string_view tenant_key,
     std::string_view imported_id);
+
+// Calls one of those two. No other endpoint can take the name until `tx` ends.
+absl::StatusOr<std::optional<EndpointId>> LockAndFind(
+    db::Transaction& tx, std::string_view tenant_key, std::string_view name,
+    decltype(FindImported) find);
 
 // Deletes up to `limit` of a tenant's endpoints and blanks all that describes
 // them. It counts them.
