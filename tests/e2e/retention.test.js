@@ -10,9 +10,8 @@ import {
   PRUNED_TABLES,
   storedEventIds,
 } from "../harness/storage/index.js";
-import { alone, HOUR } from "./support.js";
+import { alone, DAY } from "./support.js";
 
-const DAY = 24 * HOUR;
 const FOR_EVER = "for ever";
 const TABLES = Object.keys(PRUNED_TABLES);
 const DEFAULTS = { ...Object.fromEntries(TABLES.map((name) => [name, 30])), answers: 1 };

@@ -9,7 +9,9 @@ import { deploy, QUICK, startReceiver, suite, until } from "../harness/index.js"
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
+export const ago = (ms) => new Date(Date.now() - ms);
 export const range = (count, from = 0) => Array.from({ length: count }, (_, i) => from + i);
 export const pluck = (items, field) => items.map((item) => item[field]);
 export const ascending = (numbers) => [...numbers].sort((a, b) => a - b);

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { duration, HANG, until } from "../harness/index.js";
 import { oldDeliveries, oldEvents, skipDeliveries } from "../harness/storage/index.js";
 import { ONCE, PATIENT } from "./history-support.js";
-import { HOUR, inTurn, pluck, range, tablesHolding } from "./support.js";
+import { ago, DAY, HOUR, inTurn, pluck, range, tablesHolding } from "./support.js";
 import {
   answers,
   app,
@@ -22,10 +22,8 @@ import {
   svixOf,
 } from "./svix-support.js";
 
-const DAY = 24 * HOUR;
 const [SUCCESS, PENDING, FAIL, SENDING, CANCELED] = range(5);
 
-const ago = (ms) => new Date(Date.now() - ms);
 const retrying = (times) => ({ ...ONCE, max_attempts: times + 1 });
 const codesOf = ({ data }) => pluck(data, "responseStatusCode");
 const asAsked = ({ json }) => json.status;

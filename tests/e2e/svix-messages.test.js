@@ -7,7 +7,7 @@ import { messageInRaw } from "svix";
 import { duration, HANG, until } from "../harness/index.js";
 import { oldEvents } from "../harness/storage/index.js";
 import { allOf, PATIENT } from "./history-support.js";
-import { HOUR, pluck, range, tablesHolding } from "./support.js";
+import { ago, DAY, HOUR, pluck, range, tablesHolding } from "./support.js";
 import {
   answers,
   app,
@@ -155,17 +155,16 @@ function readingTests(test) {
     const [ago3, ago2, ago1] = await inOrder(3, (n) => oldEvents(site, 1, 3 - n, app));
     const a = await send(site, { eventType: "a", channels: ["eu", "us"] });
     const b = await send(site, { eventType: "b", channels: ["us"] });
-    const ago = (days) => new Date(Date.now() - days * 24 * HOUR);
     for (const [filter, ids] of [
       [{ eventTypes: ["a"] }, [a.id]],
       [{ eventTypes: ["a", "b", "c"] }, [b.id, a.id]],
       [{ channel: "eu" }, [a.id]],
       [{ channel: "eu", eventTypes: ["b"] }, []],
-      [{ before: ago(1.5) }, [ago2, ago3]],
-      [{ after: ago(2.5), before: ago(0.5) }, [ago1, ago2]],
-      [{ after: ago(2.5), iterator: ago1[0] }, [ago2]],
+      [{ before: ago(1.5 * DAY) }, [ago2, ago3]],
+      [{ after: ago(2.5 * DAY), before: ago(0.5 * DAY) }, [ago1, ago2]],
+      [{ after: ago(2.5 * DAY), iterator: ago1[0] }, [ago2]],
       // On its own, `after` starts from the oldest.
-      [{ after: ago(2.5), limit: 2 }, [ago1, ago2]],
+      [{ after: ago(2.5 * DAY), limit: 2 }, [ago1, ago2]],
     ]) {
       const found = idsOf(await svix.message.list(app, filter));
       assert.deepEqual(found, ids.flat(), JSON.stringify(filter));

@@ -5,15 +5,13 @@ import assert from "node:assert/strict";
 
 import { OLD_TENANT, OLD_TYPE } from "../../harness/storage/index.js";
 import { ONCE } from "../history-support.js";
-import { HOUR, inTurn } from "../support.js";
+import { ago, DAY, inTurn } from "../support.js";
 import { conflicts, svixHook, svixOf } from "../svix-support.js";
 
 const NEW_TENANT = "newcomer";
 const eventType = "svix.event";
 
-const daysAgo = (days) => new Date(Date.now() - days * 24 * HOUR);
-
-const TIMES = [{}, { before: daysAgo(10) }, { after: daysAgo(10) }];
+const TIMES = [{}, { before: ago(10 * DAY) }, { after: ago(10 * DAY) }];
 const OF_MESSAGES = [...TIMES, { channel: "unused" }, { eventTypes: ["unused"] }];
 const OF_DELIVERIES = [...OF_MESSAGES, ...[0, 1, 2, 3, 4].map((status) => ({ status }))];
 
@@ -29,8 +27,8 @@ async function browse(list, filters = [{}]) {
 
 async function readEndpoint({ endpoint, message, messageAttempt }, app, { id }) {
   // A period's stats read all of its deliveries, so this one is short.
-  await endpoint.getStats(app, id, { since: daysAgo(11), until: daysAgo(10) });
-  await endpoint.getStats(app, id, { since: daysAgo(1) });
+  await endpoint.getStats(app, id, { since: ago(11 * DAY), until: ago(10 * DAY) });
+  await endpoint.getStats(app, id, { since: ago(DAY) });
   const attempts = (filter) => messageAttempt.listByEndpoint(app, id, { ...filter, withMsg: true });
   await browse(attempts, [...OF_DELIVERIES, { statusCodeClass: 300 }]);
   const messages = (filter) => messageAttempt.listAttemptedMessages(app, id, filter);
@@ -58,7 +56,7 @@ async function useApplication(site, app, oldHooks) {
   await message.create(id, sent);
   await conflicts(message.create(app, sent));
   await hook.settled(1);
-  await endpoint.recover(app, "crm", { since: daysAgo(30) });
+  await endpoint.recover(app, "crm", { since: ago(30 * DAY) });
   await hook.attempted(1, 2);
   await messageAttempt.resend(app, sent.eventId, "crm");
   await messageAttempt.resend(app, sent.eventId, imported_id);
@@ -72,7 +70,7 @@ async function useApplication(site, app, oldHooks) {
   await messageAttempt.get(app, sent.eventId, data[0].id);
   await messageAttempt.expungeContent(app, sent.eventId, data[0].id);
   await message.expungeContent(app, sent.eventId);
-  const scheduled = await message.create(app, { eventType, payload: {}, deliverAt: daysAgo(-1) });
+  const scheduled = await message.create(app, { eventType, payload: {}, deliverAt: ago(-DAY) });
   await message.expungeContent(app, scheduled.id);
 
   const { token } = await svix.authentication.appPortalAccess(app, {});
@@ -96,7 +94,7 @@ export async function callSvix(site, old) {
 
   // This message is one of the history's, and is still owed.
   await svix.message.expungeContent(OLD_TENANT, "key 1");
-  await svix.endpoint.recover(OLD_TENANT, old.settled.id, { since: daysAgo(0.5) });
+  await svix.endpoint.recover(OLD_TENANT, old.settled.id, { since: ago(0.5 * DAY) });
   await svix.eventType.delete(eventType, { expunge: true });
   await svix.application.delete(NEW_TENANT);
 }
