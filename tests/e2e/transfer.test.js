@@ -5,10 +5,22 @@ import { join } from "node:path";
 
 import Stripe from "stripe";
 
-import { duration, startReceiver } from "../harness/index.js";
+import { duration, startReceiver, test, until } from "../harness/index.js";
+import { holdEndpointLock } from "../harness/storage/index.js";
 import { allOf, cli } from "./history-support.js";
+import { change, openPortal, SHOWN } from "./portal-support.js";
 import { inbox } from "./pull-support.js";
-import { invalid, pluck, range, refused, sharing, Site, tablesHolding, verify } from "./support.js";
+import {
+  alone,
+  invalid,
+  pluck,
+  range,
+  refused,
+  sharing,
+  Site,
+  tablesHolding,
+  verify,
+} from "./support.js";
 
 const newSecret = () => `whsec_${randomBytes(24).toString("base64")}`;
 const lines = (items) => items.map((item) => `${JSON.stringify(item)}\n`).join("");
@@ -171,6 +183,19 @@ sharing("moving endpoints", {}, (test) => {
     assert.equal((await listed(site)).length, 30);
   });
 
+  test("an import that waits for one endpoint lets the portal make another", async (site) => {
+    const portal = await openPortal(site);
+    const { url } = await startReceiver(site.t);
+    const fields = { tenant: SHOWN.tenant, url, types: [SHOWN.type] };
+    const { id } = await site.hook(200, { tenant: SHOWN.tenant });
+    const session = await holdEndpointLock(site, { id });
+    const importing = results(site, [{ id, ...fields }]);
+    await site.db.blockedBy(session);
+    await portal.api.createEndpoint({ endpoint: fields });
+    await session.query("COMMIT");
+    assert.deepEqual(pluck(await importing, "outcome"), ["UPDATED"]);
+  });
+
   test("bad lines are named by number, and nothing is written", async (site) => {
     const good = (n) => ({ kind: "PULL", tenant: "a", external_id: `${n}`, types: ["*"] });
     const rows = range(250).map((n) => JSON.stringify(good(n)));
@@ -238,4 +263,18 @@ sharing("moving endpoints", {}, (test) => {
     const unhealthy = pluck(await listed(site, { unhealthy: true }), "id");
     assert.deepEqual(unhealthy.sort(), pluck(hooks.slice(1), "id").sort());
   });
+});
+
+test("an import and an update of one endpoint do not deadlock", async (t) => {
+  const site = await alone(t);
+  const line = { kind: "PULL", tenant: "a", external_id: "crm", types: ["*"] };
+  const [endpoint] = await results(site, [line]);
+  const session = await holdEndpointLock(site, endpoint);
+  const updating = change(site, endpoint, { description: "updated" });
+  await site.db.blockedBy(session);
+  const importing = results(site, [{ ...line, description: "imported" }]);
+  await until(async () => (await site.db.countBlocked()) === 2);
+  await session.query("COMMIT");
+  await Promise.all([updating, importing]);
+  assert.deepEqual(pluck(await listed(site), "description"), ["imported"]);
 });

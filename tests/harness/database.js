@@ -109,6 +109,13 @@ export class Database {
     await until(() => this.countBlockedBy(session), "someone to wait for the test's lock");
   }
 
+  /** @returns {Promise<number>} How many sessions are waiting for a lock, whoever holds it. */
+  countBlocked() {
+    return this.count(
+      "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+    );
+  }
+
   /**
    * Like blockedBy, for work that gives up on a lock at once and tries again later. Such a wait is
    * too short to be seen, so a transaction that rolls back counts too.
