@@ -14,6 +14,7 @@ import {
   relayed,
 } from "./history-support.js";
 import {
+  ago,
   alone,
   HOUR,
   invalid,
@@ -37,7 +38,7 @@ sharing("backfill", {}, (test) => {
       await site.emit({ ...fields(n), payload: `{"n":${n}}`, ordering_key: "k" });
     }
     await site.emit({ ...fields(), redact: ["/otp"] });
-    await site.emit({ ...fields(), expires_at: new Date(Date.now() - HOUR) });
+    await site.emit({ ...fields(), expires_at: ago(HOUR) });
     await site.emit({ ...fields(), deliver_at: new Date(Date.now() + HOUR) });
     await keeper.settled(7);
     const hook = await site.hook(200, {

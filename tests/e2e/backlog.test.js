@@ -9,6 +9,7 @@ import {
   waitingSince,
 } from "../harness/storage/index.js";
 import {
+  ago,
   alone,
   assertBetween,
   HOUR,
@@ -67,7 +68,7 @@ sharing("the outbox's backlog", BY_HAND, (test) => {
 
   test("a limit that is reached exits 1, and still prints the backlog", async (site) => {
     const [first] = await site.emitMany(3);
-    await waitingSince(site, new Date(Date.now() - 5 * MINUTE), [first]);
+    await waitingSince(site, ago(5 * MINUTE), [first]);
 
     const over = await cli(site, "backlog --json --fail-over=3");
     assert.deepEqual([over.code, JSON.parse(over.stdout).waiting], [1, 3]);

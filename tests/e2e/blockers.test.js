@@ -6,6 +6,7 @@ import { duration, millis, test } from "../harness/index.js";
 import { ageDeliveries } from "../harness/storage/index.js";
 import { inbox } from "./pull-support.js";
 import {
+  ago,
   alone,
   assertBetween,
   HOUR,
@@ -34,7 +35,7 @@ sharing("blockers", {}, (test) => {
   for (const [cause, { answer, block, ends }] of Object.entries(BLOCKERS)) {
     test(`test, retry, replay and backfill succeed and name ${cause}`, async (site) => {
       const { api } = site;
-      const since = new Date(Date.now() - HOUR);
+      const since = ago(HOUR);
       await api.emit({ type: "missed", payload: "{}" });
       await site.roundTrip();
       const hook = await site.hook(({ number }) => (number <= 2 ? 200 : answer), {

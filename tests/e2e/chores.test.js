@@ -18,7 +18,7 @@ import {
   stallReadying,
   waitingSince,
 } from "../harness/storage/index.js";
-import { alone, HOUR, pluck, Site } from "./support.js";
+import { ago, alone, HOUR, pluck, Site } from "./support.js";
 import { cli, json } from "./upkeep-support.js";
 
 async function pausedWithOne(site, fields) {
@@ -178,7 +178,7 @@ test("the sweeper's metrics show both queues and whatever holds them up", async 
   await site.emitMany(2);
   const [dead] = await oldEvents(site, 5, 40);
   await makeDeadLetter(site, dead);
-  await waitingSince(site, new Date(Date.now() - HOUR));
+  await waitingSince(site, ago(HOUR));
   await makeRetriesOverdue(site, "1 hour");
   await (await site.db.connect()).query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
   const sweeper = await site.postern.add("sweeper", { metrics_listen: "127.0.0.1:0" }).start();

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 
 import { finish } from "./history-support.js";
-import { HOUR, pluck, refused, sharing } from "./support.js";
+import { ago, HOUR, pluck, refused, sharing } from "./support.js";
 
 const tenant = "acme";
-const lately = () => new Date(Date.now() - HOUR);
+const lately = () => ago(HOUR);
 
 // A tenant's endpoint that is paused and is owed two events.
 async function owedTwo(site) {

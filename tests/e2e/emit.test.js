@@ -7,7 +7,7 @@ import {
   countUnrelayed,
   holdUpEmits,
 } from "../harness/storage/index.js";
-import { alone, HOUR, invalid, payloadOf, range, refused, sharing, Site } from "./support.js";
+import { ago, alone, HOUR, invalid, payloadOf, range, refused, sharing, Site } from "./support.js";
 
 const MIB = 1 << 20;
 const TRACEPARENT = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
@@ -100,7 +100,7 @@ sharing("emit", {}, (test) => {
       await emit(site, { deliver_at: new Date(Date.now() + HOUR) });
       const soon = new Date(Date.now() + 1000);
       const delayed = await emit(site, { deliver_at: soon });
-      const past = await emit(site, { deliver_at: new Date(Date.now() - HOUR) });
+      const past = await emit(site, { deliver_at: ago(HOUR) });
       await hook.received(2);
       await site.roundTrip();
       const arrivals = new Map(hook.requests.map(({ json, at }) => [json.event_id, at]));

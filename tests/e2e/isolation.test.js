@@ -7,7 +7,7 @@ import {
   holdEndpointLock,
   watchSetbacks,
 } from "../harness/storage/index.js";
-import { alone, HOUR, pluck, range, sharing } from "./support.js";
+import { alone, DAY, HOUR, pluck, range, sharing } from "./support.js";
 
 sharing("one party's trouble", {}, (test) => {
   test("payloads that a receiver always rejects do not keep its breaker open", async (site) => {
@@ -67,7 +67,7 @@ sharing("one party's trouble", {}, (test) => {
       await ageFailures(site, hook, "8 days");
       await ageDeliveries(site, "8 days");
       await start(hook);
-      assert.ok(millis((await hook.health()).failing_since) > Date.now() - 24 * HOUR);
+      assert.ok(millis((await hook.health()).failing_since) > Date.now() - DAY);
       await site.api.runChore({ name: "give_up" });
       assert.deepEqual(pluck(await hook.deliveries(), "state"), ["FAILED"]);
     });

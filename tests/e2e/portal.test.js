@@ -6,6 +6,7 @@ import { change, nothingIfRefused, openPortal, SHOWN, tenant } from "./portal-su
 import { inbox } from "./pull-support.js";
 import {
   assertBetween,
+  DAY,
   HOUR,
   invalid,
   MINUTE,
@@ -215,12 +216,12 @@ sharing("portal links", { settings: { console_url: CONSOLE, log_level: "debug" }
   test("a link needs a tenant that the key reaches, and a lifetime within bounds", async (site) => {
     await invalid(site.api.createPortalLink(), /^tenant: /);
     await invalid(site.api.createPortalLink({ tenant: "a\0b" }), /^tenant: /);
-    for (const lifetime of [0, 999, -1000, 24 * HOUR + 1].map(duration)) {
+    for (const lifetime of [0, 999, -1000, DAY + 1].map(duration)) {
       await invalid(site.api.createPortalLink({ tenant, lifetime }), /^lifetime: /);
     }
     const api = await site.clientWith(["MANAGE_ENDPOINTS", "READ"], tenant);
     await refused(api.createPortalLink({ tenant: "globex" }), "PERMISSION_DENIED", /tenant/);
-    const { token } = await api.createPortalLink({ lifetime: duration(24 * HOUR) });
+    const { token } = await api.createPortalLink({ lifetime: duration(DAY) });
     assert.equal((await site.postern.client(token).getOwnKey()).tenant, tenant);
   });
 

@@ -26,7 +26,7 @@ import {
   TABLE_OF,
   UNPRUNED_TABLES,
 } from "../harness/storage/index.js";
-import { alone, HOUR, invalid, pluck, Site } from "./support.js";
+import { ago, alone, dateDaysAgo, HOUR, invalid, pluck, Site } from "./support.js";
 import { cli, json } from "./upkeep-support.js";
 
 const withoutDaily = (t, settings, replicas) =>
@@ -173,9 +173,8 @@ test("large payloads are walked in smaller chunks, and none is passed over", asy
 test("usage, deleted endpoints and revoked keys are pruned too", async (t) => {
   const site = await withoutDaily(t);
   const { api } = site;
-  const dayBefore = (days) => new Date(Date.now() - days * 24 * HOUR).toISOString().slice(0, 10);
   await recordUsage(site, {
-    days: [29, 32, 400].map(dayBefore),
+    days: [29, 32, 400].map(dateDaysAgo),
     environments: [site.environment],
     tenants: ["1", "2", "3"],
     types: ["x"],
@@ -289,10 +288,12 @@ test("a long run shows its progress, and adds up its calls", async (t) => {
 });
 
 test("the daily run is made up if it was missed, and only then", async (t) => {
-  const twoHoursAgo = new Date(Date.now() - 2 * HOUR).toISOString().slice(11, 16);
+  const twoHoursAgo = ago(2 * HOUR)
+    .toISOString()
+    .slice(11, 16);
   const site = await alone(t, { settings: { prune_time: twoHoursAgo, sweep_interval: "5ms" } });
   const [sweeper] = site.postern.replicas.sweeper;
-  const lastRan = (ago) => ageChoreRun(site, "prune", ago);
+  const lastRan = (age) => ageChoreRun(site, "prune", age);
   await until(() => lastPrune(site));
 
   await history(site, 3);

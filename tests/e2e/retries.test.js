@@ -11,7 +11,17 @@ import {
   until,
 } from "../harness/index.js";
 import { expireDeliveries } from "../harness/storage/index.js";
-import { alone, assertBetween, HOUR, inTurn, MINUTE, pluck, range, sharing } from "./support.js";
+import {
+  ago,
+  alone,
+  assertBetween,
+  HOUR,
+  inTurn,
+  MINUTE,
+  pluck,
+  range,
+  sharing,
+} from "./support.js";
 
 const DEFAULT_SCHEDULE = { retry_first_delay: undefined, retry_max_delay: undefined };
 const ONCE = { policy: { max_attempts: 1 } };
@@ -140,7 +150,7 @@ sharing("the schedule", { settings: DEFAULT_SCHEDULE }, (test) => {
 
   test("an event that has expired already is never sent", async (site) => {
     const hook = await site.hook();
-    await site.emit({ expires_at: new Date(Date.now() - 1000) });
+    await site.emit({ expires_at: ago(1000) });
     const [{ exhausted_reason, attempt_count }] = await hook.settled(1);
     assert.deepEqual([exhausted_reason, attempt_count, hook.requests], ["EVENT_EXPIRED", 0, []]);
   });

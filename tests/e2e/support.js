@@ -12,6 +12,10 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 export const ago = (ms) => new Date(Date.now() - ms);
+export const dateDaysAgo = (days) =>
+  ago(days * DAY)
+    .toISOString()
+    .slice(0, 10);
 export const range = (count, from = 0) => Array.from({ length: count }, (_, i) => from + i);
 export const pluck = (items, field) => items.map((item) => item[field]);
 export const ascending = (numbers) => [...numbers].sort((a, b) => a - b);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { duration, millis, until } from "../harness/index.js";
 import { ageDeliveries } from "../harness/storage/index.js";
 import { inbox, leasesOf } from "./pull-support.js";
-import { assertBetween, HOUR, invalid, MINUTE, pluck, sharing, Site } from "./support.js";
+import { assertBetween, DAY, HOUR, invalid, MINUTE, pluck, sharing, Site } from "./support.js";
 
 const sum = (points, field) => pluck(points, field).reduce((a, b) => a + b);
 
@@ -27,7 +27,7 @@ sharing("traffic", { replicas: { dispatcher: 2, sender: 2 } }, (test) => {
     await box.ack(await box.take(17));
 
     await counted(other, 7);
-    for (const window of [undefined, duration(7 * 24 * HOUR)]) {
+    for (const window of [undefined, duration(7 * DAY)]) {
       const points = await counted(site, 80, { window });
       assert.deepEqual([sum(points, "delivered"), sum(points, "failed")], [37, 43]);
     }
@@ -49,7 +49,7 @@ sharing("traffic", { replicas: { dispatcher: 2, sender: 2 } }, (test) => {
   });
 
   test("covers any window with at most 120 even steps, up to the present", async ({ api }) => {
-    for (const window of [1000, MINUTE, HOUR, 2 * HOUR, 2 * HOUR + 1, 24 * HOUR, 7 * 24 * HOUR]) {
+    for (const window of [1000, MINUTE, HOUR, 2 * HOUR, 2 * HOUR + 1, DAY, 7 * DAY]) {
       const before = Date.now();
       const traffic = await api.getTraffic({ window: duration(window) });
       const [step, times] = [millis(traffic.step), pluck(traffic.points, "time").map(millis)];
@@ -57,7 +57,7 @@ sharing("traffic", { replicas: { dispatcher: 2, sender: 2 } }, (test) => {
       assert.ok(times.every((time, i) => time === times[0] + i * step));
       assertBetween(times.at(-1), before - step, Date.now());
     }
-    for (const window of [-1000, 7 * 24 * HOUR + 1000].map(duration)) {
+    for (const window of [-1000, 7 * DAY + 1000].map(duration)) {
       await invalid(api.getTraffic({ window }), /^window: /);
     }
   });

@@ -3,16 +3,14 @@ import assert from "node:assert/strict";
 import { test, until } from "../harness/index.js";
 import { recordUsage, usageIsTotalled } from "../harness/storage/index.js";
 import { finish, relayed } from "./history-support.js";
-import { alone, HOUR } from "./support.js";
-
-const daysAgo = (days) => new Date(Date.now() - days * 24 * HOUR).toISOString().slice(0, 10);
+import { alone, dateDaysAgo } from "./support.js";
 
 test("a type's count is the same once past days are added up, and falls as they are pruned", async (t) => {
   const site = await alone(t, { settings: { chore_prune: false }, replicas: { sweeper: 0 } });
   const { api, postern } = site;
   const record = (...days) =>
     recordUsage(site, {
-      days: days.map(daysAgo),
+      days: days.map(dateDaysAgo),
       environments: ["default", "default-2", "defaults"],
       tenants: ["", "acme", "globex"],
       types: ["a", "b"],

@@ -7,7 +7,7 @@ import { Webhook as Svix } from "svix";
 
 import { duration, gate, test, until } from "../harness/index.js";
 import { TABLE_OF } from "../harness/storage/index.js";
-import { alone, HOUR, inTurn, invalid, sharing, tablesHolding, verify } from "./support.js";
+import { alone, DAY, HOUR, inTurn, invalid, sharing, tablesHolding, verify } from "./support.js";
 
 const PAYLOAD = '{"id": "in_1", "note":"žluťoučký 🐎", "total":1.10}';
 const STRIPE = { scheme: "TIMESTAMPED_HMAC", header: "Stripe-Signature" };
@@ -145,7 +145,7 @@ sharing("on the wire", { settings: { log_level: "debug" } }, (test) => {
   test("a bad rotation is refused, and the key stays", async (site) => {
     const hook = await site.hook();
     const rotate = (request) => site.api.rotateEndpointSecret({ id: hook.id, ...request });
-    for (const ms of [-1000, 31 * 24 * HOUR])
+    for (const ms of [-1000, 31 * DAY])
       await invalid(rotate({ overlap: duration(ms) }), /^overlap: /);
     await invalid(rotate({ secret: "hunter2", overlap: duration(0) }), /^secret: (?!.*hunter2)/);
     verify(hook.secret, await next(site, hook));
