@@ -111,7 +111,12 @@ export async function startReceiver(scope, answer = 200, { tls, port } = {}) {
   server.on("request", (message, response) => {
     const chunks = [];
     message.on("data", (chunk) => chunks.push(chunk));
-    message.on("end", () => receiver.handle(message, Buffer.concat(chunks), response));
+    message.on("end", () =>
+      receiver.handle(message, Buffer.concat(chunks), response).catch((error) => {
+        // A test can end while a script still waits for a service, which is then stopped under it.
+        if (!scope.ending) throw error;
+      }),
+    );
   });
   Object.assign(receiver, await listen(scope, server, port));
   receiver.url = `${tls ? "https" : "http"}://127.0.0.1:${receiver.port}/hook`;

@@ -43,6 +43,11 @@ export class Scope {
     return this.#evidence.map((describe) => describe()).join("\n");
   }
 
+  /** Whether the test is over, so that what it started may be gone. */
+  get ending() {
+    return this.#closed !== undefined;
+  }
+
   /** Runs every cleanup, then throws the first one's error, if any. */
   close() {
     return (this.#closed ??= this.#unwind());
