@@ -1,35 +1,48 @@
 #include "libs/common/platform/db/connection.h"
 
-#include <absl/strings/str_replace.h>
 #include <libpq-fe.h>
+#include <poll.h>
 
 #include <algorithm>
-#include <map>
-#include <pqxx/pqxx>
-#include <set>
-#include <string_view>
-#include <utility>
+#include <cstdint>
 #include <vector>
 
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 
-// The calls that libpqxx 7.10 deprecates are the only ones that 6.4 has.
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-
 namespace postern::db {
 namespace {
 
-// Only the first line of an error is kept, because later lines may quote a row,
-// and with it a payload.
-std::string FirstLine(const std::exception& error) {
-  std::string_view text = error.what();
-  text = text.substr(0, text.find('\n'));
-  // libpqxx 7 puts words of its own before the server's.
-  constexpr std::string_view kSeverity = "ERROR:";
-  if (const size_t at = text.find(kSeverity); at != std::string_view::npos)
-    text.remove_prefix(at + kSeverity.size());
-  return "database: " + Printable(Trim(text), 500);
+constexpr const char* kIntroduction = R"(
+  SELECT pg_backend_pid(), current_setting('server_encoding'), least(of_role, of_database),
+    least(of_role - count(*) FILTER (WHERE usesysid = r.oid), of_database - count(*) FILTER (WHERE datid = d.oid),
+          current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+            - count(datid))
+  FROM pg_stat_get_activity(NULL),
+    (SELECT oid, nullif(rolconnlimit, -1) AS of_role FROM pg_roles WHERE rolname = session_user) r,
+    (SELECT oid, nullif(datconnlimit, -1) AS of_database FROM pg_database WHERE datname = current_database()) d
+  GROUP BY of_role, of_database)";
+
+std::string Describe(std::string_view message) {
+  return "database: " + Printable(Trim(message), 500);
+}
+
+// libpq writes a line for each host that it tried, and indents its advice.
+std::string WithoutAdvice(std::string_view message) {
+  std::string lines;
+  while (!message.empty()) {
+    const std::string_view line = message.substr(0, message.find('\n'));
+    message.remove_prefix(std::min(line.size() + 1, message.size()));
+    if (!line.empty() && !line.starts_with('\t'))
+      lines.append(lines.empty() ? "" : "; ").append(line);
+  }
+  return lines;
+}
+
+// libpq gives no SQLSTATE for a connection that was refused.
+bool SaysFull(std::string_view message) {
+  return message.find("too many c") != std::string_view::npos ||
+         message.find("connection slots") != std::string_view::npos;
 }
 
 bool IsOneOf(std::string_view sqlstate,
@@ -38,157 +51,164 @@ bool IsOneOf(std::string_view sqlstate,
       prefixes, [&](auto prefix) { return sqlstate.starts_with(prefix); });
 }
 
-// No answer, a connection fault, a shutdown, or a server that is read-only.
+// A deadlock, or a lock or statement timeout.
+bool IsContention(std::string_view sqlstate) {
+  return IsOneOf(sqlstate, {"40", "55P03", "57014"});
+}
+
+// A connection fault, a shutdown, a lost prepared statement, or a server that
+// is read-only.
 bool EndsConnection(std::string_view sqlstate) {
-  return sqlstate.empty() || IsOneOf(sqlstate, {"08", "57P", "25P03", "25006"});
+  return IsOneOf(sqlstate, {"08", "57P", "26", "25P03", "25P04", "25006"});
 }
 
-absl::StatusCode CodeOf(std::string_view sqlstate) {
-  // A deadlock, or a lock or statement timeout.
-  if (IsOneOf(sqlstate, {"40", "55P03", "57014"}))
-    return absl::StatusCode::kAborted;
-  // A server out of resources, or a schema that is not there yet.
-  if (EndsConnection(sqlstate) ||
-      IsOneOf(sqlstate,
-              {"53", "57", "58", "3F000", "42P01", "42703", "42883"})) {
-    return absl::StatusCode::kUnavailable;
-  }
-  return absl::StatusCode::kInternal;
+// Something is missing, forbidden or used up, whatever the statement was given.
+bool IsOfInstallation(std::string_view sqlstate) {
+  return IsOneOf(sqlstate,
+                 {"0A", "28", "3D", "3F", "42", "53", "55", "57", "58", "F0"});
 }
 
-Result ToResult(const pqxx::result& result) {
-  const auto storage = std::make_shared<const pqxx::result>(result);
+Result ToResult(const std::shared_ptr<const PGresult>& result) {
+  const int rows = PQntuples(result.get());
+  const int columns = PQnfields(result.get());
   std::vector<std::string_view> cells;
-  cells.reserve(storage->size() * storage->columns());
-  for (const pqxx::row& row : *storage) {
-    for (const pqxx::field& field : row) {
-      cells.push_back(field.is_null()
-                          ? std::string_view()
-                          : std::string_view(field.c_str(), field.size()));
+  cells.reserve(static_cast<size_t>(rows) * columns);
+  for (int row = 0; row < rows; ++row) {
+    for (int column = 0; column < columns; ++column) {
+      const int length = PQgetlength(result.get(), row, column);
+      if (length == 0 && PQgetisnull(result.get(), row, column) != 0)
+        cells.emplace_back();
+      else
+        cells.emplace_back(PQgetvalue(result.get(), row, column), length);
     }
   }
-  return {std::move(cells), storage};
+  return {std::move(cells), result};
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> CompleteConninfo(const std::string& url,
-                                             absl::Duration timeout) {
-  // libpq's own message is not passed on, because it can quote the password.
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> given(
-      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
-  if (given == nullptr) {
-    return Invalid(
-        "database_url: is not of the form "
-        "postgresql://user:password@host:port/database");
-  }
-  std::map<std::string, std::string> options{
-      {"connect_timeout", std::to_string(absl::ToInt64Seconds(
-                              absl::Ceil(timeout, absl::Seconds(1))))},
-      {"fallback_application_name", "postern"}};
-  for (const PQconninfoOption* option = given.get(); option->keyword != nullptr;
-       ++option) {
-    if (option->val != nullptr) options[option->keyword] = option->val;
-  }
-  options["client_encoding"] = "UTF8";
-
-  std::string conninfo;
-  for (const auto& [name, value] : options) {
-    conninfo +=
-        fmt::format("{}='{}' ", name,
-                    absl::StrReplaceAll(value, {{"\\", "\\\\"}, {"'", "\\'"}}));
-  }
-  return conninfo;
-}
-
-struct Connection::Driver {
-  explicit Driver(const std::string& conninfo)
-      : connection(conninfo), session(connection) {
-#if PQXX_VERSION_MAJOR < 7
-    connection.inhibit_reactivation(true);
-#endif
-  }
-
-  pqxx::result Run(const Statement& statement, const Params& params,
-                   bool prepare) {
-#if PQXX_VERSION_MAJOR < 7
-    std::vector<pqxx::binarystring> copies;
-    for (const std::string& param : params) copies.emplace_back(param);
-    const auto values =
-        pqxx::prepare::make_dynamic_params(copies.cbegin(), copies.cend());
-#else
-    pqxx::params values;
-    for (const std::string& param : params)
-      values.append(pqxx::binary_cast(param));
-#endif
-    if (!prepare) return session.exec_params(statement.sql, values);
-    if (!prepared.contains(statement.name)) {
-      connection.prepare(statement.name, statement.sql);
-      prepared.insert(statement.name);
-    }
-    return session.exec_prepared(statement.name, values);
-  }
-
-  pqxx::connection connection;
-  // Transactions are plain statements, since libpqxx's differ between versions
-  // in what they hide.
-  pqxx::nontransaction session;
-  std::set<std::string_view> prepared;
-};
-
-Connection::Connection(std::unique_ptr<Driver> driver)
-    : driver_(std::move(driver)) {}
-
-Connection::~Connection() = default;
+Connection::Connection(pg_conn* handle) : handle_(handle, PQfinish) {}
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(
-    const std::string& conninfo) {
-  try {
-    return std::unique_ptr<Connection>(
-        new Connection(std::make_unique<Driver>(conninfo)));
-  } catch (const std::exception& error) {
-    return absl::UnavailableError(FirstLine(error));
+    const std::string& conninfo, absl::Duration timeout) {
+  PGconn* handle = PQconnectdb(conninfo.c_str());
+  std::unique_ptr<Connection> connection(new Connection(handle));
+  if (PQstatus(handle) != CONNECTION_OK) {
+    const std::string why = Describe(WithoutAdvice(PQerrorMessage(handle)));
+    return SaysFull(why) ? absl::ResourceExhaustedError(why)
+                         : absl::UnavailableError(why);
   }
+  PQsetnonblocking(handle, 1);
+  PQsetNoticeReceiver(
+      handle, [](void* /*context*/, const PGresult* /*notice*/) {}, nullptr);
+  RETURN_IF_ERROR(connection->Introduce(timeout));
+  return connection;
 }
 
-template <typename Call>
-absl::StatusOr<Result> Connection::Catch(Call call) {
-  try {
-    return ToResult(call());
-  } catch (const pqxx::transaction_rollback& error) {
-    return absl::AbortedError(FirstLine(error));
-  } catch (const pqxx::sql_error& error) {
-    broken_ |= EndsConnection(error.sqlstate());
-    return absl::Status(CodeOf(error.sqlstate()), FirstLine(error));
-  } catch (const std::exception& error) {
-    broken_ = true;
-    return absl::UnavailableError(FirstLine(error));
-  }
-}
-
-absl::StatusOr<Result> Connection::Script(const std::string& sql) {
-  return Catch([&] { return driver_->session.exec(sql); });
-}
-
-absl::StatusOr<Result> Connection::Run(const Statement& statement,
-                                       const Params& params) {
-  return Catch([&] { return driver_->Run(statement, params, direct_); });
-}
-
-absl::Status Connection::Introduce() {
-  ASSIGN_OR_RETURN(
-      const Result facts,
-      Script("SELECT pg_backend_pid(), current_setting('server_encoding')"));
-
+absl::Status Connection::Introduce(absl::Duration timeout) {
+  ASSIGN_OR_RETURN(const Result facts, Script(kIntroduction, timeout));
   // A pooler reports an invented process id to its clients, so a mismatch with
   // the server's own reveals it.
-  direct_ = facts.Get<int>(0) == driver_->connection.backendpid();
+  direct_ = facts.Get<int>(0) == PQbackendPID(handle_.get());
+  if (direct_)
+    allowance_ = {facts.Get<std::optional<int>>(2), facts.Get<int>(3)};
   const auto encoding = facts.Get<std::string_view>(1);
   if (encoding == "UTF8") return absl::OkStatus();
   return absl::UnavailableError(fmt::format(
       "database: its encoding is {}, and Postern needs UTF8", encoding));
 }
 
-int Connection::socket() const { return driver_->connection.sock(); }
+absl::StatusOr<Result> Connection::Script(const std::string& sql,
+                                          absl::Duration timeout) {
+  return Await(PQsendQuery(handle_.get(), sql.c_str()), timeout);
+}
+
+absl::StatusOr<Result> Connection::Run(const Statement& statement,
+                                       const Params& params,
+                                       absl::Duration timeout) {
+  const int count = static_cast<int>(params.size());
+  const std::vector<int> binary(count, 1);
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  for (const std::string& param : params) {
+    values.push_back(param.data());
+    lengths.push_back(static_cast<int>(param.size()));
+  }
+  PGconn* handle = handle_.get();
+  if (!direct_) {
+    return Await(
+        PQsendQueryParams(handle, statement.sql, count, nullptr, values.data(),
+                          lengths.data(), binary.data(), 0),
+        timeout);
+  }
+  if (!prepared_.contains(statement.name)) {
+    RETURN_IF_ERROR(
+        Await(PQsendPrepare(handle, statement.name, statement.sql, 0, nullptr),
+              timeout)
+            .status());
+    prepared_.emplace(statement.name);
+  }
+  return Await(PQsendQueryPrepared(handle, statement.name, count, values.data(),
+                                   lengths.data(), binary.data(), 0),
+               timeout);
+}
+
+absl::StatusOr<Result> Connection::Await(int sent, absl::Duration timeout) {
+  if (sent == 0) return Lost(PQerrorMessage(handle_.get()));
+  const Deadline deadline =
+      std::chrono::steady_clock::now() + absl::ToChronoMicroseconds(timeout);
+  std::shared_ptr<const PGresult> last;
+  absl::Status refusal;
+  while (true) {
+    if (absl::Status lost = Exchange(deadline); !lost.ok())
+      return refusal.ok() ? lost : refusal;
+    PGresult* next = PQgetResult(handle_.get());
+    if (next == nullptr) break;
+    last.reset(next, PQclear);
+    if (PQresultStatus(next) == PGRES_FATAL_ERROR)
+      refusal.Update(Refused(next));
+  }
+  RETURN_IF_ERROR(refusal);
+  return ToResult(last);
+}
+
+// Writes and reads until libpq has a result to give, or knows that none is
+// left.
+absl::Status Connection::Exchange(Deadline deadline) {
+  PGconn* handle = handle_.get();
+  while (PQisBusy(handle) != 0) {
+    const int unsent = PQflush(handle);
+    if (unsent < 0) return Lost(PQerrorMessage(handle));
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(
+        deadline - std::chrono::steady_clock::now());
+    pollfd socket{
+        .fd = PQsocket(handle),
+        .events = static_cast<int16_t>(unsent > 0 ? POLLIN | POLLOUT : POLLIN)};
+    if (poll(&socket, 1, std::max(static_cast<int>(left.count()), 0)) == 0)
+      return Lost("the server did not answer within database_timeout");
+    if (PQconsumeInput(handle) == 0) return Lost(PQerrorMessage(handle));
+  }
+  return absl::OkStatus();
+}
+
+// An error's detail is left out, because it may quote a row, and with it a
+// payload.
+absl::Status Connection::Refused(const pg_result* error) {
+  const char* sqlstate = PQresultErrorField(error, PG_DIAG_SQLSTATE);
+  const char* primary = PQresultErrorField(error, PG_DIAG_MESSAGE_PRIMARY);
+  if (sqlstate == nullptr || primary == nullptr)
+    return Lost(PQresultErrorMessage(error));
+  if (EndsConnection(sqlstate)) return Lost(primary);
+  const std::string message = Describe(primary);
+  if (IsContention(sqlstate)) return absl::AbortedError(message);
+  if (!IsOfInstallation(sqlstate)) return absl::InternalError(message);
+  fault_ = Printable(primary, 500);
+  return absl::UnavailableError(message);
+}
+
+absl::Status Connection::Lost(std::string_view why) {
+  broken_ = true;
+  return absl::UnavailableError(Describe(WithoutAdvice(why)));
+}
 
 }  // namespace postern::db

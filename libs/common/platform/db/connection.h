@@ -3,34 +3,45 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include <chrono>
 #include <memory>
-#include <span>
+#include <optional>
+#include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "libs/common/platform/db/params.h"
 #include "libs/common/platform/db/rows.h"
 #include "libs/common/platform/db/statement.h"
 
+struct pg_conn;
+struct pg_result;
+
 namespace postern::db {
 
-// Adds Postern's defaults to a libpq URL or connection string.
-absl::StatusOr<std::string> CompleteConninfo(const std::string& url,
-                                             absl::Duration timeout);
-
-// One connection: the only code that sees libpqxx and its exceptions. It knows
-// nothing of transactions. Not thread-safe.
+// One libpq connection. It knows nothing of transactions. Every call has a
+// timeout of its own, because none of libpq's or PostgreSQL's ends a wait on a
+// server that has gone silent. Not thread-safe.
 class Connection {
  public:
+  // What the server allows this role.
+  struct Allowance {
+    // The role's or the database's connection limit, if either has one.
+    std::optional<int> limit;
+    // How many more could connect once this connection had.
+    int spare = 0;
+  };
+
+  // RESOURCE_EXHAUSTED if the server, the database or the role has all the
+  // connections that it may have.
   static absl::StatusOr<std::unique_ptr<Connection>> Open(
-      const std::string& conninfo);
-  ~Connection();
+      const std::string& conninfo, absl::Duration timeout);
 
   // Returns the rows of the last statement in `sql`.
-  absl::StatusOr<Result> Script(const std::string& sql);
-  absl::StatusOr<Result> Run(const Statement& statement, const Params& params);
-
-  // Learns whether a pooler stands in between, and checks the encoding.
-  absl::Status Introduce();
+  absl::StatusOr<Result> Script(const std::string& sql, absl::Duration timeout);
+  absl::StatusOr<Result> Run(const Statement& statement, const Params& params,
+                             absl::Duration timeout);
 
   // True if every statement reaches the same server process, so that settings
   // and prepared statements can outlast a transaction.
@@ -39,17 +50,29 @@ class Connection {
   // True once it is lost, or leads to a server that takes no writes.
   bool broken() const { return broken_; }
 
-  int socket() const;
+  // Empty behind a pooler, whose connections are its own affair.
+  const std::optional<Allowance>& allowance() const { return allowance_; }
+
+  // Returns and forgets the last error that only an operator can mend, such as
+  // a revoked right.
+  std::string TakeFault() { return std::exchange(fault_, {}); }
 
  private:
-  struct Driver;
+  using Deadline = std::chrono::steady_clock::time_point;
 
-  explicit Connection(std::unique_ptr<Driver> driver);
+  explicit Connection(pg_conn* handle);
 
-  template <typename Call>
-  absl::StatusOr<Result> Catch(Call call);
+  absl::Status Introduce(absl::Duration timeout);
+  // `sent` is what one of the PQsend functions returned.
+  absl::StatusOr<Result> Await(int sent, absl::Duration timeout);
+  absl::Status Exchange(Deadline deadline);
+  absl::Status Refused(const pg_result* error);
+  absl::Status Lost(std::string_view why);
 
-  const std::unique_ptr<Driver> driver_;
+  const std::unique_ptr<pg_conn, void (*)(pg_conn*)> handle_;
+  std::set<std::string, std::less<>> prepared_;
+  std::optional<Allowance> allowance_;
+  std::string fault_;
   bool direct_ = false;
   bool broken_ = false;
 };

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "libs/common/platform/db/connection.h"
+#include "libs/common/platform/db/conninfo.h"
 #include "libs/common/platform/db/pool.h"
-#include "libs/common/platform/db/watchdog.h"
 
 namespace postern::db {
 namespace {
@@ -16,10 +16,9 @@ std::string Milliseconds(absl::Duration duration) {
 
 // The PostgreSQL settings that every statement relies on. `scope` is SESSION or
 // LOCAL.
-std::string Preamble(std::string_view scope, const std::string& schema,
-                     absl::Duration timeout) {
-  const std::vector<std::string> settings{
-      fmt::format("search_path = \"{}\", pg_temp", schema),
+std::string Preamble(std::string_view scope, const Database::Options& options) {
+  const absl::Duration timeout = options.timeout;
+  std::vector<std::string> settings{
       "statement_timeout = " + Milliseconds(timeout),
       "lock_timeout = " + Milliseconds(timeout),
       // A frozen replica loses its locks before those who wait for them give
@@ -40,6 +39,8 @@ std::string Preamble(std::string_view scope, const std::string& schema,
       "jit = off",
       "plan_cache_mode = force_generic_plan",
   };
+  if (!options.schema.empty())
+    settings.push_back("search_path = \"" + options.schema + "\", pg_temp");
   std::string script;
   for (const std::string& setting : settings)
     script += fmt::format("SET {} {};", scope, setting);
@@ -49,58 +50,88 @@ std::string Preamble(std::string_view scope, const std::string& schema,
 }  // namespace
 
 // The extra second lets a live server report its own timeout first.
-Transaction::Transaction(Connection& connection, Watchdog& watchdog,
-                         absl::Duration timeout)
-    : connection_(connection),
-      watchdog_(watchdog),
-      timeout_(timeout + absl::Seconds(1)) {}
+Transaction::Transaction(Connection& connection, absl::Duration timeout)
+    : connection_(connection), timeout_(timeout + absl::Seconds(1)) {}
 
 absl::StatusOr<Result> Transaction::Script(const std::string& sql) {
-  return watchdog_.Guard(connection_.socket(), timeout_,
-                         [&] { return connection_.Script(sql); });
+  return connection_.Script(sql, timeout_);
 }
 
 absl::StatusOr<Result> Transaction::Run(const Statement& statement,
                                         const Params& params) {
-  return watchdog_.Guard(connection_.socket(), timeout_,
-                         [&] { return connection_.Run(statement, params); });
+  return connection_.Run(statement, params, timeout_);
+}
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(Options options) {
+  ASSIGN_OR_RETURN(std::string conninfo,
+                   CompleteConninfo(options.url, options.timeout));
+  return std::unique_ptr<Database>(
+      new Database(std::move(options), std::move(conninfo)));
 }
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(
     const settings::Settings& settings) {
-  ASSIGN_OR_RETURN(
-      std::string conninfo,
-      CompleteConninfo(settings.database_url, settings.database_timeout));
-  return std::unique_ptr<Database>(new Database(settings, std::move(conninfo)));
+  return Annotate("database_url",
+                  Open(Options{.url = settings.database_url,
+                               .schema = settings.schema,
+                               .pool_size = settings.database_pool_size,
+                               .timeout = settings.database_timeout}));
 }
 
-Database::Database(const settings::Settings& settings, std::string conninfo)
-    : conninfo_(std::move(conninfo)),
-      schema_(settings.schema),
-      timeout_(settings.database_timeout),
-      watchdog_(std::make_unique<Watchdog>()),
-      pool_(std::make_unique<Pool>(settings.database_pool_size)) {}
+Database::Database(Options options, std::string conninfo)
+    : options_(std::move(options)),
+      conninfo_(std::move(conninfo)),
+      pool_(std::make_unique<Pool>(options_.pool_size,
+                                   [this] { return Connect(); })) {}
 
 Database::~Database() = default;
 
-absl::Status Database::Connect(std::unique_ptr<Connection>& connection) {
-  connection.reset();
-  ASSIGN_OR_RETURN(std::unique_ptr<Connection> fresh,
-                   Connection::Open(conninfo_));
-  RETURN_IF_ERROR(watchdog_->Guard(fresh->socket(), timeout_, [&] {
-    RETURN_IF_ERROR(fresh->Introduce());
-    if (!fresh->direct()) return absl::OkStatus();
-    return fresh->Script(Preamble("SESSION", schema_, timeout_)).status();
-  }));
-  connection = std::move(fresh);
-  return absl::OkStatus();
+absl::StatusOr<std::unique_ptr<Connection>> Database::Connect() {
+  ASSIGN_OR_RETURN(std::unique_ptr<Connection> connection,
+                   Connection::Open(conninfo_, options_.timeout));
+  if (connection->direct()) {
+    RETURN_IF_ERROR(
+        connection->Script(Preamble("SESSION", options_), options_.timeout)
+            .status());
+  }
+  RETURN_IF_ERROR(EndAbandoned(*connection));
+  return connection;
 }
 
-absl::StatusOr<absl::Time> Database::Begin(Connection& connection,
-                                           const TransactionOptions& options) {
+// A commit that waits for a synchronous standby heeds no timeout, and does not
+// notice that its client has gone. Such processes would pile up until the
+// server refused the host's own connections.
+absl::Status Database::EndAbandoned(Connection& connection) {
+  static constexpr Statement kTerminate{"terminate", R"(
+    SELECT pg_terminate_backend(pid) FROM pg_stat_get_activity(NULL)
+    WHERE (pid, xact_start) IN (SELECT * FROM unnest($1::bigint[], $2::timestamptz[])))"};
+  std::unique_lock lock(mutex_);
+  const std::vector<Abandoned> abandoned = std::exchange(abandoned_, {});
+  lock.unlock();
+  if (abandoned.empty()) return absl::OkStatus();
+
+  Params params;
+  Array<int64_t>(abandoned, &Abandoned::backend).AddTo(params);
+  Array<absl::Time>(abandoned, &Abandoned::began).AddTo(params);
+  absl::Status status =
+      connection.Run(kTerminate, params, options_.timeout).status();
+  // A role that may not end them can still work.
+  if (!connection.broken()) return absl::OkStatus();
+  lock.lock();
+  abandoned_.insert(abandoned_.end(), abandoned.begin(), abandoned.end());
+  return status;
+}
+
+absl::Status Database::Begin(Transaction& tx,
+                             const TransactionOptions& options) const {
   std::string script = "BEGIN ISOLATION LEVEL READ COMMITTED;";
-  if (!connection.direct()) script += Preamble("LOCAL", schema_, timeout_);
-  if (!options.durable) script += "SET LOCAL synchronous_commit = off;";
+  if (!tx.connection_.direct()) script += Preamble("LOCAL", options_);
+  if (options.durable == false) script += "SET LOCAL synchronous_commit = off;";
+  if (options.durable == true) {
+    script +=
+        "SELECT set_config('synchronous_commit', 'local', true) WHERE "
+        "current_setting('synchronous_commit') = 'off';";
+  }
   if (options.lock_timeout)
     script +=
         "SET LOCAL lock_timeout = " + Milliseconds(*options.lock_timeout) + ";";
@@ -108,65 +139,80 @@ absl::StatusOr<absl::Time> Database::Begin(Connection& connection,
     script += "SET LOCAL statement_timeout = " +
               Milliseconds(*options.statement_timeout) + ";";
   }
-  ASSIGN_OR_RETURN(const Result now,
-                   Transaction(connection, *watchdog_, timeout_)
-                       .Script(script + "SELECT now()"));
-  return now.Get<absl::Time>(0);
+  ASSIGN_OR_RETURN(const Result begun,
+                   Transaction(tx.connection_, options_.timeout)
+                       .Script(script + "SELECT now(), pg_backend_pid()"));
+  tx.now_ = begun.Get<absl::Time>(0);
+  tx.backend_ = begun.Get<int>(1);
+  return absl::OkStatus();
 }
 
 absl::Status Database::Run(
     const std::function<absl::Status(Transaction&)>& body,
     const TransactionOptions& options) {
-  ASSIGN_OR_RETURN(Pool::Slot slot, pool_->Acquire(timeout_));
-  absl::StatusOr<absl::Time> began;
-  if (slot.connection != nullptr) began = Begin(*slot.connection, options);
-  // A connection that died while idle is no reason to fail.
-  if (!began.ok()) {
-    RETURN_IF_ERROR(Connect(slot.connection));
-    began = Begin(*slot.connection, options);
-  }
+  for (bool first_try = true;; first_try = false) {
+    ASSIGN_OR_RETURN(const Pool::Slot slot, pool_->Acquire(options_.timeout));
+    Connection& connection = slot.connection();
+    Transaction tx(connection,
+                   options.statement_timeout.value_or(options_.timeout));
+    absl::Status status = Begin(tx, options);
+    // A connection that died while idle is no reason to fail.
+    if (connection.broken() && !slot.fresh() && first_try) continue;
 
-  Transaction tx(*slot.connection, *watchdog_,
-                 options.statement_timeout.value_or(timeout_));
-  absl::Status status = began.status();
-  if (status.ok()) {
-    tx.now_ = *began;
-    status = body(tx);
+    if (status.ok()) status = body(tx);
+    // After an error that `body` ignored, COMMIT alone would roll back and call
+    // that success. The SELECT fails instead.
+    if (status.ok()) status = tx.Script("SELECT; COMMIT").status();
+    if (status.ok()) return status;
+    if (!connection.broken()) tx.Script("ROLLBACK").IgnoreError();
+    NoteFailure(tx);
+    return status;
   }
-  // After an error that `body` ignored, COMMIT alone would roll back and call
-  // that success. The SELECT fails instead.
-  if (status.ok()) status = tx.Script("SELECT; COMMIT").status();
-  if (!status.ok() && !slot.connection->broken())
-    tx.Script("ROLLBACK").IgnoreError();
-  return status;
 }
 
-absl::StatusOr<Result> Database::Poll(const Statement& statement) {
+void Database::NoteFailure(const Transaction& tx) {
+  const std::lock_guard lock(mutex_);
+  if (tx.connection_.broken() && tx.backend_ != 0)
+    abandoned_.push_back({tx.backend_, tx.now_});
+  if (std::string fault = tx.connection_.TakeFault(); !fault.empty())
+    fault_ = std::move(fault);
+}
+
+std::string Database::TakeFault() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(fault_, {});
+}
+
+absl::StatusOr<Result> Database::Poll(const Statement& statement,
+                                      const Params& params) {
   {
-    ASSIGN_OR_RETURN(const Pool::Slot slot, pool_->Acquire(timeout_));
-    if (slot.connection != nullptr && slot.connection->direct()) {
-      auto result = Transaction(*slot.connection, *watchdog_, timeout_)
-                        .Run(statement, {});
-      if (result.ok()) return result;
+    ASSIGN_OR_RETURN(const Pool::Slot slot, pool_->Acquire(options_.timeout));
+    if (slot.connection().direct()) {
+      Transaction session(slot.connection(), options_.timeout);
+      absl::StatusOr<Result> result = session.Run(statement, params);
+      if (!result.ok()) NoteFailure(session);
+      if (!slot.connection().broken() || slot.fresh()) return result;
     }
   }
-  return Transact([&](Transaction& tx) { return tx.Run(statement, {}); });
+  return Transact([&](Transaction& tx) { return tx.Run(statement, params); });
 }
 
 absl::Status Database::Maintain(const std::string& command,
                                 absl::Duration timeout) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Connection> connection,
-                   Connection::Open(conninfo_));
-  Transaction session(*connection, *watchdog_, timeout);
-  RETURN_IF_ERROR(watchdog_->Guard(connection->socket(), timeout_,
-                                   [&] { return connection->Introduce(); }));
-  // The role may have timeouts of its own. Behind a pooler they must stay,
-  // since others will use the session.
-  if (connection->direct())
-    RETURN_IF_ERROR(
-        session.Script("SET statement_timeout = 0; SET lock_timeout = 0")
-            .status());
-  return session.Script(command).status();
+  ASSIGN_OR_RETURN(const Pool::Slot slot, pool_->Acquire(options_.timeout));
+  Transaction session(slot.connection(), timeout);
+  // Behind a pooler the role's own timeouts must stay, since others will use
+  // the session.
+  if (!slot.connection().direct()) return session.Script(command).status();
+
+  RETURN_IF_ERROR(session
+                      .Script("SET lock_timeout = 0; SET statement_timeout = " +
+                              Milliseconds(timeout))
+                      .status());
+  absl::Status status = session.Script(command).status();
+  if (!slot.connection().broken())
+    status.Update(session.Script(Preamble("SESSION", options_)).status());
+  return status;
 }
 
 }  // namespace postern::db

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,14 +24,13 @@ namespace postern::db {
 
 class Connection;
 class Pool;
-class Watchdog;
 
 // One open READ COMMITTED transaction, in which names resolve in Postern's
 // schema. After a statement fails it can only roll back.
 //
-// UNAVAILABLE and ABORTED mean that the database was unreachable or busy, and
-// that the same work may succeed later. INTERNAL means that it refused the
-// work.
+// UNAVAILABLE and ABORTED mean that the database was unreachable, busy or
+// wrongly set up, and that the same work may succeed later. INTERNAL means that
+// it refused the work.
 class Transaction {
  public:
   // When it began, by the database's clock. This is SQL's now().
@@ -79,8 +79,7 @@ class Transaction {
 
  private:
   friend class Database;
-  Transaction(Connection& connection, Watchdog& watchdog,
-              absl::Duration timeout);
+  Transaction(Connection& connection, absl::Duration timeout);
 
   static Params ParamsOf(const auto& sql) {
     Params params;
@@ -90,15 +89,15 @@ class Transaction {
   }
 
   Connection& connection_;
-  Watchdog& watchdog_;
   const absl::Duration timeout_;
   absl::Time now_;
+  int backend_ = 0;
 };
 
 struct TransactionOptions {
   // False lets a database crash undo the commit, which then need not wait for
-  // the disk.
-  bool durable = true;
+  // the disk. True makes it wait even where `synchronous_commit` is off.
+  std::optional<bool> durable;
   // Each defaults to `database_timeout`.
   std::optional<absl::Duration> lock_timeout;
   std::optional<absl::Duration> statement_timeout;
@@ -107,10 +106,19 @@ struct TransactionOptions {
 // What to do about a lock that another transaction holds.
 enum class IfLocked : uint8_t { kWait, kSkip };
 
-// A pool of connections to one installation's schema. It connects on demand,
-// replaces connections that fail, and bounds every wait. Thread-safe.
+// A pool of connections to one schema. It connects on demand, replaces
+// connections that fail, and bounds every wait. Thread-safe.
 class Database {
  public:
+  struct Options {
+    std::string url;
+    // If this is empty, names resolve as they do for the role.
+    std::string schema;
+    int pool_size = 1;
+    absl::Duration timeout;
+  };
+
+  static absl::StatusOr<std::unique_ptr<Database>> Open(Options options);
   // Reads `database_url`, `schema`, `database_pool_size` and
   // `database_timeout`. Fails only if the URL is malformed.
   static absl::StatusOr<std::unique_ptr<Database>> Open(
@@ -147,31 +155,44 @@ class Database {
   // transaction.
   template <typename Sql>
   absl::StatusOr<Rows<typename Sql::Row>> Poll() {
-    ASSIGN_OR_RETURN(const Result result, Poll(Sql::kStatement));
+    ASSIGN_OR_RETURN(const Result result, Poll(Sql::kStatement, {}));
     return Rows<typename Sql::Row>(result);
   }
+  absl::StatusOr<Result> Poll(const Statement& statement, const Params& params);
 
   // Runs a command, such as VACUUM, that cannot be in a transaction. Names in
   // it need their schema.
   absl::Status Maintain(const std::string& command, absl::Duration timeout);
 
-  const std::string& schema() const { return schema_; }
+  // Returns and forgets the last error that only an operator can mend, such as
+  // a revoked right. It is empty if there has been none.
+  std::string TakeFault();
+
+  const std::string& schema() const { return options_.schema; }
 
  private:
-  Database(const settings::Settings& settings, std::string conninfo);
+  // A transaction whose connection was lost, by its process and its start.
+  struct Abandoned {
+    int backend;
+    absl::Time began;
+  };
+
+  Database(Options options, std::string conninfo);
 
   absl::Status Run(const std::function<absl::Status(Transaction&)>& body,
                    const TransactionOptions& options);
-  absl::StatusOr<Result> Poll(const Statement& statement);
-  absl::Status Connect(std::unique_ptr<Connection>& connection);
-  absl::StatusOr<absl::Time> Begin(Connection& connection,
-                                   const TransactionOptions& options);
+  absl::StatusOr<std::unique_ptr<Connection>> Connect();
+  absl::Status EndAbandoned(Connection& connection);
+  absl::Status Begin(Transaction& tx, const TransactionOptions& options) const;
+  void NoteFailure(const Transaction& tx);
 
+  const Options options_;
   const std::string conninfo_;
-  const std::string schema_;
-  const absl::Duration timeout_;
-  const std::unique_ptr<Watchdog> watchdog_;
   const std::unique_ptr<Pool> pool_;
+
+  std::mutex mutex_;
+  std::vector<Abandoned> abandoned_;
+  std::string fault_;
 };
 
 // Whether a database error came from the database being unreachable or busy, so
