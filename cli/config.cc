@@ -145,11 +145,26 @@ absl::StatusOr<Client> Connect(const Arguments& arguments,
   return Client(target.address, key, tls, tenant);
 }
 
+absl::StatusOr<std::string> FindSchema(const Arguments& arguments) {
+  settings::Settings settings = settings::DefaultSettings();
+  if (const auto schema = FlagOrVariable(arguments, kSchema.name))
+    RETURN_IF_ERROR(settings::SetSetting(settings, "schema", *schema));
+  return settings.schema;
+}
+
+absl::StatusOr<absl::Duration> FindDatabaseTimeout() {
+  settings::Settings settings = settings::DefaultSettings();
+  if (const auto timeout = FlagOrVariable({}, "--database-timeout")) {
+    RETURN_IF_ERROR(
+        settings::SetSetting(settings, "database_timeout", *timeout));
+  }
+  return settings.database_timeout;
+}
+
 Parameters DatabaseParameters() {
   return {{"--database-url", "URL", "",
            "A libpq URL or connection string. Default: POSTERN_DATABASE_URL."},
-          {"--schema", "NAME", "",
-           "The installation's schema. Default: POSTERN_SCHEMA, or postern."},
+          kSchema,
           kDataDir};
 }
 
@@ -166,10 +181,7 @@ absl::StatusOr<std::unique_ptr<db::Database>> OpenDatabase(
   RETURN_IF_ERROR(settings::SetSetting(settings, "database_url", url));
   if (!schema.empty())
     RETURN_IF_ERROR(settings::SetSetting(settings, "schema", schema));
-  if (const auto timeout = FlagOrVariable({}, "--database-timeout")) {
-    RETURN_IF_ERROR(
-        settings::SetSetting(settings, "database_timeout", *timeout));
-  }
+  ASSIGN_OR_RETURN(settings.database_timeout, FindDatabaseTimeout());
   return db::Database::Open(settings);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <absl/time/time.h>
 
 #include <filesystem>
 #include <memory>
@@ -40,6 +41,16 @@ absl::StatusOr<std::filesystem::path> FindDataDir(const Arguments& arguments);
 Parameters ConnectionParameters(const Parameter& address);
 absl::StatusOr<Client> Connect(const Arguments& arguments,
                                const Parameter& address);
+
+inline constexpr Parameter kSchema{
+    "--schema", "NAME", "",
+    "Postern's schema. Default: POSTERN_SCHEMA, or postern."};
+
+// For a command that does not connect.
+absl::StatusOr<std::string> FindSchema(const Arguments& arguments);
+
+// POSTERN_DATABASE_TIMEOUT, or the setting's default.
+absl::StatusOr<absl::Duration> FindDatabaseTimeout();
 
 // What OpenDatabase reads.
 Parameters DatabaseParameters();

@@ -162,10 +162,21 @@ def declare(folder: str, statement: Statement) -> str:
     )
 
 
+def declare_script(file: Path, store: Path) -> str:
+    sql = strip_comments(expand_includes(file.read_text(encoding="utf-8"), store))
+    name = camel_case(file.stem.replace(".", "_"))
+    return f'inline constexpr const char* k{name} = R"sql({sql})sql";\n'
+
+
+def plain_files(folder: Path, pattern: str) -> list[Path]:
+    """Leaves out fragments and scripts, which have a second suffix."""
+    return sorted(file for file in folder.glob(pattern) if len(file.suffixes) == 1)
+
+
 def declare_migrations(folder: Path) -> str:
     items = ""
-    for file in sorted(folder.glob("[0-9]*.sql")):
-        sql = file.read_text(encoding="utf-8")
+    for file in plain_files(folder, "[0-9]*.sql"):
+        sql = expand_includes(file.read_text(encoding="utf-8"), folder.parent)
         checksum = hashlib.sha256(sql.encode()).hexdigest()
         items += f'  Migration{{"{file.stem}", "{checksum}", R"sql({sql})sql"}},\n'
     return f"inline constexpr std::array kMigrations{{\n{items}}};\n"
@@ -187,8 +198,8 @@ def main(store: Path, output: Path) -> None:
     every_statement = ""
     for folder in folders:
         includes = ["domain/ids.h", "platform/db/statement.h"]
-        body = ""
-        for file in sorted(set(folder.glob("[a-z]*.sql")) - set(folder.glob("*.inc.sql"))):
+        body = "".join(declare_script(file, store) for file in sorted(folder.glob("*.script.sql")))
+        for file in plain_files(folder, "[a-z]*.sql"):
             try:
                 body += declare(folder.name, read_statement(file, store))
             except (KeyError, OSError, ValueError) as error:

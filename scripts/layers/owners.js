@@ -1,7 +1,7 @@
 // The rule that every table has exactly one owner among the store's folders.
 
 import { sqlCode } from "./sql.js";
-import { blank, fault, select, STORE } from "./tree.js";
+import { fault, select, STORE } from "./tree.js";
 
 /** @import { Faults, File } from "./tree.js" */
 
@@ -14,17 +14,14 @@ const OWNERS = `${STORE}owners.txt`;
  * @type {(tree: File[]) => Mention[]}
  */
 function createdTables(tree) {
-  const create = /\bcreate\s+(?:unlogged\s+)?table\s+(?:if\s+not\s+exists\s+)?"?(\w+)/gi;
-  return select(tree, /^libs\/common\/store\/migrations\/.*\.(sql|cc)$/).flatMap((file) => {
-    const code = file.path.endsWith(".sql")
-      ? sqlCode(file.text)
-      : file.text.replace(/\/\/.*/g, blank);
-    return [...code.matchAll(create)].map((found) => ({
+  const create = /\bcreate\s+(?:unlogged\s+)?table\s+(?:if\s+not\s+exists\s+)?(?:"@schema"\.)?"?(\w+)/gi;
+  return select(tree, /^libs\/common\/store\/migrations\/.*\.sql$/).flatMap((file) =>
+    [...sqlCode(file.text).matchAll(create)].map((found) => ({
       table: found[1],
       file,
       offset: found.index,
-    }));
-  });
+    })),
+  );
 }
 
 /** @type {(tree: File[]) => (Mention & { folder: string })[]} */

@@ -45,12 +45,12 @@ function* checkStatement(file, owners) {
 }
 
 /**
- * A numbered migration may touch any table.
+ * A numbered migration or a script may touch any table.
  * @type {(tree: File[]) => Faults}
  */
 export function* checkStatements(tree) {
   const owners = readOwners(tree);
-  for (const file of select(tree, /^libs\/common\/store\/(?!migrations\/\d).*\.sql$/)) {
+  for (const file of select(tree, /^libs\/common\/store\/(?!migrations\/\d).*(?<!\.script)\.sql$/)) {
     yield* checkStatement(file, owners);
   }
 }

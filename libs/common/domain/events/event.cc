@@ -36,21 +36,27 @@ absl::Status CheckSchedule(const Event& event) {
   return absl::OkStatus();
 }
 
-absl::Status CheckTraceparent(std::string_view traceparent) {
-  constexpr std::string_view kShape =
+}  // namespace
+
+std::string TraceContext(std::string_view header) {
+  constexpr std::string_view kZeros =
       "00-00000000000000000000000000000000-0000000000000000-00";
   const auto fits = [](char c, char shape) {
     return shape == '-' ? c == '-'
                         : (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f');
   };
-  if (traceparent.empty() || std::ranges::equal(traceparent, kShape, fits))
-    return absl::OkStatus();
-  return Invalid(
-      "traceparent: must be 2, 32, 16 and 2 lower-case hex digits, joined by "
-      "dashes");
+  header = Trim(header);
+  const std::string_view known = header.substr(0, kZeros.size());
+  if (!std::ranges::equal(known, kZeros, fits) || known.starts_with("ff") ||
+      known.substr(3, 32) == kZeros.substr(3, 32) ||
+      known.substr(36, 16) == kZeros.substr(36, 16))
+    return "";
+  const std::string_view rest = header.substr(known.size());
+  if (known.starts_with("00")) return rest.empty() ? std::string(known) : "";
+  if (!rest.empty() && !rest.starts_with('-')) return "";
+  const bool sampled = (FromHex(known.substr(53))[0] & 1) != 0;
+  return fmt::format("00{}0{:d}", known.substr(2, 51), sampled);
 }
-
-}  // namespace
 
 std::string KeyOfCall(std::string_view identity) {
   return std::string(kCallPrefix) + ToHex(identity.substr(0, kCallBytes));
@@ -81,7 +87,6 @@ absl::Status CheckEvent(const Event& event) {
       CheckText("idempotency_key", event.idempotency_key, kMaxKeyBytes));
   RETURN_IF_ERROR(CheckText("ordering_key", event.ordering_key, kMaxKeyBytes));
   RETURN_IF_ERROR(CheckSchedule(event));
-  RETURN_IF_ERROR(CheckTraceparent(event.traceparent));
   RETURN_IF_ERROR(CheckEnvironment(event.environment));
   RETURN_IF_ERROR(CheckRedact(event.redact));
   return Annotate("payload", json::Check(event.payload));

@@ -37,6 +37,10 @@ struct Event {
 std::string KeyOfCall(std::string_view identity);
 bool IsKeyOfCall(std::string_view idempotency_key);
 
+// A traceparent header as W3C Trace Context says to pass it on: in version 00,
+// or empty if it is invalid.
+std::string TraceContext(std::string_view header);
+
 // Accepts a list of fields to redact.
 absl::Status CheckRedact(const std::vector<std::string>& pointers);
 

@@ -67,7 +67,7 @@ absl::StatusOr<Results> Insert(db::Transaction& tx,
                .deliver_at = event.deliver_at.value_or(absl::InfiniteFuture()),
                .expires_at = event.expires_at.value_or(absl::InfiniteFuture()),
                .pointers = RedactAsJson(event),
-               .traceparent = event.traceparent,
+               .traceparent = events::TraceContext(event.traceparent),
                .channels = absl::StrJoin(event.channels, ","),
                .call = event.call});
   }

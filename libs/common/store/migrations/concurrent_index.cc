@@ -1,5 +1,6 @@
 #include "libs/common/store/migrations/concurrent_index.h"
 
+#include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -20,16 +21,33 @@ std::optional<ConcurrentIndex> ConcurrentIndex::Parse(std::string_view sql) {
   while (sql.starts_with("--"))
     sql = Trim(sql.substr(std::min(sql.find('\n'), sql.size())));
   const std::regex head(
-      R"(CREATE\s+(?:UNIQUE\s+)?INDEX\s+CONCURRENTLY\s+(\w+)\s+ON\s+)");
+      R"(CREATE\s+(UNIQUE\s+)?INDEX\s+CONCURRENTLY\s+(\w+)\s+ON\s+(\w+))");
   std::cmatch match;
   if (!std::regex_search(sql.begin(), sql.end(), match, head,
                          std::regex_constants::match_continuous))
     return std::nullopt;
   ConcurrentIndex index;
-  index.name_ = match.str(1);
-  index.head_ = match.str();
-  index.tail_ = match.suffix();
+  index.unique_ = match[1].matched;
+  index.name_ = match.str(2);
+  index.table_ = match.str(3);
+  index.definition_ = Trim(match.suffix().str());
   return index;
+}
+
+std::string ConcurrentIndex::Statement(std::string_view how,
+                                       std::string_view schema) const {
+  return fmt::format("CREATE {}INDEX {}{} ON {}{} {}", unique_ ? "UNIQUE " : "",
+                     how, name_, schema, table_, definition_);
+}
+
+std::string ConcurrentIndex::Script(std::string_view schema) const {
+  return absl::StrReplaceAll(
+      sql::kBuildIndexScript,
+      {{"@index", name_},
+       {"@table", table_},
+       {"@plainly", Statement("", "")},
+       {"@concurrently",
+        Statement("CONCURRENTLY ", fmt::format("\"{}\".", schema))}});
 }
 
 absl::Status ConcurrentIndex::Build(db::Database& db,
@@ -47,7 +65,7 @@ absl::Status ConcurrentIndex::Build(db::Database& db,
   if (!earlier.empty())
     RETURN_IF_ERROR(db.Maintain("DROP INDEX CONCURRENTLY " + schema + name_,
                                 kLongestBuild));
-  return db.Maintain(head_ + schema + tail_, kLongestBuild);
+  return db.Maintain(Statement("CONCURRENTLY ", schema), kLongestBuild);
 }
 
 }  // namespace postern::migrations

@@ -22,11 +22,19 @@ class ConcurrentIndex {
   // after a try that was interrupted.
   absl::Status Build(db::Database& db, db::Transaction& tx) const;
 
+  // What stands for it in a transaction. That builds the index if the table is
+  // small, and otherwise fails with the statement to run first.
+  std::string Script(std::string_view schema) const;
+
  private:
+  // `schema` is empty, or ends in a dot.
+  std::string Statement(std::string_view how, std::string_view schema) const;
+
+  bool unique_ = false;
   std::string name_;
-  // The statement, split where its table's name begins.
-  std::string head_;
-  std::string tail_;
+  std::string table_;
+  // What follows the table's name.
+  std::string definition_;
 };
 
 }  // namespace postern::migrations

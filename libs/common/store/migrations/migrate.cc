@@ -11,6 +11,7 @@
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 #include "libs/common/store/migrations/concurrent_index.h"
+#include "libs/common/store/migrations/scripts.h"
 #include "libs/common/store/migrations/sql.h"
 
 namespace postern::migrations {
@@ -24,21 +25,15 @@ constexpr absl::Duration kStatementTimeout = absl::Hours(1);
 // How often a process looks whether another has finished migrating.
 constexpr absl::Duration kPoll = absl::Milliseconds(50);
 
-// This one adds the column for checksums, and fills it in for those before it.
-constexpr std::string_view kFirstWithChecksum = "0009";
-
 std::string_view NumberOf(std::string_view name) {
   return name.substr(0, name.find('_'));
 }
 
-// Returns how many of `migrations` the schema has, which must be the first
-// ones.
-absl::StatusOr<size_t> CountApplied(db::Transaction& tx,
-                                    const std::string& schema,
-                                    std::span<const Migration> migrations) {
-  ASSIGN_OR_RETURN(const auto found,
-                   tx.Query(sql::MigrationTableFind{.schema = schema}));
-  if (found.empty() || !found[0].has_table) return 0;
+// Returns how many of `migrations` the schema's table lists, which must be the
+// first ones.
+absl::StatusOr<size_t> CountRecorded(db::Transaction& tx,
+                                     const std::string& schema,
+                                     std::span<const Migration> migrations) {
   ASSIGN_OR_RETURN(const auto applied, tx.Query(sql::MigrationList{}));
 
   const size_t count = std::min(applied.size(), migrations.size());
@@ -66,32 +61,32 @@ absl::StatusOr<size_t> CountApplied(db::Transaction& tx,
   return count;
 }
 
-absl::Status CreateMigrationTable(db::Transaction& tx,
-                                  const std::string& schema) {
-  // IF NOT EXISTS would need the right to create schemas even where one was
-  // made for Postern beforehand.
+// A dump without rows has migrations that its table does not list.
+struct Count {
+  size_t recorded = 0;
+  size_t applied = 0;
+};
+
+absl::StatusOr<Count> CountIn(db::Transaction& tx, const std::string& schema,
+                              std::span<const Migration> migrations) {
   ASSIGN_OR_RETURN(const auto found,
-                   tx.Query(sql::MigrationTableFind{.schema = schema}));
-  if (found.empty())
-    RETURN_IF_ERROR(
-        tx.Script(fmt::format("CREATE SCHEMA \"{}\"", schema)).status());
-  return tx
-      .Script(
-          "CREATE TABLE migrations (name text PRIMARY KEY, applied_at "
-          "timestamptz NOT NULL DEFAULT now())")
-      .status();
+                   tx.Query(sql::SchemaInspect{.schema = schema}));
+  Count count;
+  if (found[0].has_table) {
+    ASSIGN_OR_RETURN(count.recorded, CountRecorded(tx, schema, migrations));
+  }
+  count.applied =
+      std::clamp<size_t>(found[0].version, count.recorded, migrations.size());
+  return count;
 }
 
 absl::Status Apply(db::Database& db, db::Transaction& tx,
-                   const Migration& migration) {
+                   const Migration& migration, size_t number) {
   const std::optional<ConcurrentIndex> index =
       ConcurrentIndex::Parse(migration.sql);
   RETURN_IF_ERROR(index ? index->Build(db, tx)
                         : tx.Script(std::string(migration.sql)).status());
-  RETURN_IF_ERROR(tx.Execute(sql::MigrationRecord{.name = migration.name}));
-  if (NumberOf(migration.name) < kFirstWithChecksum) return absl::OkStatus();
-  return tx.Execute(sql::MigrationSetChecksum{.checksum = migration.checksum,
-                                              .name = migration.name});
+  return tx.Script(RecordScript(migration, number)).status();
 }
 
 struct Step {
@@ -107,13 +102,14 @@ absl::StatusOr<Step> ApplyNext(db::Database& db, db::Transaction& tx,
   // in turn waits for.
   ASSIGN_OR_RETURN(const bool locked,
                    tx.QueryValue(sql::MigrationTryLock{.schema = db.schema()}));
-  ASSIGN_OR_RETURN(const size_t applied,
-                   CountApplied(tx, db.schema(), migrations));
-  if (applied == migrations.size()) return Step();
+  ASSIGN_OR_RETURN(const Count count, CountIn(tx, db.schema(), migrations));
+  if (count.recorded == migrations.size()) return Step();
   if (!locked) return Step{.busy = true};
-  if (applied == 0) RETURN_IF_ERROR(CreateMigrationTable(tx, db.schema()));
-  const Migration& next = migrations[applied];
-  RETURN_IF_ERROR(Annotate(next.name, Apply(db, tx, next)));
+  if (count.recorded == 0 || count.recorded < count.applied)
+    RETURN_IF_ERROR(tx.Script(PrepareScript(db.schema(), migrations)).status());
+  if (count.applied == migrations.size()) return Step();
+  const Migration& next = migrations[count.applied];
+  RETURN_IF_ERROR(Annotate(next.name, Apply(db, tx, next, count.applied + 1)));
   return Step{.applied = &next};
 }
 
@@ -156,11 +152,17 @@ absl::StatusOr<std::vector<std::string>> Migrate(
   }
 }
 
+absl::StatusOr<size_t> CountApplied(db::Database& db,
+                                    std::span<const Migration> migrations) {
+  ASSIGN_OR_RETURN(const Count count, db.Transact([&](db::Transaction& tx) {
+    return CountIn(tx, db.schema(), migrations);
+  }));
+  return count.applied;
+}
+
 absl::Status CheckSchema(db::Database& db,
                          std::span<const Migration> migrations) {
-  ASSIGN_OR_RETURN(const size_t applied, db.Transact([&](db::Transaction& tx) {
-    return CountApplied(tx, db.schema(), migrations);
-  }));
+  ASSIGN_OR_RETURN(const size_t applied, CountApplied(db, migrations));
   if (applied == migrations.size()) return absl::OkStatus();
   return absl::FailedPreconditionError(fmt::format(
       "schema \"{}\" has {} of {} migrations; run `postern migrate`",

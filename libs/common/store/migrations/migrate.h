@@ -20,6 +20,10 @@ std::span<const Migration> All();
 absl::StatusOr<std::vector<std::string>> Migrate(
     db::Database& db, std::span<const Migration> migrations = All());
 
+// How many of the migrations the schema has.
+absl::StatusOr<size_t> CountApplied(
+    db::Database& db, std::span<const Migration> migrations = All());
+
 // OK once every migration has run, as it is written here. A newer schema is
 // fine.
 absl::Status CheckSchema(db::Database& db,

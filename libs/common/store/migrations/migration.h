@@ -12,8 +12,9 @@ namespace postern::migrations {
 struct Migration {
   // The file's name without `.sql`. It begins with a number of four digits.
   std::string_view name;
-  // The file's SHA-256, in hexadecimal.
+  // The SHA-256 of `sql`, in hexadecimal.
   std::string_view checksum;
+  // The file's text, with the fragments that it includes.
   std::string_view sql;
 };
 

@@ -8,11 +8,14 @@ namespace {
 
 constexpr absl::Duration kInterval = absl::Seconds(5);
 
-absl::Status Record(db::Database& db, settings::Role role) {
+absl::Status Record(db::Database& db, settings::Role role,
+                    std::string_view fault = "") {
+  const std::string_view service = settings::RoleName(role);
   return db.Transact(
       [&](db::Transaction& tx) {
-        return tx.Execute(
-            sql::HeartbeatRecord{.service = settings::RoleName(role)});
+        RETURN_IF_ERROR(tx.Execute(sql::HeartbeatRecord{.service = service}));
+        if (fault.empty()) return absl::OkStatus();
+        return tx.Execute(sql::FaultRecord{.fault = fault, .service = service});
       },
       {.durable = false});
 }
@@ -23,7 +26,7 @@ loop::Loop Heartbeat(db::Database& db, settings::Role role) {
   return {"heartbeat",
           {kInterval, kInterval},
           [&db, role]() -> absl::StatusOr<loop::Progress> {
-            RETURN_IF_ERROR(Record(db, role));
+            RETURN_IF_ERROR(Record(db, role, db.TakeFault()));
             return loop::Progress::kDone;
           }};
 }

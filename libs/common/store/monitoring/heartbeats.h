@@ -18,8 +18,8 @@ namespace postern::monitoring {
 // A service with no heartbeat for this long counts as missing.
 inline constexpr absl::Duration kMissingAfter = absl::Seconds(30);
 
-// A loop by which a service records its heartbeat every few seconds. `db` must
-// outlive it.
+// A loop by which a service records its heartbeat every few seconds, with any
+// fault of the installation that `db` has met. `db` must outlive it.
 loop::Loop Heartbeat(db::Database& db, settings::Role role);
 
 // Records the heartbeat of a service that has no database connection, whenever

@@ -17,6 +17,7 @@
 #include "libs/common/store/audit_log/chains.h"
 #include "libs/common/store/audit_log/outbox.h"
 #include "libs/common/store/holds/holds.h"
+#include "libs/common/store/migrations/guest.h"
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "libs/common/store/monitoring/sql.h"
 #include "libs/common/store/outbox/dead_letters.h"
@@ -102,6 +103,24 @@ void DiagnoseDatabase(Status& status) {
   }
 }
 
+absl::Status DiagnoseInstallation(db::Transaction& tx,
+                                  const std::string& schema, Status& status) {
+  ASSIGN_OR_RETURN(const auto faults,
+                   tx.Query(sql::FaultList{.within = kMissingAfter}));
+  for (const auto& [service, fault] : faults) {
+    status.add_problems(fmt::format(
+        "The database refuses the {}: {}. Its work waits until that is mended.",
+        service, fault));
+  }
+  ASSIGN_OR_RETURN(const bool lost, migrations::RightsAreLost(tx, schema));
+  if (lost) {
+    status.add_problems(
+        "The schema has lost its rights, as after pg_restore --no-acl, so its "
+        "functions are open to PUBLIC. Run `postern migrate`.");
+  }
+  return absl::OkStatus();
+}
+
 void Diagnose(const queue::Survey& queue, Status& status) {
   const auto late = [&](int64_t seconds, std::string_view what,
                         std::string_view next) {
@@ -147,6 +166,7 @@ absl::StatusOr<Status> Survey(db::Database& db,
     status.set_read_only(database[0].read_only);
     // These come first, because they explain what follows.
     DiagnoseDatabase(status);
+    RETURN_IF_ERROR(DiagnoseInstallation(tx, db.schema(), status));
     RETURN_IF_ERROR(LookForServices(tx, status));
     ASSIGN_OR_RETURN(
         *status.mutable_events(),

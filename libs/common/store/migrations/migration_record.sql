@@ -1,1 +1,0 @@
-INSERT INTO migrations (name) VALUES (@name::text)

@@ -1,1 +1,0 @@
-UPDATE migrations SET checksum = @checksum::text WHERE name = @name::text

@@ -1,0 +1,2 @@
+-- returns: pubname text
+{{migrations/publication}}
