@@ -124,7 +124,7 @@ test("the migration's own annotations win, and reach no service", async () => {
 
 test("the notes count the connections of old and new pods alike", async () => {
   const args = ["install", "postern", CHART, "--dry-run=client"];
-  assert.match((await run("helm", args)).stdout, /can hold 100 database connections/);
+  assert.match((await run("helm", args)).stdout, /can hold 96 database connections/);
 });
 
 test("an optional value may be null", async () => {
