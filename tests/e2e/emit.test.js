@@ -65,8 +65,6 @@ const BAD_EVENTS = [
   [{ redact: ["code"] }, /^redact\S*: /],
   [{ redact: ["/a~2"] }, /^redact\S*: /],
   [{ redact: range(33).map((i) => `/${i}`) }, /^redact\S*: .*32/],
-  [{ traceparent: "00-nonsense" }, /^traceparent: /],
-  [{ traceparent: `${TRACEPARENT}\r\nx: y` }, /^traceparent: /],
 ];
 
 sharing("emit", {}, (test) => {

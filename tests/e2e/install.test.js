@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { binary, connect, createDatabase, prepare, ROLES, run, test } from "../harness/index.js";
 import { variables } from "../harness/service.js";
 import { countUnrelayed, shadowTables, tablesOpenTo } from "../harness/storage/index.js";
+import { assertDelivers } from "./database-support.js";
 import { alone, range, refused, Site } from "./support.js";
 
 const DENIED = { code: "42501" };
@@ -12,13 +13,6 @@ const catalogOf = (db) =>
               SELECT relname AS name, oid, xmin FROM pg_class WHERE relnamespace = 'postern'::regnamespace
               UNION ALL
               SELECT proname, oid, xmin FROM pg_proc WHERE pronamespace = 'postern'::regnamespace) o`);
-
-async function assertDelivers(site, session) {
-  const hook = await site.hook();
-  const id = await site.emit({}, session);
-  assert.equal((await hook.received(1))[0].json.event_id, id);
-  return hook;
-}
 
 test("migrate can run from many processes at once, and again without changing anything", async (t) => {
   const postern = await prepare(t);

@@ -114,6 +114,22 @@ export class Deployment {
   }
 
   /**
+   * Makes the first key and starts the services, on a schema that is already there.
+   *
+   * @param {Partial<Record<Role, number>>} [replicas] One of each unless given.
+   */
+  async start(replicas = {}) {
+    this.key = await this.bootstrap();
+    // Each is told the ports of those that it calls, so they come first.
+    for (const roles of [["dispatcher"], ["relay", "sender", "sweeper"], ["admin"]]) {
+      const wanted = roles.flatMap((role) => Array(replicas[role] ?? 1).fill(role));
+      await Promise.all(wanted.map((role) => this.add(role).start()));
+    }
+    this.api = this.client(this.key);
+    return this;
+  }
+
+  /**
    * Runs `postern`. Throws if it fails, unless `check` is false.
    *
    * @param {string[]} args
@@ -233,15 +249,8 @@ export async function prepare(scope, { db, settings = {} } = {}) {
  * @param {import("./scope.js").Scope} scope
  * @param {DeployOptions} [options]
  */
-export async function deploy(scope, { replicas = {}, ...options } = {}) {
+export async function deploy(scope, { replicas, ...options } = {}) {
   const postern = await prepare(scope, options);
   await postern.cli(["migrate"]);
-  postern.key = await postern.bootstrap();
-  // Each is told the ports of those that it calls, so they come first.
-  for (const roles of [["dispatcher"], ["relay", "sender", "sweeper"], ["admin"]]) {
-    const wanted = roles.flatMap((role) => Array(replicas[role] ?? 1).fill(role));
-    await Promise.all(wanted.map((role) => postern.add(role).start()));
-  }
-  postern.api = postern.client(postern.key);
-  return postern;
+  return postern.start(replicas);
 }

@@ -22,6 +22,20 @@ export const ageHeartbeats = ({ db }, interval, role) =>
   );
 
 /**
+ * Makes it look as if services had last met a fault of the installation `interval` ago.
+ *
+ * @param {Target} target
+ * @param {string} interval
+ */
+export const ageFaults = ({ db }, interval) =>
+  mustFind(
+    db.query(
+      "UPDATE postern.sightings SET fault_at = now() - $1::interval WHERE fault_at IS NOT NULL",
+      [interval],
+    ),
+  );
+
+/**
  * Writes a heartbeat as the first release does.
  *
  * @param {Target} target
