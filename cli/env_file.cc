@@ -5,8 +5,8 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-#include "cli/input.h"
 #include "cli/new_file.h"
+#include "libs/common/platform/file.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 

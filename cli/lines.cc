@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <memory>
 
-#include "cli/input.h"
 #include "cli/terminal.h"
+#include "libs/common/platform/file.h"
 #include "libs/common/platform/json/json.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"

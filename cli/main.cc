@@ -15,7 +15,7 @@ Command Root() {
                       TypeCommands(), PortalCommands(), AuditCommands(),
                       HoldCommands(), DiscardCommand(), TenantCommands(),
                       DeadLetterCommands(), RelayCommands(), KeyCommands(),
-                      MasterKeyCommands(), MigrateCommand(),
+                      MasterKeyCommands(), MigrateCommand(), SourceCommands(),
                       ImportFromCommands()},
       .examples =
           "postern dev\n"

@@ -23,6 +23,7 @@ Command ListenCommand();
 Command MigrateCommand();
 Command PortalCommands();
 Command RelayCommands();
+Command SourceCommands();
 Command TenantCommands();
 Command TypeCommands();
 

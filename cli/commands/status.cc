@@ -54,6 +54,20 @@ std::string Work(const v1::InstallationStatus& status) {
   });
 }
 
+std::string Sources(const v1::InstallationStatus& status) {
+  if (status.sources().empty()) return "";
+  std::vector<Line> lines{{"SOURCE", "STATE", "BACKLOG", "OLDEST"}};
+  for (const auto& source : status.sources()) {
+    const char* state = source.missing() ? "missing" : "working";
+    lines.push_back(
+        {Escape(source.name()), source.error().empty() ? state : "failing",
+         std::to_string(source.backlog()),
+         source.backlog() > 0 ? SecondsText(source.oldest_age_seconds())
+                              : "-"});
+  }
+  return Align(lines) + "\n";
+}
+
 std::string Problems(const v1::InstallationStatus& status) {
   std::string text;
   for (const std::string& problem : status.problems())
@@ -75,8 +89,8 @@ absl::Status RunStatus(const Arguments& arguments) {
   v1::InstallationStatus status;
   RETURN_IF_ERROR(client.Call(v1::GetStatusRequest(), status));
   RETURN_IF_ERROR(Print(arguments, status, [&](const auto& /*status*/) {
-    return Services(status) + "\n" + Work(status) + "\n" + Rollback(status) +
-           Problems(status);
+    return Services(status) + "\n" + Sources(status) + Work(status) + "\n" +
+           Rollback(status) + Problems(status);
   }));
   if (status.problems().empty()) return absl::OkStatus();
   return FoundFault("needs attention; docs/operations.md has the runbooks");

@@ -13,7 +13,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "cli/input.h"
+#include "libs/common/platform/file.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 

@@ -21,6 +21,7 @@
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "postern/v1/relay.pb.h"
 #include "services/relay/cadence.h"
+#include "services/relay/drains.h"
 #include "services/relay/event_api.h"
 #include "services/relay/message_api.h"
 #include "services/relay/nonce_api.h"
@@ -69,10 +70,16 @@ absl::Status Run(const settings::Settings& settings) {
                        [&] { return LogBacklog(*db, settings); });
   loop::Loop heartbeat = monitoring::Heartbeat(*db, settings::Role::kRelay);
 
-  api_keys::Authorizer authorizer(*db, settings);
-  EventApi events(*db, settings, authorizer, [&] {
+  const auto on_stored = [&] {
     if (continuous) relaying.Wake();
-  });
+  };
+  Drains drains(*db, settings, on_stored);
+  RETURN_IF_ERROR(Annotate("sources", drains.ReadFile().status()));
+  loop::Loop watching("sources", {absl::Seconds(2), absl::Seconds(2)},
+                      [&] { return drains.Refresh(); });
+
+  api_keys::Authorizer authorizer(*db, settings);
+  EventApi events(*db, settings, authorizer, on_stored);
   MessageApi messages(*db, authorizer, events.emitter());
   rpc::Router router(authorizer);
   const answers::Keeper keeper(*db, nullptr);
@@ -100,7 +107,7 @@ absl::Status Run(const settings::Settings& settings) {
 
   service::Parts parts{
       .rpcs = router.services(),
-      .loops = {&measuring, &heartbeat},
+      .loops = {&measuring, &heartbeat, &watching},
       .prerequisite = [&] { return migrations::CheckSchema(*db); }};
   parts.rpcs.push_back(&events);
   parts.rpcs.push_back(&messages);

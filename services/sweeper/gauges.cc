@@ -2,8 +2,11 @@
 
 #include <absl/time/clock.h>
 
+#include <array>
 #include <cstdint>
+#include <set>
 #include <string>
+#include <utility>
 
 #include "libs/common/platform/metrics/metrics.h"
 #include "libs/common/platform/status.h"
@@ -45,7 +48,44 @@ void Export(const v1::DeliveryBacklog& queue) {
       queue.oldest_age_seconds());
 }
 
+using Source = v1::InstallationStatus::Source;
+
+struct SourceGauge {
+  const char* name;
+  const char* help;
+  int64_t (*read)(const Source&);
+};
+
+constexpr auto kSourceGauges = std::to_array<SourceGauge>({
+    {"source_backlog", "Rows that wait in a source, counted up to 100,000.",
+     [](const Source& source) { return source.backlog(); }},
+    {"source_oldest_age_seconds", "How long a source's oldest row has waited.",
+     [](const Source& source) { return source.oldest_age_seconds(); }},
+    {"source_up", "Whether a relay has lately drained a source.",
+     [](const Source& source) -> int64_t {
+       return source.error().empty() && !source.missing() ? 1 : 0;
+     }},
+});
+
+// A source that has gone must lose its series, or its alerts would never end.
+void ExportSources(const v1::InstallationStatus& status) {
+  static std::set<std::string> exported;
+  std::set<std::string> gone = std::exchange(exported, {});
+  for (const Source& source : status.sources()) {
+    gone.erase(source.name());
+    exported.insert(source.name());
+    for (const auto& [name, help, read] : kSourceGauges)
+      Set(name, help, read(source), {{"source", source.name()}});
+  }
+  for (const std::string& source : gone) {
+    for (const auto& [name, help, read] : kSourceGauges)
+      metrics::RemoveGauge(std::string("postern_") + name, help,
+                           {{"source", source}});
+  }
+}
+
 void Export(const v1::InstallationStatus& status) {
+  ExportSources(status);
   Export(status.events());
   Export(status.deliveries());
   Set("queue_overdue_seconds",

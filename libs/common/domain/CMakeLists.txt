@@ -5,6 +5,7 @@ postern_library(events FOLDER events DEPS postern_ids postern_json postern_messa
 postern_library(guard FOLDER guard DEPS postern_base postern_settings CURL::libcurl)
 postern_library(kinds FOLDER kinds DEPS postern_audit postern_guard postern_policy postern_wire)
 postern_library(policy FOLDER policy DEPS postern_ids postern_messages postern_settings)
+postern_library(sources FOLDER sources DEPS postern_crypto postern_events)
 postern_library(svix FOLDER svix DEPS postern_events postern_tenants)
 postern_library(tenants FOLDER tenants DEPS postern_crypto postern_messages)
 postern_library(wire FOLDER wire DEPS postern_crypto postern_ids postern_json postern_messages)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
@@ -55,6 +56,14 @@ EventId EventId::FirstAt(absl::Time time) {
   EventId id;
   for (int i = kTimeBytes - 1; i >= 0; --i, micros >>= 8)
     id.bytes.at(i) = static_cast<char>(micros);
+  return id;
+}
+
+EventId EventId::At(absl::Time time) {
+  thread_local absl::BitGen random;
+  EventId id = FirstAt(time);
+  for (char& byte : std::span(id.bytes).subspan(kTimeBytes))
+    byte = static_cast<char>(absl::Uniform<uint8_t>(random));
   return id;
 }
 

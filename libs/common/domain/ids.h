@@ -22,6 +22,9 @@ struct EventId : Uuid {
   // The lowest id that an event emitted at `time` or later can have.
   static EventId FirstAt(absl::Time time);
 
+  // A new id for an event emitted at `time`.
+  static EventId At(absl::Time time);
+
   std::string ToString() const;
 
   // When the event was emitted.

@@ -1,4 +1,5 @@
-postern_library(store APART GRPC DEPS postern_access postern_db postern_loop postern_rpc postern_tenants)
+postern_library(store APART GRPC DEPS
+  postern_access postern_db postern_loop postern_mysql postern_rpc postern_sources postern_tenants)
 
 # Each folder's .sql files become its "sql.h", and "statements.h" lists them all.
 file(GLOB statements CONFIGURE_DEPENDS */*.sql)

@@ -42,7 +42,8 @@ deliveries::Indexes DeliveryIndexesFor(const Filter& filter) {
 absl::Status NoSuchEvent(const EventId& id) {
   return absl::NotFoundError(
       fmt::format("id: there is no event {}; its transaction may not have "
-                  "committed, or it may be pruned or in another environment",
+                  "committed, or it may be waiting in a source, pruned or in "
+                  "another environment",
                   id.ToString()));
 }
 

@@ -207,7 +207,9 @@ Verdict OfUnsettled(const endpoints::Record& endpoint,
 }  // namespace
 
 std::string Summarize(const EventFacts& event) {
-  return OfEvent(event).detail();
+  const std::string& source = event.shown.source();
+  return OfEvent(event).detail() +
+         (source.empty() ? "" : "; it came from the source " + source);
 }
 
 Verdict JudgeMissing(const endpoints::Record& endpoint,

@@ -119,17 +119,28 @@ RC_GTEST_PROP(Parity, OnAnyOtherField, ()) {
       [&](events::Event& e) {
         e.redact.assign(*rc::gen::element(1, 32, 33),
                         *TextOf({"/", "~", "0", "2", "\n"}, 4));
-      },
-      [&](events::Event& e) {
-        e.traceparent =
-            "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
-        e.traceparent.replace(*rc::gen::inRange(0, 55), 1,
-                              *TextOf({"f", "F", "-", "g"}, 1));
       }};
   events::Event event = Plain();
   for (int i = 0; i < 2; ++i)
     changes[*rc::gen::inRange<size_t>(0, changes.size())](event);
   ExpectSameVerdict(event);
+}
+
+RC_GTEST_PROP(Parity, OnAnyTraceparent, ()) {
+  static const auto db = MigratedDatabase();
+  const auto one = [](auto... texts) {
+    return *rc::gen::element<std::string>(texts...);
+  };
+  std::string header =
+      one("", " ", "\t") + one("00", "01", "ff") + "-" +
+      one("0af7651916cd43dd8448eb211c80319c", std::string(32, '0')) + "-" +
+      one("b7ad6b7169203331", std::string(16, '0')) + "-" +
+      one("00", "01", "0a", "ff") + one("", " ", "-", "-more", "0");
+  header.replace(*rc::gen::inRange(0, 55), *rc::gen::inRange(0, 2),
+                 *TextOf({"f", "F", "-", "é"}, 1));
+  RC_ASSERT(Must(RunWith(*db, {"trace", "SELECT trace_context($1::text)"},
+                         Text(header)))
+                .Get<std::string_view>(0) == events::TraceContext(header));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "libs/common/domain/events/channels.h"
+#include "libs/common/domain/ids.h"
 
 namespace postern::events {
 
@@ -30,6 +31,10 @@ struct Event {
   Channels channels;
   // If this is set, a repeat of its idempotency key must have the same.
   std::string call;
+  // The source that it comes from, and the id that it got there or on the way.
+  // Without one it gets an id as it is stored.
+  std::string source;
+  EventId id;
 };
 
 // The idempotency key of an event that has none of its own, from the digest of

@@ -35,6 +35,10 @@ inline bool IsDirectType(std::string_view type) {
   return type == kTestEventType || type == kAuditEventType;
 }
 
+// The dead letter that keeps a source's row which is no valid event.
+inline constexpr std::string_view kInvalidRowType =
+    "postern.source.invalid_row";
+
 // Accepts a type, a prefix such as `invoice.*`, or `*`.
 absl::Status CheckTypePattern(std::string_view pattern);
 

@@ -44,7 +44,11 @@ std::string Preamble(std::string_view scope, const Database::Options& options) {
   std::string script;
   for (const std::string& setting : settings)
     script += fmt::format("SET {} {};", scope, setting);
-  return script;
+  // A role may have this one too, from PostgreSQL 17 on.
+  return script + fmt::format(
+                      "SELECT set_config('transaction_timeout', '0', {}) WHERE "
+                      "current_setting('transaction_timeout', true) <> '0';",
+                      scope == "LOCAL");
 }
 
 }  // namespace

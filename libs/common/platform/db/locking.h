@@ -19,7 +19,8 @@ inline constexpr absl::Duration kNoWait = absl::Milliseconds(1);
 // while it waits.
 absl::Status TransactWhenUnlocked(
     Database& db, absl::Duration patience,
-    const std::function<absl::Status(Transaction&)>& body);
+    const std::function<absl::Status(Transaction&)>& body,
+    const TransactionOptions& options = {.lock_timeout = kNoWait});
 
 // Runs `body` under a savepoint. If it fails, its work is undone and `tx` can
 // go on. If not, `lock_timeout` holds for the rest of `tx`.

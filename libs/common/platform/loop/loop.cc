@@ -28,10 +28,14 @@ Loop::Loop(std::string name, Pace pace, Pass pass)
 
 void Loop::Start() { thread_ = std::thread(&Loop::Run, this); }
 
-void Loop::Stop() {
+void Loop::RequestStop() {
   stopping_ = true;
   stop_.Notify();
   wakeup_.Notify();
+}
+
+void Loop::Stop() {
+  RequestStop();
   if (thread_.joinable()) thread_.join();
 }
 

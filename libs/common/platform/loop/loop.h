@@ -44,7 +44,12 @@ class Loop {
   // Ends the sleep, or skips the next one.
   void Wake() { wakeup_.Notify(); }
 
-  // Waits for the pass that is running.
+  // Lets no further pass begin.
+  void RequestStop();
+
+  bool InPass() const { return pass_began_.load() != Clock::time_point::max(); }
+
+  // RequestStop, and waits for the pass that is running.
   void Stop();
 
   // Whether one pass has been running for longer than `limit`.

@@ -32,6 +32,13 @@ prometheus::Gauge& Gauge(const std::string& name, const std::string& help,
       .Add(labels);
 }
 
+void RemoveGauge(const std::string& name, const std::string& help,
+                 const Labels& labels) {
+  auto& family =
+      prometheus::BuildGauge().Name(name).Help(help).Register(Registry());
+  family.Remove(&family.Add(labels));
+}
+
 prometheus::Histogram& Latency(const std::string& name, const std::string& help,
                                const Labels& labels) {
   const prometheus::Histogram::BucketBoundaries buckets{

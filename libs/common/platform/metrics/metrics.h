@@ -13,8 +13,9 @@
 // made on first use and lasts as long as the process. Finding one takes a lock
 // and several allocations, so code that runs per delivery keeps the reference.
 //
-// A label's values must come from a set that is fixed in the source: never a
-// tenant, an endpoint, an event type or anything else that users choose.
+// A label's values must come from a set that is fixed in the code or the
+// settings: never a tenant, an endpoint, an event type or anything else that
+// callers choose.
 
 namespace postern::metrics {
 
@@ -25,6 +26,10 @@ prometheus::Counter& Counter(const std::string& name, const std::string& help,
 
 prometheus::Gauge& Gauge(const std::string& name, const std::string& help,
                          const Labels& labels = {});
+
+// Takes a gauge's series out, when what it measured has gone.
+void RemoveGauge(const std::string& name, const std::string& help,
+                 const Labels& labels);
 
 // A histogram of seconds, with buckets from a millisecond to an hour.
 prometheus::Histogram& Latency(const std::string& name, const std::string& help,

@@ -195,6 +195,9 @@ std::span<const Setting> Catalog() {
        TextField{&S::relay_http_listen, ListenAddress}, "",
        "The address at which the relay takes its own calls over HTTP. Empty "
        "means none."},
+      {"sources", kRelay, TextField{&S::sources}, "",
+       "A JSON file that lists other databases whose outbox tables to drain. "
+       "It is read again when it changes."},
       {"reclaim_after", kRelay | kUpkeep, DurationField{&S::reclaim_after},
        "30s", "The age at which another relay may take over a claim."},
       {"event_max_attempts", kRelay,

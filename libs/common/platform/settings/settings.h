@@ -48,6 +48,7 @@ struct Settings {
   std::string relay_cadence;
   int relay_batch = 0;
   std::string relay_http_listen;
+  std::string sources;
   absl::Duration reclaim_after;
   int event_max_attempts = 0;
   absl::Duration event_retry_delay;

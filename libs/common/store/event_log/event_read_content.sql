@@ -1,3 +1,3 @@
--- returns: idempotency_key text, traceparent text, redact text[], payload text
-SELECT idempotency_key, traceparent, redact, CASE WHEN @with_payload::boolean THEN payload END AS payload
+-- returns: idempotency_key text, traceparent text, source text, redact text[], payload text
+SELECT idempotency_key, traceparent, source, redact, CASE WHEN @with_payload::boolean THEN payload END AS payload
 FROM events WHERE id = @id::uuid

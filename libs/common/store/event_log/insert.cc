@@ -52,10 +52,8 @@ absl::Status AnswerRepeats(db::Transaction& tx,
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<Results> Insert(db::Transaction& tx,
-                               std::span<const events::Event> events) {
+absl::StatusOr<db::Rows<sql::EventInsert::Row>> Write(
+    db::Transaction& tx, std::span<const events::Event> events, bool sent) {
   sql::EventInsert::Events batch;
   for (const events::Event& event : events) {
     batch.Add({.environment = event.environment,
@@ -69,11 +67,18 @@ absl::StatusOr<Results> Insert(db::Transaction& tx,
                .pointers = RedactAsJson(event),
                .traceparent = events::TraceContext(event.traceparent),
                .channels = absl::StrJoin(event.channels, ","),
-               .call = event.call});
+               .call = event.call,
+               .source = event.source,
+               .id = event.id});
   }
-  ASSIGN_OR_RETURN(const auto rows,
-                   tx.Query(sql::EventInsert{.events = batch}));
+  return tx.Query(sql::EventInsert{.events = batch, .sent = sent});
+}
 
+}  // namespace
+
+absl::StatusOr<Results> Insert(db::Transaction& tx,
+                               std::span<const events::Event> events) {
+  ASSIGN_OR_RETURN(const auto rows, Write(tx, events, /*sent=*/true));
   Results results;
   std::vector<size_t> repeats;
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -90,6 +95,29 @@ absl::StatusOr<Results> Insert(db::Transaction& tx,
   if (!repeats.empty())
     RETURN_IF_ERROR(AnswerRepeats(tx, events, repeats, results));
   return results;
+}
+
+absl::Status InsertRefused(db::Transaction& tx,
+                           std::span<const events::Event> events) {
+  return Write(tx, events, /*sent=*/false).status();
+}
+
+absl::StatusOr<std::map<EventId, bool>> FindTaken(
+    db::Transaction& tx, std::span<const events::Event> events) {
+  sql::EventFindTaken::Events batch;
+  for (const events::Event& event : events) {
+    batch.Add({.id = event.id,
+               .source = event.source,
+               .environment = event.environment,
+               .tenant = event.tenant,
+               .type = event.type,
+               .payload = event.payload});
+  }
+  ASSIGN_OR_RETURN(const auto rows,
+                   tx.Query(sql::EventFindTaken{.events = batch}));
+  std::map<EventId, bool> taken;
+  for (const auto& [id, same] : rows) taken[id] = same;
+  return taken;
 }
 
 absl::Status Announce(db::Transaction& tx,

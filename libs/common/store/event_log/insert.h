@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,15 @@ namespace postern::event_log {
 // whose idempotency key it repeats. That is ALREADY_EXISTS if the two differ,
 // and INVALID_ARGUMENT if the catalogue refuses its type.
 absl::StatusOr<std::vector<absl::StatusOr<EventId>>> Insert(
+    db::Transaction& tx, std::span<const events::Event> events);
+
+// Writes events that go straight to the dead letters, and so have no outbox
+// rows. They must have ids, and no idempotency keys.
+absl::Status InsertRefused(db::Transaction& tx,
+                           std::span<const events::Event> events);
+
+// Those of the events' ids that are in use, and whether by the same event.
+absl::StatusOr<std::map<EventId, bool>> FindTaken(
     db::Transaction& tx, std::span<const events::Event> events);
 
 // Emits system events in the transaction that did what they tell of.

@@ -18,7 +18,7 @@ std::string WarnOfPublication(std::string_view name) {
       "subscribers halt at a table or column that they lack, and fields marked "
       "`redact` pass through its slots in the clear. Make it list its tables, "
       "or keep Postern in a database of its own and add this one as a source "
-      "(`postern sources sql`)",
+      "(`postern sources sql`), which adds just one table",
       name);
 }
 

@@ -8,6 +8,7 @@
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "libs/common/store/monitoring/sql.h"
 #include "libs/common/store/queue/measure.h"
+#include "libs/common/store/sources/listing.h"
 #include "libs/common/store/tenants/tenants.h"
 
 namespace postern::monitoring {
@@ -34,6 +35,7 @@ absl::StatusOr<std::vector<std::string>> DescribeRollback(db::Transaction& tx) {
   ASSIGN_OR_RETURN(const auto used, audit_log::FindFeaturesUsed(tx));
   ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
   ASSIGN_OR_RETURN(const bool limited, tenants::AnyLimited(tx));
+  ASSIGN_OR_RETURN(const auto listed, sources::List(tx, kMissingAfter));
   std::vector<std::string> sentences;
   for (const auto& [name, count] : features) {
     if (const kinds::Feature* feature = kinds::FindFeature(name))
@@ -50,6 +52,8 @@ absl::StatusOr<std::vector<std::string>> DescribeRollback(db::Transaction& tx) {
   if (queue.any_critical)
     sentences.emplace_back("Critical endpoints would raise no alarm.");
   if (limited) sentences.emplace_back("Tenants' rate limits would not apply.");
+  if (!listed.empty())
+    sentences.emplace_back("Rows in sources would wait there.");
   return sentences;
 }
 

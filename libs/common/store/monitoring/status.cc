@@ -23,6 +23,7 @@
 #include "libs/common/store/outbox/dead_letters.h"
 #include "libs/common/store/outbox/outbox.h"
 #include "libs/common/store/queue/measure.h"
+#include "libs/common/store/sources/listing.h"
 
 namespace postern::monitoring {
 namespace {
@@ -130,6 +131,21 @@ void Diagnose(const queue::Survey& queue, Status& status) {
   };
   late(status.events().oldest_age_seconds(), "An event has been in the outbox",
        "Check the relay's log, and relay_cadence.");
+  for (const Status::Source& source : status.sources()) {
+    const std::string subject = "The source " + source.name();
+    if (!source.error().empty()) {
+      status.add_problems(
+          fmt::format("{} cannot be drained: {}. Its rows wait; see `postern "
+                      "sources check`.",
+                      subject, source.error()));
+    } else if (source.missing()) {
+      status.add_problems(
+          subject +
+          " has no relay. Its rows wait; check the relays' `sources`.");
+    }
+    late(source.oldest_age_seconds(), subject + " has had a row waiting",
+         "Check the relay's log.");
+  }
   late(status.deliveries().oldest_age_seconds(),
        "A delivery has been waiting for a sender or a listener",
        "Check the senders' and the dispatcher's logs, and pull endpoints' "
@@ -173,6 +189,8 @@ absl::StatusOr<Status> Survey(db::Database& db,
         outbox::Measure(tx, holds::kWholeInstallation, settings.reclaim_after));
     ASSIGN_OR_RETURN(*status.mutable_deliveries(),
                      queue::Measure(tx, holds::kWholeInstallation));
+    ASSIGN_OR_RETURN(const auto listed, sources::List(tx, kMissingAfter));
+    status.mutable_sources()->Add(listed.begin(), listed.end());
 
     ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
     RETURN_IF_ERROR(CountTroubles(tx, queue, status));

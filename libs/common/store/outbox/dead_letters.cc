@@ -5,6 +5,7 @@
 
 #include "libs/common/domain/events/system_event.h"
 #include "libs/common/domain/events/types.h"
+#include "libs/common/domain/tenant.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/event_log/insert.h"
@@ -12,6 +13,17 @@
 #include "libs/common/store/outbox/sql.h"
 
 namespace postern::outbox {
+namespace {
+
+events::SystemEvent NewsOf(const Refusal& letter) {
+  return {"postern.event.dead_lettered",
+          letter.tenant_key,
+          {{"event_id", letter.id.ToString()},
+           {"type", letter.type},
+           {"error", letter.error}}};
+}
+
+}  // namespace
 
 absl::StatusOr<bool> MakeDeadLetter(db::Transaction& tx,
                                     const events::Summary& event,
@@ -27,13 +39,24 @@ absl::StatusOr<bool> MakeDeadLetter(db::Transaction& tx,
   RETURN_IF_ERROR(group.Advance(tx));
   if (events::IsSystemType(event.type)) return true;
 
-  const events::SystemEvent news("postern.event.dead_lettered",
-                                 event.tenant_key,
-                                 {{"event_id", event.id.ToString()},
-                                  {"type", event.type},
-                                  {"error", error}});
+  const events::SystemEvent news =
+      NewsOf({event.id, event.tenant_key, event.type, std::string(error)});
   RETURN_IF_ERROR(event_log::Announce(tx, {&news, 1}));
   return true;
+}
+
+absl::Status AddDeadLetters(db::Transaction& tx,
+                            std::span<const Refusal> refusals) {
+  sql::DeadLetterAdd::Letters letters;
+  std::vector<events::SystemEvent> news;
+  for (const Refusal& refusal : refusals) {
+    letters.Add({.environment = EnvironmentOf(refusal.tenant_key),
+                 .event_id = refusal.id,
+                 .error = refusal.error});
+    news.push_back(NewsOf(refusal));
+  }
+  RETURN_IF_ERROR(tx.Execute(sql::DeadLetterAdd{.letters = letters}));
+  return event_log::Announce(tx, news);
 }
 
 absl::StatusOr<std::vector<v1::DeadLetter>> ListDeadLetters(
@@ -61,7 +84,11 @@ absl::StatusOr<bool> RequeueDeadLetter(db::Transaction& tx,
   ASSIGN_OR_RETURN(const auto requeued,
                    tx.Query(sql::DeadLetterRequeue{.environment = environment,
                                                    .event_id = id}));
-  return !requeued.empty();
+  if (requeued.empty()) return false;
+  if (requeued[0].type != events::kInvalidRowType) return true;
+  return absl::FailedPreconditionError(
+      "event_id: it keeps a source's row that is no valid event; emit a "
+      "mended one, and discard this");
 }
 
 absl::StatusOr<int64_t> CountDeadLetters(db::Transaction& tx) {

@@ -3,6 +3,8 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +14,7 @@
 #include "postern/v1/dead_letter.pb.h"
 
 // A dead letter is an event that left the outbox because its fan-out kept
-// failing.
+// failing, or that came from a source and was refused.
 
 namespace postern::outbox {
 
@@ -22,12 +24,24 @@ absl::StatusOr<bool> MakeDeadLetter(db::Transaction& tx,
                                     int64_t claim_token,
                                     std::string_view error);
 
+// A stored event that has never been in the outbox, and why.
+struct Refusal {
+  EventId id;
+  std::string tenant_key;
+  std::string type;
+  std::string error;
+};
+
+absl::Status AddDeadLetters(db::Transaction& tx,
+                            std::span<const Refusal> refusals);
+
 // The oldest event comes first.
 absl::StatusOr<std::vector<v1::DeadLetter>> ListDeadLetters(
     db::Transaction& tx, std::string_view environment, const EventId& after,
     int limit);
 
-// Puts an event at the back of the outbox. False if it is not a dead letter.
+// Puts an event at the back of the outbox. False if it is not a dead letter,
+// and FAILED_PRECONDITION if it only keeps an invalid row.
 absl::StatusOr<bool> RequeueDeadLetter(db::Transaction& tx,
                                        std::string_view environment,
                                        const EventId& id);

@@ -107,7 +107,8 @@ TEST(Database, ErrorsAreTypedByWhoseFaultTheyAre) {
   for (const char* condition :
        {"deadlock_detected", "serialization_failure", "lock_not_available",
         "disk_full", "too_many_connections", "query_canceled",
-        "read_only_sql_transaction", "undefined_table"}) {
+        "read_only_sql_transaction", "undefined_table",
+        "insufficient_privilege", "feature_not_supported"}) {
     EXPECT_TRUE(db::IsTransient(raise(condition))) << condition;
   }
   for (const char* condition :
