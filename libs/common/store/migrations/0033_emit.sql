@@ -25,3 +25,8 @@ BEGIN
     END LOOP;
   END LOOP;
 END $$;
+
+-- Where the first migrations were applied by hand, their functions may have a search_path that lets a host's
+-- temporary table stand in for one of Postern's.
+ALTER FUNCTION accept_nonce SET search_path FROM CURRENT;
+ALTER FUNCTION nonce_seen SET search_path FROM CURRENT;
