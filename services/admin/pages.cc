@@ -20,6 +20,7 @@ std::map<std::string, http::Response> ReadFiles() {
   const std::map<std::string, std::string> types{{".html", "text/html"},
                                                  {".css", "text/css"},
                                                  {".js", "text/javascript"},
+                                                 {".json", "application/json"},
                                                  {".svg", "image/svg+xml"},
                                                  {".txt", "text/plain"}};
   const fs::path root =
