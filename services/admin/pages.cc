@@ -17,12 +17,10 @@ namespace fs = std::filesystem;
 
 // By URL path. A request only ever looks in here, and never at the disk.
 std::map<std::string, http::Response> ReadFiles() {
-  const std::map<std::string, std::string> types{{".html", "text/html"},
-                                                 {".css", "text/css"},
-                                                 {".js", "text/javascript"},
-                                                 {".json", "application/json"},
-                                                 {".svg", "image/svg+xml"},
-                                                 {".txt", "text/plain"}};
+  const std::map<std::string, std::string> types{
+      {".html", "text/html"},     {".css", "text/css"},
+      {".js", "text/javascript"}, {".json", "application/json"},
+      {".svg", "image/svg+xml"},  {".txt", "text/plain"}};
   const fs::path root =
       fs::read_symlink("/proc/self/exe").parent_path().parent_path() /
       "share/postern/console";
