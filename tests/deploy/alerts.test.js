@@ -25,11 +25,11 @@ const SURVEYS = [
 ];
 
 /** The first two report `values`. The third, and another release, report far worse. */
-const gauge = (name, values) => [
-  series(name, values),
-  series(name, values, { instance: "b" }),
-  series(name, "9999x60", { instance: "stale" }),
-  series(name, "9999x60", { namespace: "other" }),
+const gauge = (name, values, labels) => [
+  series(name, values, labels),
+  series(name, values, { ...labels, instance: "b" }),
+  series(name, "9999x60", { ...labels, instance: "stale" }),
+  series(name, "9999x60", { ...labels, namespace: "other" }),
 ];
 
 /** Each alert is silent at `quiet`, and fires exactly once at `firing`, where `instead` does not. */
@@ -49,6 +49,29 @@ const CASES = [
     quiet: "3m",
     firing: "5m",
     summary: "An event has waited 7m 0s in the outbox.",
+  },
+  {
+    alert: "PosternSourceDown",
+    input: [
+      // A short outage, and then a long one.
+      ...gauge("postern_source_up", "1 0 0 1 0x9", { source: "billing" }),
+      ...gauge("postern_source_up", "1x12", { source: "orders" }),
+    ],
+    quiet: "6m",
+    firing: "7m",
+    labels: { source: "billing" },
+    summary: "The source billing cannot be drained.",
+  },
+  {
+    alert: "PosternSourceBehind",
+    input: [
+      ...gauge("postern_source_oldest_age_seconds", "0+60x10", { source: "billing" }),
+      ...gauge("postern_source_oldest_age_seconds", "300x10", { source: "orders" }),
+    ],
+    quiet: "6m",
+    firing: "7m",
+    labels: { source: "billing" },
+    summary: "A row has waited 7m 0s in the source billing.",
   },
   {
     alert: "PosternDeliveriesNotBeingSent",

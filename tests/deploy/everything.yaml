@@ -16,7 +16,13 @@ database:
         allowPrivilegeEscalation: false
         capabilities: {drop: [ALL]}
   sidecarVolumes: [{name: proxy, emptyDir: {}}]
+sources:
+  - name: billing
+    url: {secret: billing.database, key: uri}
+    ca: {secret: billing-ca, key: root.pem}
+    environment: default
 migrations:
+  despitePublication: true
   podAnnotations: {example.com/note: migration}
 settings:
   log_format: json

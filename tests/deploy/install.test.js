@@ -15,6 +15,8 @@ import {
   connect,
   createAuthority,
   createDatabase,
+  createSource,
+  POSTGRES,
   ROLES,
   startPostgres,
   startReceiver,
@@ -124,14 +126,16 @@ async function startStrictDatabase(scope, authority) {
     writeFileSync((settings[name] = join(home, name)), content, { mode: 0o600 });
     handOver(home, settings[name]);
   }
-  const db = await createDatabase(scope, await startPostgres(scope, { settings }));
+  const server = await startPostgres(scope, { settings });
+  const db = await createDatabase(scope, server);
   await db.query(readFileSync(source("deploy/examples/separate-roles.sql"), "utf8"));
   const login = async (username) => {
     const password = new URL(db.url).password;
     await db.query(`ALTER ROLE ${username} PASSWORD '${password}'`);
     return urlWith(db.url, { username });
   };
-  return { db, owner: await login("postern_owner"), service: await login("postern_service") };
+  const [owner, service] = [await login("postern_owner"), await login("postern_service")];
+  return { server, db, owner, service };
 }
 
 /** The Prometheus Operator's kinds, which accept any spec. */
@@ -220,7 +224,7 @@ suite("on a cluster", startControlPlane, (test) => {
     await defineMonitoringKinds(cluster);
     const authority = await createAuthority(t);
     const ca = readFileSync(authority.bundle);
-    const { db, owner, service } = await startStrictDatabase(t, authority);
+    const { server, db, owner, service } = await startStrictDatabase(t, authority);
     const release = await new Release(t, cluster, "everything", "cluster.example").prepare(service);
     const certify = async (secret, services) => {
       const names = services.map((name) => `DNS:${release.host(name)}`).join();
@@ -232,6 +236,11 @@ suite("on a cluster", startControlPlane, (test) => {
     const client = await certify("postern-sender-tls", ["metrics"]);
     await release.secret("postern-owner", { url: owner });
     await release.secret("database-ca", { "ca.crt": ca });
+    const billing = await createSource(t, POSTGRES, { server });
+    const uri = `${billing.entry.url}?sslrootcert=/etc/postern/source-ca/billing.crt`;
+    await release.secret("billing.database", { uri });
+    await release.secret("billing-ca", { "root.pem": ca });
+    await db.query("CREATE PUBLICATION everything FOR ALL TABLES");
     await release.kubectl(["create", "serviceaccount", "database-user"]);
     await release.kubectl(["create", "configmap", "receivers-ca", `--from-literal=ca.crt=${ca}`]);
     const home = t.directory();
@@ -246,6 +255,7 @@ suite("on a cluster", startControlPlane, (test) => {
     const receiver = await startReceiver(t, 200, { tls: await authority.issue() });
     const delivered = await subscribe(release, receiver, "--internal");
     await delivered([(await release.cli("emit", "invoice.paid", "{}")).event_id]);
+    await delivered([await billing.emit()]);
     await useAdmin(release, delivered, client);
     await emitAtRelay(release, delivered, client);
     const link = await release.cli("portal", "link", "--tenant", "acme");

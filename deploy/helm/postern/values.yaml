@@ -45,6 +45,22 @@ database:
   # Volumes for those containers to mount.
   sidecarVolumes: []
 
+# Other databases, whose outbox tables the relays drain. Each has the fields in docs/sources.md,
+# but its URL comes from an existing Secret, which relays get whole. They follow changes to that
+# Secret and to this list without a restart, unless the list names another Secret or ca.
+#   sources:
+#     - name: billing
+#     - name: orders
+#       # These are the defaults: the Secret postern-sources, and the source's name.
+#       url: {secret: postern-sources, key: orders}
+#       # The server's authority, in PEM. The URL must name the file, /etc/postern/source-ca/NAME.crt,
+#       # in sslrootcert or ssl-ca.
+#       ca: {secret: orders-ca, key: ca.crt}
+#       environment: production
+#       preset: debezium
+#       columns: {tenant: account_id}
+sources: []
+
 # Any setting in docs/configuration.md that has no value of its own here. Each service takes those
 # that apply to it. For example:
 #   settings:
@@ -162,6 +178,8 @@ admin:
 migrations:
   # Turn it off only if something else migrates first.
   enabled: true
+  # Makes the schema even under a publication FOR ALL TABLES. docs/database.md says what follows.
+  despitePublication: false
   # Over pods.annotations, such as to keep out a mesh's sidecar that would never exit.
   podAnnotations: {}
   resources:

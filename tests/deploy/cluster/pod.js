@@ -12,7 +12,7 @@ import { binary, connect, Process, run } from "../../harness/index.js";
 
 /**
  * A pod's main container, run as a process on a loopback address of its own. Of its command,
- * arguments and environment, only addresses and paths are changed.
+ * arguments, environment and files, only addresses and paths are changed.
  */
 export class Pod {
   ip = `127.${randomInt(1, 255)}.${randomInt(256)}.${randomInt(1, 255)}`;
@@ -37,19 +37,25 @@ export class Pod {
     [this.container] = spec.containers;
   }
 
-  /** @param {Surroundings} surroundings */
-  async start({ dns, read }) {
+  /**
+   * Gives it its files and variables, which is all that `exec` needs.
+   *
+   * @param {Surroundings} surroundings
+   */
+  async prepare({ dns, read }) {
     this.#dns = dns;
     for (const { name, mountPath } of this.container.volumeMounts ?? []) {
-      const { secret, configMap } = this.spec.volumes.find((volume) => volume.name === name);
-      const data = await (secret
-        ? read("secrets", secret.secretName)
-        : read("configmaps", configMap.name));
-      const all = Object.keys(data).map((key) => ({ key, path: key }));
-      for (const { key, path } of (secret ?? configMap).items ?? all) {
-        const file = join(this.#root, mountPath, path);
-        mkdirSync(dirname(file), { recursive: true });
-        writeFileSync(file, data[key]);
+      const volume = this.spec.volumes.find((volume) => volume.name === name);
+      for (const { secret, configMap } of volume.projected?.sources ?? [volume]) {
+        const data = await (secret
+          ? read("secrets", secret.secretName ?? secret.name)
+          : read("configmaps", configMap.name));
+        const all = Object.keys(data).map((key) => ({ key, path: key }));
+        for (const { key, path } of (secret ?? configMap).items ?? all) {
+          const file = join(this.#root, mountPath, path);
+          mkdirSync(dirname(file), { recursive: true });
+          writeFileSync(file, this.#remap(data[key].toString()));
+        }
       }
     }
     for (const { name, value = "", valueFrom } of this.container.env) {
@@ -58,6 +64,12 @@ export class Pod {
         ? (await read("secrets", from.name))[from.key].toString()
         : this.#remap(value);
     }
+    return this;
+  }
+
+  /** @param {Surroundings} surroundings */
+  async start(surroundings) {
+    await this.prepare(surroundings);
     const { command, args = [] } = this.container;
     const [program, ...rest] = [...command, ...args].map((word) => this.#remap(word));
     this.process = new Process(program, rest, { env: this.#env });
@@ -109,7 +121,7 @@ export class Pod {
   #remap(text) {
     const mounts = this.container.volumeMounts ?? [];
     return mounts
-      .reduce((rest, { mountPath }) => rest.replace(mountPath, this.#root + mountPath), text)
+      .reduce((rest, { mountPath }) => rest.replaceAll(mountPath, this.#root + mountPath), text)
       .replace("0.0.0.0:", `${this.ip}:`)
       .replace("dns:///", `dns://${this.#dns}/`);
   }

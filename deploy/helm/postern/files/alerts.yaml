@@ -12,6 +12,22 @@ groups:
           summary: An event has waited {{ $value | humanizeDuration }} in the outbox.
           runbook_url: "@RUNBOOKS@#the-outbox-is-not-draining"
 
+      - alert: PosternSourceDown
+        expr: max by (namespace, job, source) (postern_source_up{@RELEASE@} @IF_FRESH@) == 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: The source {{ $labels.source }} cannot be drained.
+          runbook_url: "@RUNBOOKS@#a-source-is-down"
+
+      - alert: PosternSourceBehind
+        expr: max by (namespace, job, source) (postern_source_oldest_age_seconds{@RELEASE@} @IF_FRESH@) > 300
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A row has waited {{ $value | humanizeDuration }} in the source {{ $labels.source }}.
+          runbook_url: "@RUNBOOKS@#a-source-is-behind"
+
       - alert: PosternDeliveriesNotBeingSent
         expr: max by (namespace, job) (postern_queue_oldest_ready_age_seconds{@RELEASE@} @IF_FRESH@) > 300
         for: 1m

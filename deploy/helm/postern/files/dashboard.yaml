@@ -217,3 +217,47 @@ panels:
       - refId: A
         expr: max(postern_critical_oldest_age_seconds{@RELEASE@})
         legendFormat: "age"
+
+  - title: Sources that are down
+    id: 18
+    type: timeseries
+    gridPos: {x: 12, "y": 44, w: 12, h: 8}
+    datasource: *source
+    fieldConfig: {defaults: {unit: short, min: 0}}
+    targets:
+      - refId: A
+        expr: 1 - max by (source) (postern_source_up{@RELEASE@})
+        legendFormat: "{{source}}"
+
+  - title: Rows waiting in sources
+    id: 19
+    type: timeseries
+    gridPos: {x: 0, "y": 52, w: 12, h: 8}
+    datasource: *source
+    fieldConfig: {defaults: {unit: short, min: 0}}
+    targets:
+      - refId: A
+        expr: max by (source) (postern_source_backlog{@RELEASE@})
+        legendFormat: "{{source}}"
+
+  - title: Oldest in each source
+    id: 20
+    type: timeseries
+    gridPos: {x: 12, "y": 52, w: 12, h: 8}
+    datasource: *source
+    fieldConfig: {defaults: {unit: s, min: 0}}
+    targets:
+      - refId: A
+        expr: max by (source) (postern_source_oldest_age_seconds{@RELEASE@})
+        legendFormat: "{{source}}"
+
+  - title: Rows taken from sources
+    id: 21
+    type: timeseries
+    gridPos: {x: 0, "y": 60, w: 12, h: 8}
+    datasource: *source
+    fieldConfig: {defaults: {unit: ops, min: 0}}
+    targets:
+      - refId: A
+        expr: sum by (source, outcome) (rate(postern_source_rows_total{@RELEASE@}[$__rate_interval]))
+        legendFormat: "{{source}} {{outcome}}"

@@ -86,4 +86,7 @@ receivers:
     name: {{ quote $values.sender.caBundle.configMap }}
     items: [{key: {{ quote $values.sender.caBundle.key }}, path: ca.crt}]
 {{- end }}
+{{- if and $values.sources (eq (last .) "relay") }}
+{{ include "postern.sourceVolumes" (first .) }}
+{{- end }}
 {{- end }}

@@ -72,8 +72,11 @@
 {{ include "postern.secretEnv" (list "POSTERN_SENDER_TOKEN" $secrets.sender "sender-token") }}
 {{- end }}
 {{- if eq $service "relay" }}
-{{- /* Not a flag, which would stop a relay whose image is pinned to the earlier release. */}}
+{{- /* Not flags, which would stop a relay whose image is pinned to the earlier release. */}}
 - {name: POSTERN_RELAY_HTTP_LISTEN, value: {{ include "postern.relayHttpListen" $ | quote }}}
+{{- if $.Values.sources }}
+- {name: POSTERN_SOURCES, value: /etc/postern/sources/sources.json}
+{{- end }}
 {{- end }}
 {{- range $name, $value := omit ($.Values.settings | default dict) "relay_http_listen" }}
 - name: POSTERN_{{ upper $name }}

@@ -31,6 +31,9 @@ spec:
           env:
             {{- $url := ternary $database.url $database.migrationUrl (empty $database.migrationUrl.secret) }}
             {{- include "postern.databaseEnv" (list $ $url) | nindent 12 }}
+            {{- if .Values.migrations.despitePublication }}
+            - {name: POSTERN_DESPITE_PUBLICATION, value: "true"}
+            {{- end }}
             {{- with get (.Values.settings | default dict) "database_timeout" }}
             - {name: POSTERN_DATABASE_TIMEOUT, value: {{ include "postern.settingText" (list .) | quote }}}
             {{- end }}
