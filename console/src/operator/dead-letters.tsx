@@ -5,7 +5,11 @@ import { List } from "../ui/list";
 import { Empty, Heading, Time } from "../ui/parts";
 import { deadLetters } from "./api";
 
-export function RequeueButton({ eventId }: { eventId: string }) {
+// It only keeps the text of a source's row that is no valid event, so it cannot be delivered.
+const INVALID_ROW = "postern.source.invalid_row";
+
+export function RequeueButton({ eventId, type }: { eventId: string; type: string }) {
+  if (type === INVALID_ROW) return null;
   return (
     <Action run={() => deadLetters.requeueDeadLetter({ eventId })} done="Back in the outbox.">
       Requeue
@@ -18,7 +22,7 @@ export function DeadLettersPage() {
     <>
       <Heading
         title="Dead letters"
-        about="Events that could not be fanned out. Mend the cause, then requeue them."
+        about="Events that could not be fanned out, or that came from a source and were refused. Mend the cause, then requeue them."
       />
       <div class="card">
         <List
@@ -34,7 +38,7 @@ export function DeadLettersPage() {
             { label: "Last error", cell: (row) => row.lastError, class: "prose" },
             { label: "Attempts", cell: (row) => count(row.attempts), class: "end" },
             { label: "Given up", cell: (row) => <Time at={row.deadAt} />, class: "end" },
-            { label: "", cell: (row) => <RequeueButton eventId={row.eventId} />, class: "end" },
+            { label: "", cell: (row) => <RequeueButton {...row} />, class: "end" },
           ]}
           empty={
             <Empty title="No dead letters">

@@ -83,6 +83,7 @@ function Details({ event }: { event: Event }) {
         <Fact name="Tenant">
           {tenant && <Link href={withParams("/events", { tenant })}>{tenant}</Link>}
         </Fact>
+        <Fact name="Source">{event.source}</Fact>
         <Fact name="Emitted">
           <Time at={event.createdAt} exact />
         </Fact>
@@ -112,7 +113,7 @@ export function EventPage({ id }: { id: string }) {
             badge={<EventBadge state={event.state} />}
           >
             {event.state === Event_State.DEAD_LETTERED && can(Key_Permission.OPERATE) && (
-              <RequeueButton eventId={id} />
+              <RequeueButton eventId={id} type={event.type} />
             )}
           </Heading>
           <Explanation id={id} />

@@ -12,11 +12,8 @@ import { Loaded } from "../ui/loaded";
 import { Badge, Card, Heading, Notice, Time } from "../ui/parts";
 import { Table } from "../ui/table";
 import { backlog, control } from "./api";
-import { Services } from "./status";
+import { LATE_SECONDS, Services, Sources } from "./status";
 import { TrafficCharts, WindowFilter } from "./traffic";
-
-// The age at which `postern status` calls it a problem.
-const LATE_SECONDS = 300;
 
 function Figure({ label, value, hint }: { label: string; value: bigint; hint: string }) {
   return (
@@ -124,6 +121,7 @@ export function OverviewPage() {
         <EventBacklog />
         <DeliveryBacklog />
       </div>
+      <Sources />
       {operator ? (
         <TrafficCharts />
       ) : (

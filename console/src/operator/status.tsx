@@ -1,13 +1,21 @@
 import { Key_Permission } from "@api/key";
-import type { InstallationStatus } from "@api/upkeep";
+import type { InstallationStatus, InstallationStatus_Source as Source } from "@api/upkeep";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
 import { describe } from "../lib/errors";
+import { count, roughly } from "../lib/format";
 import { type Query, useQuery } from "../lib/query";
 import { can } from "../lib/session";
-import { Notice, type Parent, Time } from "../ui/parts";
+import { Badge, Card, Notice, type Parent, Time } from "../ui/parts";
+import { Table } from "../ui/table";
 import { upkeep } from "./api";
+
+/** The age at which `postern status` calls it a problem. */
+export const LATE_SECONDS = 300;
+
+// A source's rows are counted no further.
+const MOST_COUNTED = 100_000;
 
 const Status = createContext<Query<InstallationStatus>>({});
 
@@ -76,5 +84,45 @@ export function Services() {
         </li>
       ))}
     </ul>
+  );
+}
+
+function SourceBadge({ source: { error, missing, oldestAgeSeconds } }: { source: Source }) {
+  if (error) return <Badge label="Failing" tone="bad" />;
+  if (missing) return <Badge label="Missing" tone="bad" />;
+  if (oldestAgeSeconds >= LATE_SECONDS) return <Badge label="Behind" tone="warn" />;
+  return <Badge label="Working" tone="good" />;
+}
+
+export function Sources() {
+  const { data } = useContext(Status);
+  if (!data?.sources.length) return null;
+  return (
+    <Card title="Sources">
+      <Table
+        rows={data.sources}
+        id={(row) => row.name}
+        columns={[
+          { label: "Name", cell: (row) => row.name },
+          { label: "State", cell: (row) => <SourceBadge source={row} /> },
+          { label: "Environment", cell: (row) => row.environment || "Any" },
+          {
+            label: "Backlog",
+            cell: ({ backlog }) => count(backlog) + (backlog >= MOST_COUNTED ? "+" : ""),
+            class: "end",
+          },
+          {
+            label: "Oldest",
+            cell: (row) => row.backlog > 0 && roughly(Number(row.oldestAgeSeconds)),
+            class: "end",
+          },
+          {
+            label: "Last drained",
+            cell: (row) => (row.lastDrainedAt ? <Time at={row.lastDrainedAt} /> : "Never"),
+            class: "end",
+          },
+        ]}
+      />
+    </Card>
   );
 }
