@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
-import { binary, ROLES, run, scrape, test } from "../harness/index.js";
+import {
+  binary,
+  createSource,
+  POSTGRES,
+  ROLES,
+  run,
+  scrape,
+  SourcesFile,
+  test,
+  until,
+} from "../harness/index.js";
 import { alone } from "./support.js";
 
 // The cells of each table row that begins with code.
@@ -31,10 +41,14 @@ for (const role of ROLES) {
 }
 
 test("docs/monitoring.md has every metric that a service serves, and no other", async (t) => {
-  const site = await alone(t, { settings: { metrics_listen: "127.0.0.1:0" } });
+  const source = await createSource(t, POSTGRES);
+  const sources = new SourcesFile(t, source).path;
+  const site = await alone(t, { settings: { metrics_listen: "127.0.0.1:0", sources } });
   const hook = await site.hook(500, { policy: { max_attempts: 1 } });
   await site.api.emit({ type: "a", payload: "{}" });
   await hook.settled(1);
+  const hasSource = (samples) => Object.keys(samples).some((name) => name.includes(source.name));
+  await until(async () => hasSource(await scrape(site.postern.replicas.sweeper[0])));
 
   const documented = rowsOf("monitoring.md").filter(([name]) => name.startsWith("postern_"));
   const served = new Set();
