@@ -1,17 +1,20 @@
-// Generates the API's client from the protos, and bundles both pages into the given folder.
+// Generates the API's client from the protos, and writes both pages and the OpenAPI document into the
+// given folder.
 //
 //   node build.js [FOLDER]
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import { build } from "esbuild";
 
 import { licenses } from "./licenses.js";
+import { openApi } from "./openapi/document.js";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
+const DESCRIPTORS = "gen/descriptors.binpb";
 const out = resolve(process.argv[2] ?? join(HERE, "../build/share/postern/console"));
 process.chdir(HERE);
 
@@ -20,7 +23,10 @@ function generateClient() {
   mkdirSync("gen");
   const protos = readdirSync("../proto/postern/v1").map((file) => `postern/v1/${file}`);
   const plugin = ["--plugin=node_modules/.bin/protoc-gen-es", "--es_out=target=ts:gen"];
-  execFileSync("protoc", ["--proto_path=../proto", ...plugin, ...protos], { stdio: "inherit" });
+  const set = [`--descriptor_set_out=${DESCRIPTORS}`, "--include_imports", "--include_source_info"];
+  execFileSync("protoc", ["--proto_path=../proto", ...plugin, ...set, ...protos], {
+    stdio: "inherit",
+  });
 }
 
 /**
@@ -70,3 +76,4 @@ rmSync(join(out, "assets"), { recursive: true, force: true });
 const operator = await bundle("operator", "index.html", "Postern");
 const portal = await bundle("portal", "portal.html", "Webhooks");
 writeFileSync(join(out, "licenses.txt"), licenses([...operator, ...portal]));
+writeFileSync(join(out, "openapi.json"), JSON.stringify(openApi(readFileSync(DESCRIPTORS))));
