@@ -1,5 +1,6 @@
 #include "services/relay/drains.h"
 
+#include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -31,6 +32,11 @@ Drains::Running::Running(std::unique_ptr<Drain> started)
 
 Drains::~Drains() {
   for (Running& running : running_) running.loop.RequestStop();
+  // Each gives up its lease as soon as it can, whichever others still hang.
+  while (!running_.empty()) {
+    running_.remove_if([](const Running& old) { return !old.loop.InPass(); });
+    if (!running_.empty()) absl::SleepFor(absl::Milliseconds(5));
+  }
 }
 
 absl::StatusOr<std::vector<sources::Config>> Drains::ReadFile() const {

@@ -16,6 +16,10 @@ absl::StatusOr<ByField<Column>> Resolve(const Layout& layout,
     return absl::FailedPreconditionError(
         Printable(fmt::format("table {} {}", layout.TableName(), fault), 1000));
   };
+  if (table.empty())
+    return refuse(
+        "does not exist; make it with `postern sources sql`, or name yours as "
+        "`table`");
   ByField<Column> columns;
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string& name = layout.columns.at(i);
@@ -31,7 +35,7 @@ absl::StatusOr<ByField<Column>> Resolve(const Layout& layout,
 
   // Rows are let go by their ids, so a shared one would take an unread row.
   const Column& id = columns[Field::kId];
-  if (id.unique_index.empty() || id.nullable) {
+  if (!id.unique || id.nullable) {
     return refuse(fmt::format(
         "needs its `id`, {}, to be the primary key, or unique and NOT NULL",
         id.name));

@@ -67,8 +67,7 @@ struct Column {
   std::string type;
   Kind kind = Kind::kOther;
   bool nullable = false;
-  // An index by which it is unique, or empty.
-  std::string unique_index;
+  bool unique = false;
 };
 
 // Finds a layout's columns among its table's, and checks that each can serve.

@@ -17,6 +17,10 @@ namespace {
 constexpr absl::Duration kClockTolerance = absl::Minutes(5);
 constexpr absl::Time kYear2020 = absl::FromUnixSeconds(1'577'836'800);
 
+// With these a kept row fits in gRPC's default message of 4 MiB.
+constexpr size_t kMostKeptOfPayload = 3 << 20;
+constexpr size_t kMostKeptOfField = 32 << 10;
+
 std::string_view NameOf(Field field) {
   return kFieldNames.at(static_cast<size_t>(field));
 }
@@ -48,6 +52,15 @@ absl::StatusOr<std::vector<std::string>> ListOf(const Row& row, Field field) {
                    : refusal();
       }));
   return list;
+}
+
+// As much of a field as fits in `most` bytes of JSON.
+std::string QuoteWithin(const std::string& bytes, size_t most) {
+  std::string text = IsUtf8(bytes) ? bytes : Printable(bytes, bytes.size());
+  std::string quoted = json::Quote(text);
+  for (; quoted.size() > most; quoted = json::Quote(text))
+    text.resize(Abridge(text, text.size() / 2).size());
+  return quoted;
 }
 
 std::string TenantOrNone(const Row& row) {
@@ -117,9 +130,11 @@ absl::StatusOr<EventId> CheckEventId(std::string_view text, absl::Time now) {
 std::string KeepText(const Row& row, const Config& config) {
   json::Object fields;
   for (size_t i = 0; i < row.size(); ++i) {
-    const std::string& text = row.at(i);
-    fields.Text(kFieldNames.at(i),
-                IsUtf8(text) ? text : Printable(text, text.size()));
+    if (row.at(i).empty()) continue;
+    const bool is_payload = static_cast<Field>(i) == Field::kPayload;
+    fields.Json(kFieldNames.at(i),
+                QuoteWithin(row.at(i), is_payload ? kMostKeptOfPayload
+                                                  : kMostKeptOfField));
   }
   return json::Object()
       .Text("source", config.name)

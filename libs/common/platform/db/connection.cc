@@ -118,6 +118,10 @@ absl::Status Connection::Introduce(absl::Duration timeout) {
       "database: its encoding is {}, and Postern needs UTF8", encoding));
 }
 
+bool Connection::InFailedTransaction() const {
+  return PQtransactionStatus(handle_.get()) == PQTRANS_INERROR;
+}
+
 absl::StatusOr<Result> Connection::Script(const std::string& sql,
                                           absl::Duration timeout) {
   return Await(PQsendQuery(handle_.get(), sql.c_str()), timeout);

@@ -50,6 +50,9 @@ class Connection {
   // True once it is lost, or leads to a server that takes no writes.
   bool broken() const { return broken_; }
 
+  // Whether a statement has failed in the open transaction.
+  bool InFailedTransaction() const;
+
   // Empty behind a pooler, whose connections are its own affair.
   const std::optional<Allowance>& allowance() const { return allowance_; }
 

@@ -164,9 +164,11 @@ absl::Status Database::Run(
     if (connection.broken() && !slot.fresh() && first_try) continue;
 
     if (status.ok()) status = body(tx);
-    // After an error that `body` ignored, COMMIT alone would roll back and call
-    // that success. The SELECT fails instead.
-    if (status.ok()) status = tx.Script("SELECT; COMMIT").status();
+    // After an error that `body` ignored, COMMIT would roll back and call that
+    // success.
+    if (status.ok() && connection.InFailedTransaction())
+      status = absl::InternalError("database: the transaction was aborted");
+    if (status.ok()) status = tx.Script("COMMIT").status();
     if (status.ok()) return status;
     if (!connection.broken()) tx.Script("ROLLBACK").IgnoreError();
     NoteFailure(tx);

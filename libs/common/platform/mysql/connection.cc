@@ -1,7 +1,9 @@
 #include "libs/common/platform/mysql/connection.h"
 
+#include <errmsg.h>
 #include <mysql.h>
 
+#include <cerrno>
 #include <vector>
 
 #include "libs/common/platform/status.h"
@@ -51,27 +53,23 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(
       absl::ToInt64Seconds(absl::Ceil(timeout, absl::Seconds(1))));
   Configure(handle, url, seconds);
   const bool by_socket = !url.socket.empty();
-  if (mysql_real_connect(
-          handle, by_socket ? nullptr : url.host.c_str(), url.user.c_str(),
-          url.password.c_str(), url.database.c_str(), url.port,
-          by_socket ? url.socket.c_str() : nullptr, 0) == nullptr)
+  if (mysql_real_connect(handle, by_socket ? nullptr : url.host.c_str(),
+                         url.user.c_str(), url.password.c_str(),
+                         url.database.c_str(), url.port,
+                         by_socket ? url.socket.c_str() : nullptr,
+                         CLIENT_MULTI_STATEMENTS) == nullptr)
     return connection->Failure();
   if (url.tls >= Url::Tls::kRequired && mysql_get_ssl_cipher(handle) == nullptr)
     return absl::UnavailableError(
         "database: ssl-mode asks for TLS, which the server does not offer");
 
   // At the default level, a delete would lock the gaps that hosts insert into.
-  RETURN_IF_ERROR(
-      connection
-          ->Execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
-          .status());
-  RETURN_IF_ERROR(
-      connection
-          ->Execute(fmt::format("SET autocommit = 1, time_zone = '+00:00', "
-                                "innodb_lock_wait_timeout = {0}, "
-                                "lock_wait_timeout = {0}",
-                                seconds))
-          .status());
+  const std::string session = fmt::format(
+      "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;"
+      "SET autocommit = 1, time_zone = '+00:00', innodb_lock_wait_timeout = "
+      "{0}, lock_wait_timeout = {0}",
+      seconds);
+  RETURN_IF_ERROR(connection->Execute(session).status());
   return connection;
 }
 
@@ -93,7 +91,12 @@ absl::Status Connection::Query(const std::string& sql, const Visitor& visit) {
 absl::StatusOr<int64_t> Connection::Execute(const std::string& sql) {
   if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0)
     return Failure();
-  return static_cast<int64_t>(mysql_affected_rows(handle_.get()));
+  int64_t changed = 0;
+  int next = 0;
+  for (; next == 0; next = mysql_next_result(handle_.get()))
+    changed += static_cast<int64_t>(mysql_affected_rows(handle_.get()));
+  if (next > 0) return Failure();
+  return changed;
 }
 
 std::string Connection::Quote(std::string_view text) {
@@ -104,6 +107,9 @@ std::string Connection::Quote(std::string_view text) {
 }
 
 absl::Status Connection::Failure() {
+  if (errno == ETIMEDOUT && mysql_errno(handle_.get()) == CR_SERVER_LOST)
+    return absl::UnavailableError(
+        "database: the server did not answer within database_timeout");
   return absl::UnavailableError("database: " +
                                 Printable(mysql_error(handle_.get()), 500));
 }

@@ -16,9 +16,9 @@ struct st_mysql;
 
 namespace postern::mysql {
 
-// One connection to MySQL or MariaDB, in UTC and UTF-8. Each statement commits
-// by itself, at READ COMMITTED. Every error is UNAVAILABLE, and after one the
-// connection should be dropped. Not thread-safe.
+// One connection to MySQL or MariaDB, in UTC and UTF-8. Transactions are
+// READ COMMITTED, and a statement outside one commits by itself. Every error is
+// UNAVAILABLE, and after one the connection should be dropped. Not thread-safe.
 class Connection {
  public:
   // A row's text, in which NULL is empty. It lasts only for the call.
@@ -31,7 +31,7 @@ class Connection {
   // Gives `visit` one row at a time, so that they need not fit in memory.
   absl::Status Query(const std::string& sql, const Visitor& visit);
 
-  // Returns how many rows it changed.
+  // Runs statements that return no rows, and counts the rows that they changed.
   absl::StatusOr<int64_t> Execute(const std::string& sql);
 
   // Text as a literal, with its quotes.

@@ -1,5 +1,5 @@
 -- Text columns have no length, because outside strict mode MySQL would cut a value without a word.
-CREATE TABLE postern_outbox (
+CREATE TABLE IF NOT EXISTS postern_outbox (
   position BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
   event_id VARCHAR(64) NOT NULL DEFAULT (LOWER(CONCAT(
     'evt_', LPAD(HEX(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))), 14, '0'),

@@ -1,4 +1,4 @@
-CREATE TABLE source_outbox (
+CREATE TABLE IF NOT EXISTS source_outbox (
   position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   event_id text NOT NULL,
   type text NOT NULL,
@@ -16,16 +16,18 @@ CREATE TABLE source_outbox (
 
 {{migrations/0033_functions: dialects/store}}
 
-DO $$ BEGIN
-  EXECUTE format('GRANT USAGE ON SCHEMA %I TO PUBLIC', current_schema());
-END $$;
-REVOKE ALL ON FUNCTION new_event_id, json_deeper_than, redact_fault, trace_context, emit_change FROM PUBLIC;
+CREATE OR REPLACE FUNCTION emit_many(events json) RETURNS text[] RETURN emit_each(events);
+{{migrations/0033_many_overloads}}
+
 DO $$
 DECLARE
-  overload regprocedure;
+  added regprocedure;
 BEGIN
-  FOR overload IN SELECT oid FROM pg_proc WHERE proname = 'emit' AND pronamespace = quote_ident(current_schema())::regnamespace
+  EXECUTE format('GRANT USAGE ON SCHEMA %I TO PUBLIC', current_schema());
+  FOR added IN
+    SELECT oid FROM pg_proc WHERE pronamespace = quote_ident(current_schema())::regnamespace AND proname IN (
+      'emit', 'emit_many', 'emit_each', 'emit_change', 'new_event_id', 'json_deeper_than', 'redact_fault', 'trace_context')
   LOOP
-    EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', overload);
+    EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', added);
   END LOOP;
 END $$;

@@ -18,9 +18,6 @@ using sources::Column;
 using sources::Field;
 using Cells = std::span<const std::string_view>;
 
-// MariaDB turns a list of 1,000 into a join, which may scan the table.
-constexpr size_t kMostListed = 500;
-
 Column::Kind KindOfMysql(std::string_view type) {
   const auto has = [&](std::string_view word) {
     return type.substr(0, type.find('(')).find(word) != std::string_view::npos;
@@ -34,6 +31,9 @@ Column::Kind KindOfMysql(std::string_view type) {
 
 absl::StatusOr<std::vector<Column>> DescribeTable(mysql::Connection& connection,
                                                   const std::string& table) {
+  // SHOW COLUMNS would leave out, without a word, what this user may not read.
+  RETURN_IF_ERROR(connection.Query("SELECT 1 FROM " + table + " LIMIT 0",
+                                   [](Cells /*row*/) {}));
   std::vector<Column> columns;
   RETURN_IF_ERROR(
       connection.Query("SHOW COLUMNS FROM " + table, [&](Cells row) {
@@ -47,7 +47,7 @@ absl::StatusOr<std::vector<Column>> DescribeTable(mysql::Connection& connection,
       }));
   for (Column& column : columns) {
     for (const auto& [index, parts] : unique_indexes)
-      if (parts == std::vector{column.name}) column.unique_index = index;
+      column.unique |= parts == std::vector{column.name};
   }
   return columns;
 }
@@ -57,30 +57,27 @@ struct MysqlTable {
   MysqlTable(std::unique_ptr<mysql::Connection> opened,
              const sources::Layout& layout, const Columns& columns)
       : connection(std::move(opened)), id(columns[Field::kId]) {
-    const std::string table = QuoteTable(layout, '`') + " t";
-    // A scan would wait for the rows that hosts have not committed yet.
-    const std::string by_id = fmt::format("{} FORCE INDEX ({})", table,
-                                          QuoteName(id.unique_index, '`'));
+    const std::string table = QuoteTable(layout, '`');
     const Column& mark = columns[Field::kProcessed];
     const std::string marked = QuoteName(mark.name, '`');
     std::string unmarked = "true";
-    std::string change = "DELETE t FROM " + by_id;
+    std::string change = "DELETE FROM " + table;
     if (mark.kind == Column::Kind::kFlag) {
       unmarked = fmt::format("({0} = 0 OR {0} IS NULL)", marked);
-      change = fmt::format("UPDATE {} SET {} = 1", by_id, marked);
+      change = fmt::format("UPDATE {} SET {} = 1", table, marked);
     } else if (mark.kind == Column::Kind::kTime) {
       unmarked = marked + " IS NULL";
-      change = fmt::format("UPDATE {} SET {} = NOW(6)", by_id, marked);
+      change = fmt::format("UPDATE {} SET {} = NOW(6)", table, marked);
     }
     const std::string waiting =
-        fmt::format("FROM {} WHERE {}", table, unmarked);
+        fmt::format("FROM {} t WHERE {}", table, unmarked);
     const auto cut = [](const Column& /*column*/, const std::string& name,
                         size_t most) {
       return fmt::format("LEFT({}, {})", name, most);
     };
     read = fmt::format("SELECT {} {} {} LIMIT ", SelectList(columns, '`', cut),
                        waiting, OrderBy(columns, '`'));
-    let_go = fmt::format("{} WHERE {} IN ", change, QuoteName(id.name, '`'));
+    let_go = fmt::format("{} WHERE {} = ", change, QuoteName(id.name, '`'));
     count = CountOf(waiting);
   }
 
@@ -121,20 +118,16 @@ class Mysql final : public Source {
     return rows;
   }
 
+  // Each row has a statement of its own. For a list of ids the server may scan
+  // the table, and so wait for the rows that hosts have not committed yet.
   absl::StatusOr<int64_t> LetGo(std::span<const sources::Row> rows) override {
     int64_t found = 0;
     RETURN_IF_ERROR(With([&](MysqlTable& table) {
-      do {
-        const auto some = rows.first(std::min(rows.size(), kMostListed));
-        rows = rows.subspan(some.size());
-        std::string ids = some.empty() ? "NULL" : "";
-        for (const sources::Row& row : some)
-          ids += (ids.empty() ? "" : ",") + table.Literal(row[Field::kId]);
-        ASSIGN_OR_RETURN(
-            const int64_t changed,
-            table.connection->Execute(table.let_go + "(" + ids + ")"));
-        found += changed;
-      } while (!rows.empty());
+      std::string script = "START TRANSACTION;";
+      if (rows.empty()) script += table.let_go + "NULL;";
+      for (const sources::Row& row : rows)
+        script += table.let_go + table.Literal(row[Field::kId]) + ";";
+      ASSIGN_OR_RETURN(found, table.connection->Execute(script + "COMMIT"));
       return absl::OkStatus();
     }));
     return found;

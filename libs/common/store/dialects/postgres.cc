@@ -141,8 +141,7 @@ class Postgres final : public Source {
     ASSIGN_OR_RETURN(
         Columns columns, Resolve(layout_, rows.Map([](const auto& row) {
           return Column{std::string(row.name), std::string(row.type),
-                        KindOf(row), row.nullable,
-                        std::string(row.unique_index)};
+                        KindOf(row), row.nullable, row.is_unique};
         })));
     table_.emplace(layout_, std::move(columns));
     return absl::OkStatus();

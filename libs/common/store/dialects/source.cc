@@ -1,5 +1,7 @@
 #include "libs/common/store/dialects/source.h"
 
+#include <absl/strings/str_replace.h>
+
 #include "libs/common/platform/file.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/dialects/mysql.h"
@@ -37,11 +39,9 @@ std::string InstallScript(sources::Dialect dialect, const std::string& schema) {
       "--   GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA {0} TO app;\n"
       "--   GRANT SELECT, DELETE ON {0}.source_outbox TO postern;\n{1}\n",
       schema,
-      migrations::InSchema(
-          schema, sql::kInstallPostgresScript,
-          fmt::format("  IF to_regnamespace('\"{0}\"') IS NULL THEN\n"
-                      "    CREATE SCHEMA \"{0}\";\n  END IF;\n",
-                      schema)));
+      migrations::InSchema(schema, sql::kInstallPostgresScript,
+                           absl::StrReplaceAll(sql::kPreparePostgresScript,
+                                               {{"@schema", schema}})));
 }
 
 }  // namespace postern::dialects

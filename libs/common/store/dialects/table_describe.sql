@@ -1,12 +1,12 @@
 -- The columns of a source's table. A partitioned table's key must hold the partition's too, so there it is
 -- enough for a column to lead the key.
--- returns: name text, type text, category text, nullable boolean, unique_index text
+-- returns: name text, type text, category text, nullable boolean, is_unique boolean
 SELECT attname::text AS name, format_type(atttypid, atttypmod) AS type, typcategory::text AS category,
        NOT attnotnull AS nullable,
-       (SELECT indexrelid::text FROM pg_index
-        WHERE indrelid = attrelid AND indisunique AND indisvalid AND indpred IS NULL AND indkey[0] = attnum
-          AND (indnkeyatts = 1 OR EXISTS (SELECT FROM pg_partitioned_table WHERE partrelid = attrelid))
-        LIMIT 1) AS unique_index
+       EXISTS (SELECT FROM pg_index
+               WHERE indrelid = attrelid AND indisunique AND indisvalid AND indpred IS NULL AND indkey[0] = attnum
+                 AND (indnkeyatts = 1 OR EXISTS (SELECT FROM pg_partitioned_table WHERE partrelid = attrelid)))
+         AS is_unique
 FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
-WHERE attrelid = @table::text::regclass AND attnum > 0 AND NOT attisdropped
+WHERE attrelid = to_regclass(@table::text) AND attnum > 0 AND NOT attisdropped
 ORDER BY attnum

@@ -1,6 +1,6 @@
 -- A trigger that emits a row's changes. It runs as its caller, because turning a row into JSON can call
 -- the host's own casts.
-CREATE FUNCTION emit_change() RETURNS trigger
+CREATE OR REPLACE FUNCTION emit_change() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT SET timezone = 'UTC' AS $$
 DECLARE
   argument text;

@@ -18,7 +18,7 @@ END $$;
 
 -- So that calls without channels do not become ambiguous, they are required here, and every other position
 -- keeps its type, which puts ordering_key last.
-CREATE FUNCTION emit(
+CREATE OR REPLACE FUNCTION emit(
   type text, payload text, channels text[], tenant text DEFAULT NULL, idempotency_key text DEFAULT NULL,
   deliver_at timestamptz DEFAULT NULL, expires_at timestamptz DEFAULT NULL, redact text[] DEFAULT NULL,
   traceparent text DEFAULT NULL, environment text DEFAULT NULL, ordering_key text DEFAULT NULL
@@ -33,5 +33,7 @@ END $$;
 {{migrations/0033_overloads: json}}
 
 {{migrations/0033_overloads: jsonb}}
+
+{{migrations/0033_emit_each}}
 
 {{migrations/0033_emit_change}}

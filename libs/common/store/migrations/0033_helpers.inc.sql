@@ -20,7 +20,7 @@ RETURN CASE
 END;
 
 -- A traceparent header in its version 00, or NULL if it is invalid.
-CREATE FUNCTION trace_context(header text) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+CREATE OR REPLACE FUNCTION trace_context(header text) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT AS $$
 DECLARE
   given text COLLATE "C" := btrim(header, E' \t\n\r\f\013');
 BEGIN

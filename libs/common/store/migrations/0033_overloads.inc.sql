@@ -10,7 +10,7 @@ CREATE OR REPLACE FUNCTION emit(
 RETURN emit(type, payload::text, tenant, idempotency_key, ordering_key, deliver_at, expires_at,
             redact, traceparent, environment);
 
-CREATE FUNCTION emit(
+CREATE OR REPLACE FUNCTION emit(
   type text, payload {{payload_type}}, channels text[], tenant text DEFAULT NULL, idempotency_key text DEFAULT NULL,
   deliver_at timestamptz DEFAULT NULL, expires_at timestamptz DEFAULT NULL, redact text[] DEFAULT NULL,
   traceparent text DEFAULT NULL, environment text DEFAULT NULL, ordering_key text DEFAULT NULL

@@ -5,7 +5,8 @@ DECLARE
   path text := current_setting('search_path');
   patience text := current_setting('lock_timeout');
 BEGIN
-@guard  SET LOCAL search_path = "@schema", pg_temp;
+  @guard
+  SET LOCAL search_path = "@schema", pg_temp;
   SET LOCAL lock_timeout = '2s';
   EXECUTE $statements$
 @statements

@@ -29,7 +29,7 @@ std::string PrintMigration(std::string_view schema, const Migration& migration,
   return InSchema(schema,
                   (index ? index->Script(schema) : std::string(migration.sql)) +
                       "\n" + RecordScript(migration, number),
-                  "  " + in_turn + "\n");
+                  in_turn);
 }
 
 }  // namespace
