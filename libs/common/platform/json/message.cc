@@ -106,15 +106,26 @@ absl::Status SetDuration(std::string_view value, pb::Duration& duration) {
   const absl::StatusOr<absl::Duration> length = ParseDuration(text);
   if (!length.ok())
     return Invalid(
-        R"(must be a duration with its unit, such as "90s" or "1h")");
+        R"(must be a duration with its unit, such as "90s" or "1h", of up to {})",
+        DurationText(kLongestDuration));
   duration = TimeUtil::NanosecondsToDuration(absl::ToInt64Nanoseconds(*length));
   return absl::OkStatus();
 }
 
-absl::Status SetTime(std::string_view value, pb::Timestamp& time) {
-  if (TimeUtil::FromString(TextOf(value), &time)) return absl::OkStatus();
-  return Invalid(
-      R"(must be a time with its zone, such as "2030-01-31T09:00:00Z")");
+// Protobuf's own parser ends the process if an offset takes a time out of
+// range.
+absl::Status SetTime(std::string_view value, pb::Timestamp& timestamp) {
+  absl::Time time;
+  if (!absl::ParseTime(absl::RFC3339_full, TextOf(value), &time, nullptr))
+    return Invalid(
+        R"(must be a time with its zone, such as "2030-01-31T09:00:00Z")");
+  const timespec parts = absl::ToTimespec(time);
+  if (parts.tv_sec < TimeUtil::kTimestampMinSeconds ||
+      parts.tv_sec > TimeUtil::kTimestampMaxSeconds)
+    return Invalid("must be in the years 1 to 9999");
+  timestamp.set_seconds(parts.tv_sec);
+  timestamp.set_nanos(static_cast<int>(parts.tv_nsec));
+  return absl::OkStatus();
 }
 
 // A mask's names may be in either spelling.

@@ -85,7 +85,13 @@ TEST(ReadMessage, NamesTheFieldAtFault) {
       "maxAttempts: must be a whole number from -2147483648 to 2147483647");
   EXPECT_EQ(
       FaultIn<v1::DeliveryPolicy>(R"({"requestTimeout":30})"),
-      R"(requestTimeout: must be a duration with its unit, such as "90s" or "1h")");
+      R"(requestTimeout: must be a duration with its unit, such as "90s" or "1h", of up to 3650d)");
+  for (const std::string time :
+       {"0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59",
+        "infinite-future"}) {
+    EXPECT_EQ(FaultIn<v1::EmitRequest>(R"({"deliverAt":")" + time + R"("})"),
+              "deliverAt: must be in the years 1 to 9999");
+  }
 }
 
 TEST(ReadMessage, RefusesMoreValuesThanAnyRequestNeeds) {
