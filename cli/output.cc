@@ -95,20 +95,32 @@ void Flatten(const pb::Message& message, const std::string& prefix,
   }
 }
 
+std::string CellAt(const pb::Message& item, const std::string& column) {
+  const size_t dot = column.find('.');
+  const Field& field =
+      *item.GetDescriptor()->FindFieldByName(column.substr(0, dot));
+  if (dot == std::string::npos) return Cell(item, field);
+  const pb::Reflection& access = *item.GetReflection();
+  const int size = access.FieldSize(item, &field);
+  if (size == 0) return "";
+  return CellAt(access.GetRepeatedMessage(item, &field, size - 1),
+                column.substr(dot + 1));
+}
+
 std::string Tabulate(const pb::Message& page,
                      const std::vector<std::string>& columns) {
   const pb::Reflection& access = *page.GetReflection();
   const Field& items = *page.GetDescriptor()->field(0);
   std::vector<Line> lines(1);
   for (const std::string& column : columns) {
-    lines.front().push_back(absl::AsciiStrToUpper(column));
+    lines.front().push_back(
+        absl::AsciiStrToUpper(column.substr(column.find('.') + 1)));
   }
   for (int i = 0; i < access.FieldSize(page, &items); ++i) {
     Line& line = lines.emplace_back();
     for (const std::string& column : columns) {
       const std::string cell =
-          Cell(access.GetRepeatedMessage(page, &items, i),
-               *items.message_type()->FindFieldByName(column));
+          CellAt(access.GetRepeatedMessage(page, &items, i), column);
       line.push_back(cell.empty() ? "-" : cell);
     }
   }

@@ -67,10 +67,12 @@ absl::StatusOr<std::string> PastTime(std::string_view text) {
     return absl::FormatTime(std::max(absl::Now() - *age, absl::UnixEpoch()),
                             absl::UTCTimeZone());
   }
-  if (!text.starts_with('+') && ParseTime(text).ok()) return std::string(text);
+  for (const std::string& time :
+       {std::string(text), fmt::format("{}T00:00:00Z", text)})
+    if (!text.starts_with('+') && ParseTime(time).ok()) return time;
   return Invalid(
       "\"{}\" is neither a time with its zone, such as 2030-01-31T09:00:00Z, "
-      "nor an age, such as 2h",
+      "nor a day in UTC, such as 2030-01-31, nor an age, such as 2h",
       Printable(text));
 }
 

@@ -1,9 +1,29 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/history.h"
+#include "cli/terminal.h"
 #include "libs/common/platform/status.h"
 #include "postern/v1/control.pb.h"
+#include "postern/v1/history.pb.h"
 
 namespace postern::cli {
+namespace {
+
+// The API counts an event that does not exist as nothing to discard.
+absl::Status WarnOfMissingEvent(const Client& client,
+                                v1::DiscardUnsentRequest& request,
+                                v1::DiscardUnsentResponse& total) {
+  if (request.event_id().empty() || total.events() + total.deliveries() > 0)
+    return absl::OkStatus();
+  v1::GetEventRequest get;
+  get.set_id(request.event_id());
+  v1::Event event;
+  if (absl::IsNotFound(client.Call(get, event)))
+    Say(fmt::format("warning: there is no {} in this key's environment",
+                    get.id()));
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 Command HoldCommands() {
   const Parameters scope{
@@ -56,7 +76,8 @@ Command DiscardCommand() {
                 "them, or --confirm to go ahead");
           },
       .examples = "postern discard --tenant acme --type 'import.*' --dry-run\n"
-                  "postern discard --endpoint ID --until 1d --confirm"});
+                  "postern discard --endpoint ID --until 1d --confirm",
+      .call = WarnOfMissingEvent});
 }
 
 }  // namespace postern::cli

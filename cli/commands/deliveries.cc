@@ -21,7 +21,7 @@ Command ListDeliveries() {
       .summary = "List deliveries, newest first.",
       .parameters = own + EventFilter() + Paging(),
       .view = Table({"id", "sequence", "type", "state", "attempt_count",
-                     "next_attempt_at"}),
+                     "next_attempt_at", "endpoint_id", "attempts.status_code"}),
       .examples =
           "postern deliveries list --endpoint ID\n"
           "postern deliveries list --state failed,exhausted --since 6h",

@@ -22,7 +22,8 @@ absl::Status ReadPayload(const Arguments& arguments, v1::EmitRequest& request) {
   if (!arguments.Get("PAYLOAD"))
     return Invalid(
         "give a TYPE and a PAYLOAD, or --file; see `postern emit --help`");
-  if (arguments.Get("--batch")) return Invalid("--batch: is only for --file");
+  for (const char* flag : {"--batch", "--dry-run"})
+    if (arguments.Get(flag)) return Invalid("{}: is only for --file", flag);
   const std::string argument = *arguments.Get("PAYLOAD");
   ASSIGN_OR_RETURN(const std::string text,
                    Annotate("payload", ReadInput(argument, kMaxFileBytes)));
@@ -54,8 +55,11 @@ Command EmitCommand() {
               {"PAYLOAD", "", "", "JSON text, @FILE, or - for standard input.",
                Form::kValue, false},
               {"--file", "FILE", "",
-               "JSON Lines with an event's fields on each, or - for standard "
+               "Events as JSON Lines or a JSON array, or - for standard "
                "input."},
+              {"--dry-run", "", "",
+               "With --file: check and count, and store nothing.",
+               Form::kSwitch},
               {"--batch", "NAME", "",
                "With --file: a new name makes the same lines new events."},
               {"--tenant", "TENANT", "tenant", "Whose event it is."},

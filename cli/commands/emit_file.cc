@@ -3,8 +3,8 @@
 #include <absl/status/statusor.h>
 #include <absl/strings/strip.h>
 
-#include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,12 +13,12 @@
 #include <vector>
 
 #include "cli/calls.h"
+#include "cli/commands/event_record.h"
 #include "cli/config.h"
 #include "cli/lines.h"
 #include "cli/terminal.h"
 #include "libs/common/platform/crypto/hash.h"
 #include "libs/common/platform/json/json.h"
-#include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 #include "postern/v1/event.pb.h"
@@ -30,46 +30,55 @@ constexpr size_t kCallEvents = 1'000;
 constexpr size_t kCallBytes = 3 << 20;
 constexpr size_t kDigestBytes = 15;
 
-// Whether `value` is a JSON object or array inside a string, which is how
-// EmitRequest's JSON form holds a payload.
-bool IsQuotedDocument(std::string_view value) {
-  if (!value.starts_with('"')) return false;
-  const std::string text = json::Unquote(value);
-  return Trim(text).find_first_of("{[") == 0 && json::Check(text).ok();
+using EventHandler = std::function<absl::Status(
+    int64_t number, std::string_view line, v1::EmitRequest)>;
+
+// Gives `handle` each event of the file, with its line.
+absl::Status ReadEvents(const Arguments& arguments,
+                        const EventHandler& handle) {
+  const std::string tenant = arguments.Get("--tenant").value_or("");
+  std::vector<int64_t> spaced;
+  absl::Status status = ReadJsonRecords(
+      *arguments.Get("--file"), [&](int64_t number, std::string_view line) {
+        ASSIGN_OR_RETURN(
+            v1::EmitRequest event,
+            Annotate(fmt::format("line {}", number), ParseEvent(line)));
+        if (event.tenant().empty()) event.set_tenant(tenant);
+        if (Trim(event.tenant()) != event.tenant()) spaced.push_back(number);
+        RETURN_IF_ERROR(AtLine(number, CheckOffline(event)));
+        return handle(number, line, std::move(event));
+      });
+  if (!spaced.empty())
+    Say(
+        fmt::format("warning: {}: tenant: has spaces around it, which make it "
+                    "another tenant",
+                    Printable(NameLines(spaced))));
+  return status;
 }
 
-// The payload is cut out first, so that it keeps its bytes.
-absl::StatusOr<v1::EmitRequest> ParseEvent(std::string_view line) {
-  const std::string_view payload =
-      json::Find(line, std::array<std::string, 1>{"/payload"}).front();
-  if (payload.empty()) return Invalid("payload: is required");
-  if (IsQuotedDocument(payload))
-    return Invalid(
-        "payload: is a string that holds JSON; write that JSON itself");
-  v1::EmitRequest event;
-  RETURN_IF_ERROR(
-      FromJson(std::string(line).replace(payload.data() - line.data(),
-                                         payload.size(), "null"),
-               event));
-  event.set_payload(std::string(payload));
-  return event;
+absl::Status DryRun(const Arguments& arguments) {
+  int64_t events = 0;
+  RETURN_IF_ERROR(ReadEvents(arguments, [&](auto&&... /*event*/) {
+    ++events;
+    return absl::OkStatus();
+  }));
+  Say("This was a dry run: nothing was stored, and neither the catalogue nor "
+      "idempotency keys were checked.");
+  return Write(arguments.json ? fmt::format("{{\"valid\":{}}}\n", events)
+                              : fmt::format("{} valid\n", events));
 }
 
 // Sends a file's events in batches, in order.
 class Loader {
  public:
   Loader(const Client& client, const Arguments& arguments)
-      : client_(client),
-        tenant_(arguments.Get("--tenant").value_or("")),
-        batch_(arguments.Get("--batch").value_or("")) {}
+      : client_(client), batch_(arguments.Get("--batch").value_or("")) {}
 
-  absl::Status Add(int64_t number, std::string_view line) {
-    absl::StatusOr<v1::EmitRequest> event = ParseEvent(line);
-    RETURN_IF_ERROR(AtLine(number, event.status()));
-    if (event->tenant().empty()) event->set_tenant(tenant_);
-    if (event->idempotency_key().empty())
-      event->set_idempotency_key(KeyFor(event->tenant(), line));
-    waiting_.push_back({number, *std::move(event)});
+  absl::Status Add(int64_t number, std::string_view line,
+                   v1::EmitRequest event) {
+    if (event.idempotency_key().empty())
+      event.set_idempotency_key(KeyFor(event.tenant(), line));
+    waiting_.push_back({number, std::move(event)});
     bytes_ += line.size();
     return waiting_.size() < kCallEvents && bytes_ < kCallBytes
                ? absl::OkStatus()
@@ -129,7 +138,6 @@ class Loader {
   }
 
   const Client& client_;
-  const std::string tenant_;
   const std::string batch_;
   std::unordered_map<std::string, int64_t> seen_;  // By digest.
   std::vector<Entry> waiting_;
@@ -150,12 +158,11 @@ absl::Status EmitFile(const Arguments& arguments) {
           "{}: cannot be combined with --file; put it in the file's lines",
           parameter.name);
   }
+  if (arguments.IsOn("--dry-run")) return DryRun(arguments);
   ASSIGN_OR_RETURN(const Client client, Connect(arguments, kRelayAddress));
   Loader loader(client, arguments);
-  const absl::Status read = ReadJsonLines(
-      *arguments.Get("--file"), [&](int64_t number, std::string_view line) {
-        return loader.Add(number, line);
-      });
+  const absl::Status read =
+      ReadEvents(arguments, std::bind_front(&Loader::Add, &loader));
   // The buffered lines are sent even if reading failed. An error in them is
   // reported first, since they come earlier in the file.
   absl::Status status = loader.Flush();

@@ -60,7 +60,10 @@ Command EventCommands() {
                   Rpc<v1::ExplainEventRequest, v1::ExplainEventResponse>{
                       "explain",
                       "Say for each endpoint why an event has not arrived.",
-                      Parameters{kEventId} + Paging(), Explanation},
+                      Parameters{
+                          {"ID", "", "id", "An event's id, or a delivery's."}} +
+                          Paging(),
+                      Explanation},
               },
           .examples =
               "postern events list --tenant acme --since 1h\n"

@@ -15,6 +15,7 @@
 #include "cli/lines.h"
 #include "cli/new_file.h"
 #include "cli/terminal.h"
+#include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/status.h"
 #include "postern/v1/endpoint.pb.h"
@@ -29,6 +30,21 @@ using Counts = std::map<Imported::Outcome, int>;
 constexpr int kCallEndpoints = 100;
 constexpr size_t kImportBytes = 4 << 20;
 constexpr int kMostFaultsShown = 20;
+
+// Whether a new endpoint would sign with a key that Postern makes up.
+bool LacksKey(const v1::Endpoint& endpoint) {
+  const kinds::Kind& kind = endpoint.kind() == v1::Endpoint::KIND_UNSPECIFIED
+                                ? kinds::Default()
+                                : kinds::Of(endpoint.kind());
+  if (!kind.signs) return false;
+  const auto& signatures = endpoint.wire_profile().signatures();
+  if (signatures.empty()) return endpoint.secret().empty();
+  return std::ranges::any_of(signatures, [&](const v1::Signature& signature) {
+    return signature.scheme() == v1::Signature::STANDARD_V1A
+               ? endpoint.signing_key().empty()
+               : endpoint.secret().empty();
+  });
+}
 
 // Imports the endpoints of a file. It reports each bad line, and carries on.
 class Import {
@@ -47,6 +63,7 @@ class Import {
   absl::StatusOr<Counts> Send(bool dry_run) {
     Counts counts;
     Ticker ticker;
+    std::vector<int64_t> keyless;
     for (size_t first = 0, next = 0; next < entries_.size(); first = next) {
       v1::ImportEndpointsRequest request;
       request.set_dry_run(dry_run);
@@ -59,7 +76,9 @@ class Import {
       RETURN_IF_ERROR(client_.Call(request, response));
       for (const Imported& result : response.results()) {
         ++counts[result.outcome()];
-        const int64_t line = entries_.at(first++).line;
+        const auto& [line, endpoint] = entries_.at(first++);
+        if (result.outcome() == Imported::CREATED && LacksKey(endpoint))
+          keyless.push_back(line);
         if (result.outcome() == Imported::UPDATED && dry_run)
           Say(fmt::format("line {}: differs from {}", line, result.id()));
         if (result.outcome() == Imported::REFUSED)
@@ -69,6 +88,11 @@ class Import {
         Say(fmt::format("{} {} of {}", dry_run ? "Checked" : "Imported", next,
                         entries_.size()));
     }
+    if (dry_run && !keyless.empty())
+      Say(fmt::format(
+          "warning: {}: no secret or signing_key is given, so Postern makes "
+          "one up, which an existing receiver will refuse",
+          NameLines(keyless)));
     return counts;
   }
 

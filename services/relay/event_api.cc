@@ -10,7 +10,6 @@
 #include "libs/common/domain/access/call.h"
 #include "libs/common/domain/events/event.h"
 #include "libs/common/domain/ids.h"
-#include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/rpc/rpc.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/answers/keeper.h"
@@ -23,20 +22,8 @@ constexpr int kMostInBatch = 1'000;
 
 absl::StatusOr<events::Event> ToEvent(const v1::Key& caller,
                                       const v1::EmitRequest& request) {
-  events::Event event{
-      .environment = caller.environment(),
-      .type = request.type(),
-      .payload = request.payload(),
-      .idempotency_key = request.idempotency_key(),
-      .ordering_key = request.ordering_key(),
-      .redact = {request.redact().begin(), request.redact().end()},
-      .traceparent = request.traceparent(),
-      .channels = {request.channels().begin(), request.channels().end()}};
+  events::Event event = events::FromRequest(request, caller.environment());
   ASSIGN_OR_RETURN(event.tenant, access::TenantFor(caller, request.tenant()));
-  if (request.has_deliver_at())
-    event.deliver_at = FromProto(request.deliver_at());
-  if (request.has_expires_at())
-    event.expires_at = FromProto(request.expires_at());
   return event;
 }
 

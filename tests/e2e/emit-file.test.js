@@ -93,7 +93,7 @@ sharing("emit --file", { replicas: { sender: 0 } }, (test) => {
       ['{"payload":1}', /type/],
       [line(0, { payload: '{"a":1}' }), /payload: is a string that holds JSON/],
       [line(0, { tenat: "acme" }), /tenat/],
-      [line(0, { tenant: 7 }), /tenant/],
+      [line(0, { tenant: 7.5 }), /tenant/],
       [line(0, { type: "a b" }), /type: /],
       [line(0, { deliver_at: "tomorrow" }), /deliver_at/],
       [line(0, { idempotency_key: "taken" }), /idempotency_key/],
@@ -107,6 +107,42 @@ sharing("emit --file", { replicas: { sender: 0 } }, (test) => {
       assert.match(stderr, cause);
       assert.equal(await count(site), i + 2, stderr);
     }
+  });
+
+  test("an array is taken as its elements, however it is laid out", async (site) => {
+    const events = range(3).map((n) => ({ type: "a", payload: n, idempotency_key: `k${n}` }));
+    const pretty = JSON.stringify(events, null, 2);
+    for (const text of [
+      JSON.stringify(events),
+      `\ufeff\r\n${pretty.replaceAll("\n", "\r\n")}`,
+      "[]",
+    ])
+      await emitted(site, text);
+    assert.deepEqual(pluck(await stored(site), "payload"), ["0", "1", "2"]);
+
+    const bad = await emit(site, `\n${pretty.replace('"payload": 1', '"paylod": 1')}`);
+    assert.match(bad.stderr, /element \[1\]: line 8: payload/);
+    assert.match((await emit(site, pretty.slice(0, -1))).stderr, /the array: /);
+  });
+
+  test("whole numbers are ids, spaces around a tenant get a warning, and CSV is named", async (site) => {
+    await emitted(site, '{"type":"a","payload":1,"tenant":9007199254740993,"ordering_key":7}');
+    const spaced = await emit(site, `${line(1)}\n${line(2, { tenant: "acme " })}`);
+    assert.match(spaced.stderr, /warning: line 2: tenant: has spaces/);
+    assert.deepEqual(pluck(await stored(site), "tenant"), ["9007199254740993", "", "acme "]);
+    assert.match((await emit(site, "type,payload\na,1")).stderr, /JSON Lines or a JSON array.*CSV/);
+  });
+
+  test("a dry run checks and counts, and stores nothing", async (site) => {
+    assert.equal((await emit(site, `${line(1)}\n${line(2)}`, "--dry-run")).stdout, "2 valid\n");
+    const { code, stderr } = await emit(
+      site,
+      `${line(1)}\n${line(2, { type: "a b" })}`,
+      "--dry-run",
+    );
+    assert.equal(code, 1);
+    assert.match(stderr, /line 2: type: /);
+    assert.equal(await count(site), 0);
   });
 
   test("large lines are sent in calls that the relay accepts", async (site) => {

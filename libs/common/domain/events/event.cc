@@ -5,6 +5,7 @@
 #include "libs/common/domain/events/types.h"
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/json/json.h"
+#include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 
@@ -37,6 +38,25 @@ absl::Status CheckSchedule(const Event& event) {
 }
 
 }  // namespace
+
+Event FromRequest(const v1::EmitRequest& request,
+                  const std::string& environment) {
+  Event event{
+      .environment = environment,
+      .tenant = request.tenant(),
+      .type = request.type(),
+      .payload = request.payload(),
+      .idempotency_key = request.idempotency_key(),
+      .ordering_key = request.ordering_key(),
+      .redact = {request.redact().begin(), request.redact().end()},
+      .traceparent = request.traceparent(),
+      .channels = {request.channels().begin(), request.channels().end()}};
+  if (request.has_deliver_at())
+    event.deliver_at = FromProto(request.deliver_at());
+  if (request.has_expires_at())
+    event.expires_at = FromProto(request.expires_at());
+  return event;
+}
 
 std::string TraceContext(std::string_view header) {
   constexpr std::string_view kZeros =

@@ -10,6 +10,7 @@
 
 #include "libs/common/domain/events/channels.h"
 #include "libs/common/domain/ids.h"
+#include "postern/v1/event.pb.h"
 
 namespace postern::events {
 
@@ -36,6 +37,10 @@ struct Event {
   std::string source;
   EventId id;
 };
+
+// The event borrows the request's payload.
+Event FromRequest(const v1::EmitRequest& request,
+                  const std::string& environment);
 
 // The idempotency key of an event that has none of its own, from the digest of
 // its call's.

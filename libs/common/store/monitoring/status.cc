@@ -122,6 +122,18 @@ absl::Status DiagnoseInstallation(db::Transaction& tx,
   return absl::OkStatus();
 }
 
+absl::Status LookForUnheard(db::Transaction& tx, Status& status) {
+  ASSIGN_OR_RETURN(const auto environments, FindUnheardEnvironments(tx));
+  for (const std::string& environment : environments) {
+    status.add_problems(fmt::format(
+        "Events are arriving in the environment \"{}\", which has no endpoint "
+        "and no key. Check emit()'s `environment`, which is \"default\" if "
+        "left out.",
+        environment));
+  }
+  return absl::OkStatus();
+}
+
 void Diagnose(const queue::Survey& queue, Status& status) {
   const auto late = [&](int64_t seconds, std::string_view what,
                         std::string_view next) {
@@ -172,6 +184,14 @@ void Diagnose(const queue::Survey& queue, Status& status) {
 
 }  // namespace
 
+absl::StatusOr<std::vector<std::string>> FindUnheardEnvironments(
+    db::Transaction& tx) {
+  ASSIGN_OR_RETURN(const auto rows,
+                   tx.Query(sql::EnvironmentFindUnheard{
+                       .recent = EventId::FirstAt(tx.now() - absl::Hours(1))}));
+  return rows.Map([](const auto& row) { return std::string(row.environment); });
+}
+
 absl::StatusOr<Status> Survey(db::Database& db,
                               const settings::Settings& settings) {
   return db.Transact([&](db::Transaction& tx) -> absl::StatusOr<Status> {
@@ -195,6 +215,7 @@ absl::StatusOr<Status> Survey(db::Database& db,
     ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
     RETURN_IF_ERROR(CountTroubles(tx, queue, status));
     Diagnose(queue, status);
+    RETURN_IF_ERROR(LookForUnheard(tx, status));
     return status;
   });
 }
