@@ -6,7 +6,7 @@ export const INTRODUCTION = `\
 Postern's public calls, in the Connect protocol's unary form. Each also takes and returns \
 \`application/proto\`.
 
-A response spells a field \`idempotencyKey\`, and leaves out those that are empty, zero or false. \
+A response spells a field \`idempotencyKey\`, and leaves out most that are empty, zero or false. \
 A request may also spell it \`idempotency_key\`, as these descriptions do. An unknown field is refused.
 
 A 64-bit number is a string, and a mask is fields' names between commas. A duration is in seconds, \
