@@ -23,17 +23,18 @@ absl::Status ReadElements(std::string_view array, const LineHandler& handle) {
   RETURN_IF_ERROR(
       Annotate("the array", json::Check(array, json::kMaxWrappedDepth)));
   int64_t number = 1;
-  const char* counted = array.data();
-  return json::ForEach(
-      Trim(array), [&](const std::string& index, std::string_view element) {
-        number += std::count(std::exchange(counted, element.data()),
-                             element.data(), '\n');
-        const absl::Status status =
-            element.starts_with('{')
-                ? handle(number, element)
-                : AtLine(number, Invalid("is not a JSON object"));
-        return Annotate(fmt::format("element [{}]", index), status);
-      });
+  size_t counted = 0;
+  return json::ForEach(Trim(array), [&](const std::string& index,
+                                        std::string_view element) {
+    const size_t start = &element.front() - &array.front();
+    number += std::ranges::count(array.substr(counted, start - counted), '\n');
+    counted = start;
+    const absl::Status status =
+        element.starts_with('{')
+            ? handle(number, element)
+            : AtLine(number, Invalid("is not a JSON object"));
+    return Annotate(fmt::format("element [{}]", index), status);
+  });
 }
 
 }  // namespace

@@ -20,16 +20,19 @@ constexpr int kMostRows = 1'000;
 // is spent without a connection.
 constexpr absl::Duration kIntakeLockTimeout = absl::Milliseconds(50);
 
-// A relay that dies stops all of a source, so it is soon replaced.
-constexpr absl::Duration kLongestLease = absl::Seconds(10);
+constexpr absl::Duration kLongestInterval = absl::Seconds(3);
 
+// A relay that dies stops all of a source, so a lease is only long enough to
+// outlast one slow read.
 absl::Duration LeaseLength(const settings::Settings& settings) {
-  return std::min(settings.reclaim_after, kLongestLease);
+  return std::min(settings.reclaim_after,
+                  settings.database_timeout + 2 * kLongestInterval);
 }
 
 // This is how often the lease is renewed, or tried for.
 auto Interval(const settings::Settings& settings) {
-  return absl::ToChronoMicroseconds(LeaseLength(settings) / 3);
+  return absl::ToChronoMicroseconds(
+      std::min(settings.reclaim_after / 3, kLongestInterval));
 }
 
 prometheus::Counter& Rows(const std::string& source, const char* outcome) {
@@ -104,8 +107,13 @@ absl::StatusOr<loop::Progress> Drain::Move() {
       heavy ? static_cast<int>(rows.size()) : std::min(2 * limit_, kMostRows);
 
   if (!rows.empty()) {
+    const size_t known = receipts_->size();
     RETURN_IF_ERROR(Store(rows, receipts));
     ASSIGN_OR_RETURN(const int64_t found, source_->LetGo(rows));
+    // A host may have changed a row since the read, and then the next one has
+    // it.
+    if (found < std::ssize(rows) && receipts_->size() > known)
+      return loop::Progress::kMore;
     if (found < std::ssize(rows)) {
       return absl::FailedPreconditionError(fmt::format(
           "only {} of {} rows could be deleted or marked; look for a row "

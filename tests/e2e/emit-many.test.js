@@ -66,6 +66,9 @@ sharing("postern.emit_many()", {}, (test) => {
         [{ environment: "a/b" }, /^events\[1\]\.environment: /],
         [{ environment: "" }, /^events\[1\]\.environment: /],
         [{ tenat: "acme" }, /^events\[1\]\.tenat: is not a field/],
+        [{ tenat: null }, /^events\[1\]\.tenat: is not a field/],
+        [{ payload: '1, "payload": 2' }, /^events\[1\]: has a field twice/],
+        [{ payload: `"${"[".repeat(200_000)}${"]".repeat(200_000)}"` }, /^events\[1\]\.payload: .*128/],
         [{ deliver_at: "soon" }, /^events\[1\]: .*"soon"/],
       ]) {
         await assert.rejects(emitMany(site, [more, bad, {}]), { code: "22023", message });

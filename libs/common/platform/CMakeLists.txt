@@ -1,7 +1,7 @@
 postern_library(base FLAT DEPS
   absl::statusor absl::strings absl::time absl::random_random protobuf::libprotobuf spdlog::spdlog Threads::Threads)
 postern_library(crypto FOLDER crypto DEPS postern_base OpenSSL::Crypto)
-postern_library(db FOLDER db DEPS postern_settings OpenSSL::Crypto PostgreSQL::PostgreSQL)
+postern_library(db FOLDER db DEPS postern_settings OpenSSL::SSL PostgreSQL::PostgreSQL)
 postern_library(http FOLDER http DEPS
   postern_json postern_metrics postern_rpc Boost::headers CURL::libcurl PkgConfig::brotli ZLIB::ZLIB)
 postern_library(json FOLDER json DEPS postern_base)

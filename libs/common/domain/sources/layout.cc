@@ -33,7 +33,7 @@ absl::StatusOr<ByField<Column>> Resolve(const Layout& layout,
     columns.at(i) = *found;
   }
 
-  // Rows are let go by their ids, so a shared one would take an unread row.
+  // Two rows that shared an id could share a receipt too.
   const Column& id = columns[Field::kId];
   if (!id.unique || id.nullable) {
     return refuse(fmt::format(
@@ -41,8 +41,9 @@ absl::StatusOr<ByField<Column>> Resolve(const Layout& layout,
         id.name));
   }
   const Column& mark = columns[Field::kProcessed];
-  if (!mark.name.empty() && mark.kind != Column::Kind::kFlag &&
-      !(mark.kind == Column::Kind::kTime && mark.nullable)) {
+  const bool can_mark = mark.kind == Column::Kind::kFlag ||
+                        (mark.kind == Column::Kind::kTime && mark.nullable);
+  if (!mark.name.empty() && !can_mark) {
     return refuse(fmt::format(
         "needs its `processed`, {}, to be a boolean or a nullable timestamp",
         mark.name));

@@ -17,7 +17,10 @@
 namespace postern::sources {
 
 // The text of each field. NULL reads as empty.
-using Row = ByField<std::string>;
+struct Row : ByField<std::string> {
+  // Changes if a host changes the row. Only its dialect knows what it is.
+  std::string version;
+};
 
 inline constexpr size_t kReceiptBytes = 16;
 

@@ -1,6 +1,7 @@
 #include "libs/common/platform/db/connection.h"
 
 #include <libpq-fe.h>
+#include <openssl/ssl.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -66,6 +67,13 @@ bool EndsConnection(std::string_view sqlstate) {
 bool IsOfInstallation(std::string_view sqlstate) {
   return IsOneOf(sqlstate,
                  {"0A", "28", "3D", "3F", "42", "53", "55", "57", "58", "F0"});
+}
+
+// libpq may read only a part of a TLS record, and the socket then shows nothing
+// of the rest.
+bool HasDecrypted(PGconn* handle) {
+  const auto* tls = static_cast<const SSL*>(PQsslStruct(handle, "OpenSSL"));
+  return tls != nullptr && SSL_pending(tls) > 0;
 }
 
 Result ToResult(const std::shared_ptr<const PGresult>& result) {
@@ -188,7 +196,8 @@ absl::Status Connection::Exchange(Deadline deadline) {
     pollfd socket{
         .fd = PQsocket(handle),
         .events = static_cast<int16_t>(unsent > 0 ? POLLIN | POLLOUT : POLLIN)};
-    if (poll(&socket, 1, std::max(static_cast<int>(left.count()), 0)) == 0)
+    if (!HasDecrypted(handle) &&
+        poll(&socket, 1, std::max(static_cast<int>(left.count()), 0)) == 0)
       return Lost("the server did not answer within database_timeout");
     if (PQconsumeInput(handle) == 0) return Lost(PQerrorMessage(handle));
   }

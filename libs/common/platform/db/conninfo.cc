@@ -130,6 +130,14 @@ absl::StatusOr<std::string> CompleteConninfo(const std::string& url,
     return Invalid(
         "is not of the form postgresql://user:password@host:port/database");
   }
+  // libpq would take a piece of such a password for a port or a host, and quote
+  // it.
+  if (ValueOf(*keywords, "port", "PGPORT").find_first_not_of("0123456789, ") !=
+          std::string::npos ||
+      ValueOf(*keywords, "host", "PGHOST").find('@', 1) != std::string::npos)
+    return Invalid(
+        "has a malformed host or port; percent-encode any / or @ in its "
+        "password");
   RETURN_IF_ERROR(TrustSystemAuthorities(*keywords));
   const std::string hosts = ValueOf(*keywords, "host", "PGHOST") +
                             ValueOf(*keywords, "hostaddr", "PGHOSTADDR");

@@ -58,7 +58,9 @@ absl::StatusOr<Pool::Slot> Pool::Acquire(absl::Duration timeout) {
 
 void Pool::Release(std::unique_ptr<Connection> connection) {
   const auto& allowance = connection->allowance();
-  const bool borrowed = allowance && allowance->spare < kSpareConnections;
+  // A pool of one hoards nothing.
+  const bool borrowed =
+      wanted_size_ > 1 && allowance && allowance->spare < kSpareConnections;
   const std::lock_guard lock(mutex_);
   --in_use_;
   if (connection->broken()) {

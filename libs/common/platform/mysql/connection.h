@@ -16,9 +16,10 @@ struct st_mysql;
 
 namespace postern::mysql {
 
-// One connection to MySQL or MariaDB, in UTC and UTF-8. Transactions are
-// READ COMMITTED, and a statement outside one commits by itself. Every error is
-// UNAVAILABLE, and after one the connection should be dropped. Not thread-safe.
+// One connection to MySQL or MariaDB, in UTC and UTF-8. Transactions are READ
+// COMMITTED, and a statement outside one commits by itself. An error is
+// NOT_FOUND for a missing table and otherwise UNAVAILABLE, and after one the
+// connection should be dropped. Not thread-safe.
 class Connection {
  public:
   // A row's text, in which NULL is empty. It lasts only for the call.
@@ -31,7 +32,7 @@ class Connection {
   // Gives `visit` one row at a time, so that they need not fit in memory.
   absl::Status Query(const std::string& sql, const Visitor& visit);
 
-  // Runs statements that return no rows, and counts the rows that they changed.
+  // Runs any number of statements, and counts the rows that they changed.
   absl::StatusOr<int64_t> Execute(const std::string& sql);
 
   // Text as a literal, with its quotes.
@@ -40,6 +41,9 @@ class Connection {
  private:
   Connection();
 
+  static absl::StatusOr<std::unique_ptr<Connection>> LogIn(const Url& url,
+                                                           unsigned seconds);
+  bool Connect(const Url& url, Url::Tls tls, unsigned seconds);
   absl::Status Failure();
 
   const std::unique_ptr<st_mysql, void (*)(st_mysql*)> handle_;

@@ -31,10 +31,12 @@ Column::Kind KindOfMysql(std::string_view type) {
 
 absl::StatusOr<std::vector<Column>> DescribeTable(mysql::Connection& connection,
                                                   const std::string& table) {
-  // SHOW COLUMNS would leave out, without a word, what this user may not read.
-  RETURN_IF_ERROR(connection.Query("SELECT 1 FROM " + table + " LIMIT 0",
-                                   [](Cells /*row*/) {}));
   std::vector<Column> columns;
+  // SHOW COLUMNS would leave out, without a word, what this user may not read.
+  const absl::Status readable =
+      connection.Execute("SELECT 1 FROM " + table + " LIMIT 0").status();
+  if (absl::IsNotFound(readable)) return columns;
+  RETURN_IF_ERROR(readable);
   RETURN_IF_ERROR(
       connection.Query("SHOW COLUMNS FROM " + table, [&](Cells row) {
         columns.push_back({std::string(row[0]), std::string(row[1]),
@@ -75,9 +77,26 @@ struct MysqlTable {
                         size_t most) {
       return fmt::format("LEFT({}, {})", name, most);
     };
-    read = fmt::format("SELECT {} {} {} LIMIT ", SelectList(columns, '`', cut),
-                       waiting, OrderBy(columns, '`'));
-    let_go = fmt::format("{} WHERE {} = ", change, QuoteName(id.name, '`'));
+    const std::string key = QuoteName(id.name, '`');
+    const std::string version =
+        fmt::format("CONCAT_WS('', SHA2({}, 256), SHA2({}, 256))",
+                    QuoteName(columns[Field::kType].name, '`'),
+                    QuoteName(columns[Field::kPayload].name, '`'));
+    const std::string& order = columns[Field::kOrder].name;
+    // Only keys are sorted, because a large payload overflows the sort buffer.
+    before_limit = fmt::format(
+        "SELECT {}, {} FROM (SELECT t.{} AS postern_id, t.{} AS postern_order "
+        "{} {} LIMIT ",
+        SelectList(columns, '`', cut), version, key,
+        order.empty() ? key : QuoteName(order, '`'), waiting,
+        OrderBy(columns, '`'));
+    after_limit = fmt::format(
+        ") picked STRAIGHT_JOIN {} t ON t.{} = postern_id ORDER BY "
+        "postern_order, postern_id",
+        table, key);
+    lock = fmt::format("SELECT 1 FROM {} WHERE {} = ", table, key);
+    let_go = fmt::format("{} WHERE {} = ", change, key);
+    unchanged = fmt::format(" AND {} = ", version);
     count = CountOf(waiting);
   }
 
@@ -91,11 +110,23 @@ struct MysqlTable {
     return is_number ? std::string(value) : connection->Quote(value);
   }
 
+  std::string Read(int limit) const {
+    return before_limit + std::to_string(limit) + after_limit;
+  }
+
+  std::string LetGo(const std::string& key, std::string_view version) const {
+    return fmt::format("{0}{1} FOR UPDATE NOWAIT;{2}{1}{3}{4};", lock, key,
+                       let_go, unchanged, connection->Quote(version));
+  }
+
   std::unique_ptr<mysql::Connection> connection;
   Column id;
-  // These two lack their ends.
-  std::string read;
+  // These are the parts of Read and LetGo that never change.
+  std::string before_limit;
+  std::string after_limit;
+  std::string lock;
   std::string let_go;
+  std::string unchanged;
   std::string count;
 };
 
@@ -108,12 +139,13 @@ class Mysql final : public Source {
     std::vector<sources::Row> rows;
     size_t bytes = 0;
     RETURN_IF_ERROR(With([&](MysqlTable& table) {
-      return table.connection->Query(
-          table.read + std::to_string(limit), [&](Cells cells) {
-            if (bytes >= kBatchBytes) return;
-            std::ranges::copy(cells, rows.emplace_back().begin());
-            bytes += rows.back()[Field::kPayload].size();
-          });
+      return table.connection->Query(table.Read(limit), [&](Cells cells) {
+        if (bytes >= kBatchBytes) return;
+        std::ranges::copy(cells.first(cells.size() - 1),
+                          rows.emplace_back().begin());
+        rows.back().version = cells.back();
+        bytes += rows.back()[Field::kPayload].size();
+      });
     }));
     return rows;
   }
@@ -124,9 +156,9 @@ class Mysql final : public Source {
     int64_t found = 0;
     RETURN_IF_ERROR(With([&](MysqlTable& table) {
       std::string script = "START TRANSACTION;";
-      if (rows.empty()) script += table.let_go + "NULL;";
+      if (rows.empty()) script += table.LetGo("NULL", "");
       for (const sources::Row& row : rows)
-        script += table.let_go + table.Literal(row[Field::kId]) + ";";
+        script += table.LetGo(table.Literal(row[Field::kId]), row.version);
       ASSIGN_OR_RETURN(found, table.connection->Execute(script + "COMMIT"));
       return absl::OkStatus();
     }));

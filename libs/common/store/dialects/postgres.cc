@@ -14,6 +14,12 @@ namespace {
 using sources::Column;
 using sources::Field;
 
+// A row's place and writer, which no other row or version of it shares.
+constexpr const char* kVersion = "concat(t.ctid, t.tableoid, ' ', t.xmin)";
+
+// This is far below the second after which PostgreSQL looks for a deadlock.
+constexpr absl::Duration kRowLockTimeout = absl::Milliseconds(50);
+
 Column::Kind KindOf(const sql::TableDescribe::Row& column) {
   if (column.type == "bytea") return Column::Kind::kBytes;
   if (column.category == "A") return Column::Kind::kArray;
@@ -41,7 +47,6 @@ struct PostgresTable {
   PostgresTable(const sources::Layout& layout, Columns resolved)
       : columns(std::move(resolved)) {
     const std::string table = QuoteTable(layout, '"') + " t";
-    const Column& id = columns[Field::kId];
     const Column& mark = columns[Field::kProcessed];
     const std::string marked = QuoteName(mark.name, '"');
     std::string unmarked = "true";
@@ -59,15 +64,16 @@ struct PostgresTable {
     read = fmt::format(
         "SELECT * FROM (SELECT *, sum(octet_length(payload)) OVER (ROWS "
         "BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before FROM "
-        "(SELECT {} {} {} LIMIT $1::bigint) next) sized "
+        "(SELECT {}, {} AS version {} {} LIMIT $1::bigint) next) sized "
         "WHERE coalesce(bytes_before, 0) < {}",
-        SelectList(columns, '"', AsText), waiting, OrderBy(columns, '"'),
-        kBatchBytes);
+        SelectList(columns, '"', AsText), kVersion, waiting,
+        OrderBy(columns, '"'), kBatchBytes);
+    // IS TRUE keeps the planner from making a join of the second condition.
     let_go = fmt::format(
-        "WITH gone AS ({} WHERE {} = ANY ($1::{}[]::{}[]) RETURNING 1) "
-        "SELECT count(*) FROM gone",
-        change, QuoteName(id.name, '"'),
-        id.kind == Column::Kind::kBytes ? "bytea" : "text", id.type);
+        "WITH gone AS ({} WHERE t.ctid = ANY ($1::text[]::tid[]) AND ({} IN "
+        "(SELECT unnest($2::text[]))) IS TRUE RETURNING 1) SELECT count(*) "
+        "FROM gone",
+        change, kVersion);
     count = CountOf(waiting);
   }
 
@@ -88,10 +94,11 @@ class Postgres final : public Source {
     db::Value<int64_t>(limit).AddTo(params);
     ASSIGN_OR_RETURN(const db::Result result,
                      Poll("read", table_->read, params));
-    // Each row ends in one more cell than it has fields.
-    constexpr size_t kWidth = sources::kFieldNames.size() + 1;
+    // A row's fields are followed by its version and `bytes_before`.
+    constexpr size_t kWidth = sources::kFieldNames.size() + 2;
     std::vector<sources::Row> rows(result.cells.size() / kWidth);
     for (size_t row = 0; row < rows.size(); ++row) {
+      rows[row].version = result.cells[row * kWidth + rows[row].size()];
       for (size_t i = 0; i < rows[row].size(); ++i) {
         const size_t cell = row * kWidth + i;
         if (table_->columns.at(i).kind == Column::Kind::kBytes)
@@ -105,14 +112,12 @@ class Postgres final : public Source {
 
   absl::StatusOr<int64_t> LetGo(std::span<const sources::Row> rows) override {
     RETURN_IF_ERROR(Describe());
-    const auto id = [](const sources::Row& row) {
-      return std::string_view(row[Field::kId]);
+    const auto place = [](const sources::Row& row) {
+      return std::string_view(row.version).substr(0, row.version.find(')') + 1);
     };
     db::Params params;
-    if (table_->columns[Field::kId].kind == Column::Kind::kBytes)
-      db::Array<db::Bytes>(rows, id).AddTo(params);
-    else
-      db::Array<std::string_view>(rows, id).AddTo(params);
+    db::Array<std::string_view>(rows, place).AddTo(params);
+    db::Array<std::string_view>(rows, &sources::Row::version).AddTo(params);
     const std::string name = NameOf("let_go");
     // If a crash undid this after the receipts had gone, the rows would become
     // events again.
@@ -122,7 +127,7 @@ class Postgres final : public Source {
                            return tx.Run({name.c_str(), table_->let_go.c_str()},
                                          params);
                          },
-                         {.durable = true})));
+                         {.durable = true, .lock_timeout = kRowLockTimeout})));
     return gone.Get<int64_t>(0);
   }
 
@@ -138,6 +143,10 @@ class Postgres final : public Source {
     ASSIGN_OR_RETURN(
         const auto rows,
         db_->Query(sql::TableDescribe{.table = QuoteTable(layout_, '"')}));
+    if (!rows.empty() && rows[0].hides_rows)
+      return absl::FailedPreconditionError(
+          "row security may hide rows from this role; give it a policy with "
+          "USING (true)");
     ASSIGN_OR_RETURN(
         Columns columns, Resolve(layout_, rows.Map([](const auto& row) {
           return Column{std::string(row.name), std::string(row.type),

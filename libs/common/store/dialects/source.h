@@ -34,8 +34,10 @@ class Source {
   // There is no cursor, because an earlier row can commit later.
   virtual absl::StatusOr<std::vector<sources::Row>> Read(int limit) = 0;
 
-  // Deletes or marks rows that Read has just returned, and says how many it
-  // found. With none, it only tries the right to do so.
+  // Deletes or marks rows that Read has just returned, unless they have changed
+  // since, and says how many. It gives up on a row that a host has locked,
+  // because a deadlock could cost the host its transaction. With no rows, it
+  // only tries the right.
   virtual absl::StatusOr<int64_t> LetGo(std::span<const sources::Row> rows) = 0;
 
   // How many rows are not let go.

@@ -28,7 +28,7 @@ BEGIN
                   OR NOT json_deeper_than(payload, 128))) IS TRUE)
     INTO ids, types, payloads, tenants, ordering_keys, environments, plain
     FROM json_array_elements(emit_many.events) element,
-      LATERAL (SELECT count(value) AS members,
+      LATERAL (SELECT count(*) FILTER (WHERE value IS NOT NULL OR key NOT IN ({{migrations/0033_fields}})) AS members,
                       min(value COLLATE "C") FILTER (WHERE key = 'type') AS type,
                       min(value COLLATE "C") FILTER (WHERE key = 'payload') AS payload,
                       min(value) FILTER (WHERE key = 'tenant') AS given_tenant,
@@ -37,7 +37,7 @@ BEGIN
                FROM json_each_text(element.value)) given,
       LATERAL (SELECT coalesce(given_tenant, '') AS tenant,
                       coalesce(given_environment, 'default') AS environment) filled;
-  EXCEPTION WHEN data_exception THEN
+  EXCEPTION WHEN data_exception OR statement_too_complex THEN
     plain := false;
   END;
   IF plain IS NOT TRUE OR EXISTS (

@@ -6,6 +6,7 @@ DECLARE
   payload text;
   others json;
   unknown text;
+  repeats boolean;
   given record;
 BEGIN
   IF json_typeof(events) IS DISTINCT FROM 'array' THEN
@@ -20,14 +21,14 @@ BEGIN
       -- a payload may have. So those escapes are disguised until the members are apart.
       SELECT min(value) FILTER (WHERE key = 'payload' AND value <> 'null'),
              json_object_agg(key, value::json) FILTER (WHERE key <> 'payload'),
-             min(key) FILTER (WHERE key NOT IN (
-               'type', 'payload', 'tenant', 'idempotency_key', 'ordering_key', 'deliver_at', 'expires_at', 'redact',
-               'traceparent', 'channels', 'environment'))
-      INTO payload, others, unknown
+             min(key) FILTER (WHERE key NOT IN ({{migrations/0033_fields}})), count(*) > count(DISTINCT key)
+      INTO payload, others, unknown, repeats
       FROM (SELECT key, replace(replace(value::text, E'\\n~u', E'\\u'), '~t', '~') AS value
             FROM json_each(replace(replace(element::text, '~', '~t'), E'\\u', E'\\n~u')::json)) members;
       IF unknown IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format('%s: is not a field of an event', left(unknown, 100));
+      ELSIF repeats THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'has a field twice';
       END IF;
       IF starts_with(payload, '"') THEN
         payload := payload::json #>> '{}';
