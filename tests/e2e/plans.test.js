@@ -24,6 +24,8 @@ async function readsIn(plans, db) {
     for (const node of nodes) {
       const index = node["Index Name"];
       if (!index && node["Node Type"] !== "Seq Scan") continue;
+      // A connection reads the server's catalogue as it opens.
+      if (node["Relation Name"]?.startsWith("pg_")) continue;
       const read = `${node["Node Type"]} of ${index ?? node["Relation Name"]} in:\n${sql}`;
       const probe = node["Index Cond"]?.includes(`(${firstColumn.get(index)} `) ?? false;
       reads.set(read, probe && reads.get(read) !== false);
