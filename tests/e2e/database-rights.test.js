@@ -37,8 +37,8 @@ const FAN_OUT_FAULTS = {
     deniedOn("deliveries"),
   ],
   "a missing table": [
-    (site) => hideTable(site, "usage"),
-    new RegExp(`relation "${TABLE_OF.usage}" does not exist`),
+    (site) => hideTable(site, "sequences"),
+    new RegExp(`relation "${TABLE_OF.sequences}" does not exist`),
   ],
 };
 
@@ -81,6 +81,14 @@ together(
       assert.deepEqual([state, attempt_count], ["DELIVERED", 1]);
     });
 
+    test("status names a fault that keeps it from looking", async (t) => {
+      const { site, role } = await withOwnRole(t);
+      await revokeRight(site, role, "SELECT", "endpointStates");
+      const { code, stderr } = await site.run(["status"], { check: false });
+      assert.equal(code, 3);
+      assert.match(stderr, deniedOn("endpointStates"));
+    });
+
     test("after pg_restore --no-acl, status notices, and migrate restores the rights", async (t) => {
       const original = await unmigrated(t);
       await original.cli(["migrate"]);
@@ -104,5 +112,5 @@ together(
       await assertDelivers(site, host);
     });
   },
-  4,
+  5,
 );
