@@ -27,6 +27,16 @@ function wants({ tenant, types, channels }, event) {
   return (!tenant || tenant === event.tenant) && types.some(matches) && hears;
 }
 
+/** Each emission must be among `names` once if it committed, and otherwise not at all. */
+function* onceIfCommitted(emissions, names, things) {
+  const found = groupBy(names, (name) => name);
+  for (const { name, fate } of emissions) {
+    const count = found.get(name)?.length ?? 0;
+    if (count !== (fate === "committed" ? 1 : 0))
+      yield `${name} was ${fate}, and has ${count} ${things}`;
+  }
+}
+
 const owedTo = (endpoint, emissions) =>
   emissions.filter((event) => event.fate === "committed" && wants(endpoint, event));
 
@@ -154,12 +164,13 @@ const GUARANTEES = {
   },
 
   *audit({ emissions, audited }) {
-    const entries = groupBy(audited, (name) => name);
-    for (const { name, fate } of emissions.filter(({ via }) => via === "sql")) {
-      const count = entries.get(name)?.length ?? 0;
-      if (count !== (fate === "committed" ? 1 : 0))
-        yield `${name} was ${fate}, and has ${count} entries`;
-    }
+    const inSql = emissions.filter(({ via }) => via === "sql");
+    yield* onceIfCommitted(inSql, audited, "entries");
+  },
+
+  *sources({ emissions, drained }) {
+    const inSources = emissions.filter(({ via }) => via === "source");
+    yield* onceIfCommitted(inSources, drained, "events");
   },
 
   *leftovers({ leftovers }) {
@@ -195,6 +206,7 @@ export function describe(history) {
   return [
     `${faults.length} faults`,
     `${committed} events committed and ${emissions.length - committed} rolled back; the fate of ${doubted} had to be looked up`,
+    `${history.drained.length} events came from sources`,
     `${deliveries(requests)} deliveries in ${requests.length} requests`,
     `${duplicates(requests)} duplicates, from ${inFlightAtFaults(history).length} requests in flight at faults`,
     `${deliveries(claims)} deliveries to listeners under ${claims.length} leases; listeners died holding ${died}, and ${duplicates(claims)} were duplicates`,

@@ -4,9 +4,11 @@ import {
   deploy,
   QUICK,
   ROLES,
+  SourcesFile,
   startLink,
   startPostgres,
 } from "../harness/index.js";
+import { startSourceServers } from "./sources.js";
 
 export const REQUEST_TIMEOUT_MS = 2000;
 export const LEASE_MS = 4000;
@@ -27,6 +29,8 @@ const SETTINGS = {
  * @typedef {object} Cluster
  * @property {import("../harness/postgres.js").Postgres} postgres
  * @property {import("../harness/deployment.js").Deployment} postern
+ * @property {Record<string, import("./sources.js").SourceServer>} sourceServers By dialect.
+ * @property {import("../harness/source.js").Source[]} sources
  * @property {string} hostUrl The database, as the host application reaches it.
  * @property {import("../harness/grpc.js").Client} consumer The dispatchers, as its listeners do.
  * @property {Record<"database" | "dispatcher", import("../harness/link.js").Link[]>} links
@@ -34,7 +38,8 @@ const SETTINGS = {
 
 /**
  * Two replicas of each service on a private PostgreSQL. Each replica number has a link of its own
- * to the database, as if it were a machine, and each dispatcher is behind a link.
+ * to the database, as if it were a machine, and each dispatcher is behind a link. Each dialect of
+ * source has a server of its own.
  *
  * @param {import("../harness/scope.js").Scope} scope
  * @returns {Promise<Cluster>}
@@ -43,15 +48,18 @@ export async function startCluster(scope) {
   const postgres = await startPostgres(scope);
   const db = await createDatabase(scope, postgres);
   const none = Object.fromEntries(ROLES.map((role) => [role, 0]));
-  const postern = await deploy(scope, { db, settings: SETTINGS, replicas: none });
+  const sourceServers = await startSourceServers(scope);
+  const sources = Object.values(sourceServers).flatMap((it) => it.sources);
+  const settings = { ...SETTINGS, sources: new SourcesFile(scope, ...sources).path };
+  const postern = await deploy(scope, { db, settings, replicas: none });
 
   const linkTo = (url) => startLink(scope, new URL(url).port);
   const database = [await linkTo(db.url), await linkTo(db.url)];
-  const startPair = (role, settings) =>
+  const startPair = (role, overrides) =>
     Promise.all(
       database.map((link) => {
         const database_url = role === "sender" ? undefined : link.through(db.url);
-        return postern.add(role, { database_url, ...settings }).start();
+        return postern.add(role, { database_url, ...overrides }).start();
       }),
     );
 
@@ -65,6 +73,8 @@ export async function startCluster(scope) {
   return {
     postgres,
     postern,
+    sourceServers,
+    sources,
     hostUrl: database[0].through(db.url),
     consumer: connect(scope, dispatcher_address, postern.key, (name) => /Consumer/.test(name)),
     links: { database, dispatcher },

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { ROLES } from "../harness/index.js";
+import { DIALECTS, ROLES } from "../harness/index.js";
 import { LEASE_MS, REQUEST_TIMEOUT_MS } from "./cluster.js";
 
 /**
@@ -68,6 +68,41 @@ const KINDS = [
     inflict: (it) => it[how](),
     heal: (it) => it.start(),
   })),
+  ...DIALECTS.flatMap(({ name, title }) => [
+    {
+      name: `crash the ${title} sources`,
+      victim: (cluster) => cluster.sourceServers[name].server,
+      lasts: SHORT_MS,
+      harmless: true,
+      inflict: (it) => it.crash(),
+      heal: (it) => it.start(),
+    },
+    {
+      name: `silence connections to the ${title} sources`,
+      victim: (cluster) => cluster.sourceServers[name].link,
+      lasts: LONG_MS,
+      harmless: true,
+      inflict: (it) => it.silence(),
+      heal: (it) => it.cut(),
+    },
+    {
+      name: `SIGKILL the relays between their commits for the ${title} sources`,
+      victim: (cluster) => cluster.sourceServers[name],
+      alsoHolds: ({ postern, sourceServers }) => [
+        sourceServers[name].server,
+        ...postern.replicas.relay,
+      ],
+      lasts: SHORT_MS,
+      harmless: true,
+      async inflict({ valves }, { postern }) {
+        for (const valve of valves) await valve.shut();
+        for (const valve of valves) await valve.met();
+        await Promise.all(postern.replicas.relay.map((relay) => relay.kill()));
+        for (const valve of valves) await valve.open();
+      },
+      heal: (_, { postern }) => Promise.all(postern.replicas.relay.map((relay) => relay.launch())),
+    },
+  ]),
 ];
 
 export const FAULT_NAMES = KINDS.map(({ name }) => name);
@@ -90,23 +125,23 @@ export async function inflictFaults(cluster, random, duration, record) {
   const errors = [];
 
   for (let at = 0; at < duration && errors.length === 0; at += SPACING_MS) {
-    const { name, victim, lasts, harmless = false, inflict, heal } = kinds.next().value;
+    const { name, victim, alsoHolds, lasts, harmless = false, inflict, heal } = kinds.next().value;
     const replica = random.between(0, 1);
     const [delay, length] = [random.between(0, SPACING_MS), random.between(...lasts)];
     const target = victim(cluster, replica);
     const suffer = async () => {
       const start = Date.now();
-      await inflict(target);
+      await inflict(target, cluster);
       await sleep(length);
-      await heal(target);
+      await heal(target, cluster);
       record({ name, replica, start, end: Date.now(), harmless });
     };
     await sleep(delay);
-    const turn = Promise.resolve(turns.get(target)).then(suffer);
-    turns.set(
-      target,
-      turn.catch((error) => errors.push(error)),
-    );
+    const held = [target, ...(alsoHolds?.(cluster) ?? [])];
+    const turn = Promise.all(held.map((it) => turns.get(it)))
+      .then(suffer)
+      .catch((error) => errors.push(error));
+    for (const it of held) turns.set(it, turn);
     await sleep(SPACING_MS - delay);
   }
   await Promise.all(turns.values());

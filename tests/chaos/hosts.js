@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-import pg from "pg";
-
+import { POSTGRES } from "../harness/index.js";
 import { Random } from "./random.js";
 import { digest } from "./receivers.js";
+import { emitInSource } from "./sources.js";
 
 /**
  * What a host wrote down about one event.
  *
  * @typedef {object} Emission
  * @property {string} name Unique, and carried in the payload.
- * @property {"sql" | "rpc" | "svix"} via One that is emitted in SQL also has an audit entry.
+ * @property {"sql" | "rpc" | "svix" | "source"} via One that is emitted in SQL also has an audit entry.
+ * @property {string} [source] The name of the source in which it was emitted.
  * @property {string} type
  * @property {string} [tenant]
  * @property {string[]} [channels]
@@ -39,7 +40,7 @@ class Host {
   #epoch = 0;
 
   /**
-   * @param {"sql" | "rpc" | "svix"} via
+   * @param {Emission["via"]} via
    * @param {number} number
    * @param {number} seed
    * @param {Emission[]} emissions
@@ -84,17 +85,10 @@ function mark(events, fate) {
 }
 
 /** Some transactions roll back, wholly or to a savepoint, and some commit after later ones. */
-async function transact(host, postern, session) {
+async function transact(host, session, emitOne) {
   const { random } = host;
   const emit = async (events) => {
-    for (const { emission, fields } of events) {
-      const { type, payload, ...named } = fields;
-      emission.id = await postern.emit(type, payload, named, session);
-      await session.query("SELECT postern.audit('emit', $1, scope => 'tenant:' || $2)", [
-        emission.name,
-        host.name,
-      ]);
-    }
+    for (const event of events) await emitOne(event, session);
   };
   const events = host.compose("rolled back");
   await session.query("BEGIN");
@@ -111,24 +105,50 @@ async function transact(host, postern, session) {
   mark(events, "committed");
 }
 
-async function runSqlHost(host, { postern, hostUrl }, signal) {
+/** Reconnects after each outage. Any other error of the server's is Postern's fault. */
+async function keepTransacting(host, { connect, isOutage, emit, mostPause }, signal) {
   while (!signal.aborted) {
-    const session = new pg.Client(hostUrl).on("error", () => {});
+    let session;
     try {
-      await session.connect();
+      session = await connect();
       while (!signal.aborted) {
-        await transact(host, postern, session);
-        await sleep(host.random.between(0, 150));
+        await transact(host, session, emit);
+        await sleep(host.random.between(0, mostPause));
       }
     } catch (error) {
-      // Class 57 is a server that is going or coming. Other errors of its own are Postern's fault.
-      if (error instanceof pg.DatabaseError && !error.code.startsWith("57")) throw error;
+      if (!isOutage(error)) throw error;
       host.doubt();
       await sleep(100);
     } finally {
-      await session.end();
+      await session?.end();
     }
   }
+}
+
+function runSqlHost(host, { postern, hostUrl }, signal) {
+  const connect = () => postern.db.connect(hostUrl);
+  const emit = async ({ emission, fields: { type, payload, ...named } }, session) => {
+    emission.id = await postern.emit(type, payload, named, session);
+    await session.query("SELECT postern.audit('emit', $1, scope => 'tenant:' || $2)", [
+      emission.name,
+      host.name,
+    ]);
+  };
+  return keepTransacting(
+    host,
+    { connect, isOutage: POSTGRES.isOutage, emit, mostPause: 150 },
+    signal,
+  );
+}
+
+function runSourceHost(host, source, signal) {
+  const connect = () => source.db.connect();
+  const emit = (event, session) => {
+    event.emission.source = source.name;
+    return emitInSource(source, event, session);
+  };
+  const { isOutage } = source.dialect;
+  return keepTransacting(host, { connect, isOutage, emit, mostPause: 400 }, signal);
 }
 
 /** @returns {Promise<string[] | undefined>} The events' ids, unless there was no verdict. */
@@ -211,7 +231,8 @@ export async function registerApplications({ postern }) {
 }
 
 /**
- * Emits in SQL, by RPC and through the Svix API, at up to about 200 events a second, until `signal`.
+ * Emits in SQL, by RPC, through the Svix API and in each source, at up to about 250 events a second,
+ * until `signal`.
  *
  * @param {import("./cluster.js").Cluster} cluster
  * @param {number} seed
@@ -227,6 +248,9 @@ export async function runHosts(cluster, seed, signal) {
   await Promise.all([
     ...hosts.flat(),
     runSvixHost(new Host("svix", 0, seed, emissions), cluster, signal),
+    ...cluster.sources.map((source, number) =>
+      runSourceHost(new Host("source", number, seed, emissions), source, signal),
+    ),
   ]);
   return emissions;
 }

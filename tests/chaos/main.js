@@ -38,7 +38,7 @@ function parseCommand() {
 
 /** @param {import("./faults.js").Fault} fault */
 function onFault({ name, replica, start, end }) {
-  const which = name.endsWith("PostgreSQL") ? "" : ` (${replica})`;
+  const which = /PostgreSQL|MySQL/.test(name) ? "" : ` (${replica})`;
   console.log(`${new Date(start).toISOString()} ${name}${which} for ${end - start} ms`);
 }
 

@@ -5,6 +5,7 @@ import { until } from "../harness/index.js";
 import {
   countLeftovers,
   countOwed,
+  countReceipts,
   countStored,
   findEventsNamed,
   watchLongLeases,
@@ -15,6 +16,7 @@ import { registerApplications, runHosts } from "./hosts.js";
 import { registerListeners } from "./listeners.js";
 import { Random } from "./random.js";
 import { Receivers } from "./receivers.js";
+import { countUndrained, readLedgers } from "./sources.js";
 
 /**
  * Everything that the checks may look at.
@@ -27,33 +29,44 @@ import { Receivers } from "./receivers.js";
  * @property {{endpoint: string, sequence: number, start: number}[]} overdue Senders' leases that
  *   were still open after `request_timeout`, and when each began, in ms since the epoch.
  * @property {string[]} audited The emissions that have an audit entry, once for each entry.
+ * @property {string[]} drained The emissions in sources that became events, once for each event.
  * @property {Record<string, number>} leftovers Rows that should be gone, by kind.
  */
 
 /** How long the backlog may fail to shrink before it is taken to be stuck. */
 const PATIENCE_MS = 45_000;
 
-/** Waits until the outbox and the queue are empty, or have stopped shrinking. */
-async function drain(postern) {
-  let [fewest, shrankAt] = [{ events: Infinity, deliveries: Infinity }, Date.now()];
+/** Waits until the sources, the outbox and the queue are empty, or have stopped shrinking. */
+async function drain({ postern, sources }) {
+  let [fewest, shrankAt] = [{ rows: Infinity, events: Infinity, deliveries: Infinity }, Date.now()];
   while (Date.now() - shrankAt < PATIENCE_MS) {
+    const rows = (await countUndrained(sources)) + (await countReceipts(postern));
     const { events, deliveries } = await countOwed(postern);
-    if (events + deliveries === 0) return;
-    // Fan-out lengthens the queue, so the outbox is compared first.
-    if (events < fewest.events || deliveries < fewest.deliveries) {
-      [fewest, shrankAt] = [{ events, deliveries }, Date.now()];
+    if (rows + events + deliveries === 0) return;
+    // Each stage lengthens the next, so any one of them counts.
+    if (rows < fewest.rows || events < fewest.events || deliveries < fewest.deliveries) {
+      [fewest, shrankAt] = [{ rows, events, deliveries }, Date.now()];
     }
     await sleep(100);
   }
 }
 
-/** An event whose host never learnt its fate was committed if and only if it is stored. */
-async function settleDoubts(postern, doubted) {
-  const names = doubted.map(({ name }) => name);
-  const stored = await findEventsNamed(postern, '^\\{"name": "([^"]*)"', names);
+/** Finds the events that emissions became, and gives its id to each that the host was not told. */
+async function findStored(postern, emissions) {
+  const byName = new Map(emissions.map((emission) => [emission.name, emission]));
+  const stored = await findEventsNamed(postern, '^\\{"name": "([^"]*)"', [...byName.keys()]);
+  for (const { name, id } of stored) byName.get(name).id ??= id;
+  return stored.map(({ name }) => name);
+}
+
+/**
+ * An event whose host never learnt its fate was committed if it is stored, or in a source's ledger.
+ * InnoDB shows a commit before it is durable, so a crash can take from the ledger what was drained.
+ */
+async function settleDoubts({ postern, sources }, doubted) {
+  const known = new Set([...(await findStored(postern, doubted)), ...(await readLedgers(sources))]);
   for (const emission of doubted) {
-    emission.fate = stored.has(emission.name) ? "committed" : "rolled back";
-    emission.id ??= stored.get(emission.name);
+    emission.fate = known.has(emission.name) ? "committed" : "rolled back";
   }
 }
 
@@ -121,12 +134,29 @@ export async function runChaos(scope, { seed, duration, sabotage, onFault }) {
   const emissions = outcomes[0].value;
 
   await Promise.all(postern.services.map((service) => service.ready()));
-  await Promise.all([drain(postern).finally(() => end.abort()), listening]);
+  await Promise.all([drain(cluster).finally(() => end.abort()), listening]);
   const doubted = emissions.filter(({ fate }) => fate === "unknown");
-  await settleDoubts(postern, doubted);
+  await settleDoubts(cluster, doubted);
+  const drained = await findStored(
+    postern,
+    emissions.filter(({ source }) => source),
+  );
   const audited = await readAudited(postern);
-  const leftovers = await countLeftovers(postern);
+  const leftovers = {
+    ...(await countLeftovers(postern)),
+    "rows in sources": await countUndrained(cluster.sources),
+    "receipts for rows": await countReceipts(postern),
+  };
   const overdue = nameEndpoints(await longLeases(), endpointNames);
   const { receipts } = receivers;
-  return { emissions, doubted: doubted.length, receipts, faults, overdue, audited, leftovers };
+  return {
+    emissions,
+    doubted: doubted.length,
+    receipts,
+    faults,
+    overdue,
+    audited,
+    drained,
+    leftovers,
+  };
 }

@@ -5,6 +5,7 @@ import { FAULT_NAMES, ROUND_MS } from "../chaos/faults.js";
 import { LISTENER_ILLS } from "../chaos/listeners.js";
 import { ILL_MOODS } from "../chaos/receivers.js";
 import { runChaos } from "../chaos/run.js";
+import { SOURCE_NAMES } from "../chaos/sources.js";
 import { test } from "../harness/index.js";
 import { loseDeliveries } from "../harness/storage/index.js";
 
@@ -22,7 +23,7 @@ test("every guarantee holds through crashes, freezes, cuts, failing receivers an
   const happened = [
     ...history.faults.map(({ name }) => name),
     ...history.receipts.map(({ mood }) => mood),
-    ...history.emissions.map(({ via, fate }) => `${via} ${fate}`),
+    ...history.emissions.map(({ via, source, fate }) => `${source ?? via} ${fate}`),
   ];
   const wanted = [
     ...FAULT_NAMES,
@@ -32,6 +33,7 @@ test("every guarantee holds through crashes, freezes, cuts, failing receivers an
     "sql rolled back",
     "rpc committed",
     "svix committed",
+    ...SOURCE_NAMES.flatMap((name) => [`${name} committed`, `${name} rolled back`]),
   ];
   for (const each of wanted) assert.ok(happened.includes(each), `the run had no "${each}"`);
 });
@@ -84,7 +86,9 @@ forgery("a delivery that was tried and never accepted", ["delivery"], (history) 
 forgery("a rolled-back event that arrived", ["rollback"], (history) => {
   const emission = emissionOf(history, plain(history));
   emission.fate = "rolled back";
-  history.audited = history.audited.filter((name) => name !== emission.name);
+  for (const names of ["audited", "drained"]) {
+    history[names] = history[names].filter((name) => name !== emission.name);
+  }
 });
 
 forgery("an event at another tenant's endpoint", ["routing"], (history) => {
@@ -162,13 +166,33 @@ forgery("a gap in a sequence", ["sequence"], (history) => {
   plain(history).sequence += 1e6;
 });
 
-forgery("two events of one key that swapped positions", ["order"], ({ emissions }) => {
-  const keyed = emissions.filter((it) => it.fate === "committed" && it.tenant === "acme" && it.key);
+// Has the second of two events of one key emitted first. They are of `source`, or of none.
+function swap({ emissions }, source) {
+  const keyed = emissions.filter(
+    (it) => it.source === source && it.fate === "committed" && it.tenant === "acme" && it.key,
+  );
   const second = keyed.find((it, i) => keyed.findIndex(({ key }) => key === it.key) < i);
   emissions.unshift(...emissions.splice(emissions.indexOf(second), 1));
+}
+
+forgery("two events of one key that swapped positions", ["order"], (history) => swap(history));
+
+const rowOf = ({ emissions }, source) =>
+  emissions.find((it) => it.source === source && it.fate === "committed");
+
+forgery("a source's row that was lost", ["delivery", "sources"], (history) => {
+  history.emissions.push({ ...rowOf(history, "mysql-own"), name: "lost" });
 });
 
-for (const kind of ["claimed events", "leased deliveries"]) {
+forgery("a source's row that became two events", ["sources"], (history) => {
+  history.drained.push(rowOf(history, "postgres-adopted").name);
+});
+
+forgery("a source's rows that swapped positions", ["order"], (history) =>
+  swap(history, "mysql-adopted"),
+);
+
+for (const kind of ["claimed events", "leased deliveries", "rows in sources"]) {
   forgery(`${kind} that are left over`, ["leftovers"], ({ leftovers }) => {
     leftovers[kind]++;
   });

@@ -7,7 +7,7 @@ import { urlWith } from "./sockets.js";
 import { until } from "./until.js";
 
 /** @param {string} prefix */
-const uniqueName = (prefix) => `${prefix}_${randomBytes(8).toString("hex")}`;
+export const uniqueName = (prefix) => `${prefix}_${randomBytes(8).toString("hex")}`;
 
 // An idle connection reports its end as an error event. The next query reports it better.
 const ignore = () => {};

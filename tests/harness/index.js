@@ -11,6 +11,7 @@
 export { createAuthority } from "./certificates.js";
 export { createDatabase } from "./database.js";
 export { deploy, prepare, QUICK } from "./deployment.js";
+export { DIALECTS, MYSQL, POSTGRES } from "./dialects.js";
 export {
   connect,
   duration,
@@ -22,10 +23,14 @@ export {
 } from "./grpc.js";
 export { get, scrape } from "./http.js";
 export { startLink } from "./link.js";
+export { startMysql } from "./mysql.js";
 export { startPgBouncer } from "./pgbouncer.js";
-export { startPostgres } from "./postgres.js";
+export { postgresProgram, startPostgres, startStandby } from "./postgres.js";
 export { Process, run } from "./process.js";
 export { gate, HANG, RESET, startReceiver } from "./receiver.js";
 export { scoped, suite, test } from "./scope.js";
 export { binary, ROLES } from "./service.js";
+export { adoptTable, createSource, NUMBERED_TABLE, sourceSql } from "./source.js";
+export { replaceFile, SourcesFile } from "./sources-file.js";
 export { until } from "./until.js";
+export { fitValve } from "./valve.js";

@@ -38,7 +38,7 @@ export const storedPayloads = ({ db }, ids) =>
  * @param {Target} target
  * @param {string} pattern A regular expression whose group captures the name.
  * @param {string[]} names
- * @returns {Promise<Map<string, string>>} The id of each one that is stored, by its name.
+ * @returns {Promise<{name: string, id: string}[]>} Each one that is stored.
  */
 export async function findEventsNamed({ db }, pattern, names) {
   const { rows } = await db.query(
@@ -46,7 +46,7 @@ export async function findEventsNamed({ db }, pattern, names) {
      WHERE name = ANY ($2)`,
     [pattern, names],
   );
-  return new Map(rows.map(({ name, id }) => [name, id]));
+  return rows;
 }
 
 /**

@@ -12,6 +12,7 @@ export const TABLE_OF = {
   failedAttempts: "attempts",
   endpoints: "endpoints",
   endpointStates: "lanes",
+  sequences: "sequences",
   keys: "api_keys",
   nonces: "nonces",
   answers: "answers",
@@ -51,6 +52,7 @@ export const UNPRUNED_TABLES = {
     "event_types",
     "former_urls",
     "endpoint_defaults",
+    "sources",
   ],
   registered: ["tenants"],
   audit: [
