@@ -128,7 +128,7 @@ RC_GTEST_PROP(Parity, OnAnyOtherField, ()) {
 
 RC_GTEST_PROP(Parity, OnAnyTraceparent, ()) {
   static const auto db = MigratedDatabase();
-  const auto one = [](auto... texts) {
+  const auto one = [](const auto&... texts) {
     return *rc::gen::element<std::string>(texts...);
   };
   std::string header =
