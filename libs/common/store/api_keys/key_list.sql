@@ -9,7 +9,7 @@
  ORDER BY created_at, id LIMIT @limit::bigint)
 UNION ALL
 SELECT * FROM (SELECT {{api_keys/columns}} FROM api_keys
-               WHERE @tenant <> '' AND tenant IS NOT NULL
+               WHERE @tenant <> '' AND tenant >= tenant
                  AND (tenant, environment, portal, created_at, id)
                    > (@tenant, @environment, false, @after_time, @after_id)
                ORDER BY tenant, environment, portal, created_at, id LIMIT @limit) run

@@ -13,14 +13,14 @@ WITH walked AS (
    ORDER BY recorded_at DESC, sequence DESC, scope DESC LIMIT @scan::bigint)
   UNION ALL
   (SELECT * FROM (SELECT * FROM audit_logs
-                  WHERE @index = 'scope' AND recorded_at IS NOT NULL
+                  WHERE @index = 'scope' AND recorded_at >= recorded_at
                     AND (scope, environment, recorded_at, sequence)
                       < (@scope::text, @environment, @below_time, @below_sequence)
                   ORDER BY scope DESC, environment DESC, recorded_at DESC, sequence DESC LIMIT @scan) run
    WHERE scope = @scope AND environment = @environment AND recorded_at >= @since)
   UNION ALL
   (SELECT * FROM (SELECT * FROM audit_logs
-                  WHERE @index = 'actor' AND actor IS NOT NULL
+                  WHERE @index = 'actor' AND actor >= actor
                     AND (actor, environment, recorded_at, sequence, scope)
                       < (@actor::text, @environment, @below_time, @below_sequence, @below_scope)
                   ORDER BY actor DESC, environment DESC, recorded_at DESC, sequence DESC, scope DESC

@@ -5,6 +5,6 @@
 SELECT found.*
 FROM unnest(@event_ids::uuid[]) AS wanted(id),
   LATERAL (SELECT event_id, endpoint_id, sequence FROM deliveries
-           WHERE event_id IS NOT NULL AND (event_id, endpoint_id) >= (wanted.id, @endpoint_id::bigint)
+           WHERE event_id >= event_id AND (event_id, endpoint_id) >= (wanted.id, @endpoint_id::bigint)
            ORDER BY event_id, endpoint_id LIMIT 1) found
 WHERE found.event_id = wanted.id AND found.endpoint_id = @endpoint_id

@@ -4,7 +4,7 @@
 -- returns: event_id uuid, endpoint_id bigint, sequence bigint
 SELECT e.id AS event_id, d.endpoint_id, d.sequence
 FROM (SELECT tenant, environment, id FROM events
-      WHERE tenant IS NOT NULL
+      WHERE tenant >= tenant
         AND (tenant, environment, id) <= (@tenant::text, @environment::text, @below_event::uuid)
       ORDER BY tenant DESC, environment DESC, id DESC LIMIT @limit::bigint) e
   LEFT JOIN LATERAL (SELECT endpoint_id, sequence FROM deliveries WHERE event_id = e.id OFFSET 0) d

@@ -9,7 +9,7 @@ SELECT id FROM (
    ORDER BY id DESC LIMIT @limit::bigint)
   UNION ALL
   SELECT id FROM (SELECT tenant, environment, id FROM events
-                  WHERE @source = 'tenant' AND tenant IS NOT NULL
+                  WHERE @source = 'tenant' AND tenant >= tenant
                     AND (tenant, environment, id) < (@tenant::text, @environment::text, @beyond)
                   ORDER BY tenant DESC, environment DESC, id DESC LIMIT @limit) run
   WHERE tenant = @tenant AND environment = @environment AND id >= @lowest

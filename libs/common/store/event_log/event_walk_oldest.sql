@@ -6,7 +6,7 @@ SELECT id FROM (
    ORDER BY id LIMIT @limit::bigint)
   UNION ALL
   SELECT id FROM (SELECT tenant, environment, id FROM events
-                  WHERE @tenant <> '' AND tenant IS NOT NULL AND id <> @after
+                  WHERE @tenant <> '' AND tenant >= tenant AND id <> @after
                     AND (tenant, environment, id) >= (@tenant, @environment::text, greatest(@lowest, @after))
                   ORDER BY tenant, environment, id LIMIT @limit) run
   WHERE tenant = @tenant AND environment = @environment AND id < @beyond

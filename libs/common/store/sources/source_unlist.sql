@@ -2,6 +2,6 @@
 -- returns: name text
 UPDATE sources SET listed = false
 WHERE name IN (SELECT name FROM sources
-               WHERE listed AND name <> ALL (@listed::text[]) AND held_until < now() - @after::interval
+               WHERE name > '' AND listed AND name <> ALL (@listed::text[]) AND held_until < now() - @after::interval
                FOR UPDATE SKIP LOCKED)
 RETURNING name
