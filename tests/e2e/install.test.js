@@ -60,7 +60,7 @@ test("one grant lets a host emit and use nonces in every environment, and do not
   assert.deepEqual(await tablesOpenTo(site, host), []);
   const privileged = "pg_proc WHERE pronamespace = 'postern'::regnamespace AND prosecdef";
   const names = await db.value(`SELECT array_agg(DISTINCT proname::text) FROM ${privileged}`);
-  assert.deepEqual(names, ["accept_nonce", "emit", "nonce_seen"]);
+  assert.deepEqual(names, ["accept_nonce", "emit", "emit_many", "nonce_seen"]);
 });
 
 test("emit ignores the host's search_path and temporary tables", async (t) => {
