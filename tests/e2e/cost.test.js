@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { describe } from "node:test";
 
-import { PUBLIC_METHODS, test, until } from "../harness/index.js";
+import { PUBLIC_METHODS, SourcesFile, test, until } from "../harness/index.js";
 import { COUNTING, startPlanLog, tableReadsIn } from "../harness/plans.js";
 import {
   ageDeletions,
@@ -17,6 +17,7 @@ import {
 } from "../harness/storage/index.js";
 import { BURSTS } from "./cost/bursts.js";
 import { CALLS } from "./cost/calls.js";
+import { drainSource } from "./cost/sources.js";
 import { callSvix } from "./cost/svix.js";
 import { TRAFFIC } from "./cost/traffic.js";
 import { alone, Site } from "./support.js";
@@ -56,6 +57,7 @@ const mostPages = ({ probes, rows }) => 5 * probes + 2 * rows + 40;
 // The statements that the test does not reach, and why it need not.
 const UNREACHED = {
   "master_keys/master_key_lock": "It is a LOCK, which has no plan and reads no row.",
+  "monitoring/fault_record": "It takes a broken installation, and its table has a row a service.",
 };
 
 const SETTINGS = {
@@ -111,7 +113,8 @@ function watchCalls(site) {
 
 async function startWithHistory(t, log, statistics) {
   const { db } = log;
-  const settings = { ...SETTINGS, database_url: log.watchedUrl };
+  const file = new SourcesFile(t);
+  const settings = { ...SETTINGS, database_url: log.watchedUrl, sources: file.path };
   const site = await alone(t, { db, settings, replicas: { sweeper: 0 } });
   const { postern } = site;
   const first = await site.hook(200, { tenant: "first" });
@@ -129,7 +132,7 @@ async function startWithHistory(t, log, statistics) {
   await poison(postern);
   await postern.add("sweeper", { metrics_listen: "127.0.0.1:0" }).start();
   await until(() => usageIsTotalled(site), "the sweeper to add up past days' usage");
-  return { site, old };
+  return { site, old, file };
 }
 
 async function inNewSites(t, postern, steps) {
@@ -138,11 +141,12 @@ async function inNewSites(t, postern, steps) {
 
 async function assertBounded(t, statistics) {
   const log = await startPlanLog(t, { ...COUNTING, autovacuum: "off" });
-  const { site, old } = await startWithHistory(t, log, statistics);
+  const { site, old, file } = await startWithHistory(t, log, statistics);
   const { postern } = site;
   const called = watchCalls(site);
   for (const step of Object.values(CALLS)) await step(site, old);
   await callSvix(site, old);
+  await drainSource(await Site.create(t, postern), file, log);
   await inNewSites(t, postern, TRAFFIC);
   const calm = await log.read();
 

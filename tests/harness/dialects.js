@@ -14,7 +14,6 @@ import { startPostgres } from "./postgres.js";
  * @property {(name: string) => string} quote
  * @property {Record<string, string>} types For the columns of a team's own table.
  * @property {string} impatience Makes a session fail where it would wait a second for a lock.
- * @property {string} beginWithoutGaps Begins a transaction that locks rows, and no room between them.
  * @property {(table: string) => string[]} lockTable What begins and what ends a transaction that
  *   keeps even readers out of a table.
  * @property {(error: any) => boolean} isOutage Whether a client's error says that the server went.
@@ -38,7 +37,6 @@ export const POSTGRES = {
     flag: "boolean",
   },
   impatience: "SET lock_timeout = '1s'",
-  beginWithoutGaps: "BEGIN",
   lockTable: (table) => [`BEGIN; LOCK ${table}`, "COMMIT"],
   // Class 57 is a server that is going or coming. An error with no severity is not the server's.
   isOutage: (error) => !error.severity || error.code.startsWith("57"),
@@ -62,7 +60,6 @@ export const MYSQL = {
     flag: "boolean",
   },
   impatience: "SET innodb_lock_wait_timeout = 1, lock_wait_timeout = 1",
-  beginWithoutGaps: "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN",
   lockTable: (table) => [`SET autocommit = 0; LOCK TABLES ${table} WRITE`, "COMMIT; UNLOCK TABLES"],
   isOutage: (error) => !error.sqlState,
 };

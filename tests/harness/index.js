@@ -8,6 +8,7 @@
 //     await receiver.received(1);
 //   });
 
+export { applyBrake } from "./brake.js";
 export { createAuthority } from "./certificates.js";
 export { createDatabase } from "./database.js";
 export { deploy, prepare, QUICK } from "./deployment.js";
@@ -32,5 +33,6 @@ export { scoped, suite, test } from "./scope.js";
 export { binary, ROLES } from "./service.js";
 export { adoptTable, createSource, NUMBERED_TABLE, sourceSql } from "./source.js";
 export { replaceFile, SourcesFile } from "./sources-file.js";
+export { behindTlsEnd } from "./tls-end.js";
 export { until } from "./until.js";
 export { fitValve } from "./valve.js";

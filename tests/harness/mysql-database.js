@@ -97,16 +97,10 @@ export class MysqlDatabase {
     return session;
   }
 
-  /**
-   * A wait for a row's lock has no state of its own here, so any change that is under way counts.
-   * InnoDB's own list of waits is never refreshed while it is being polled.
-   *
-   * @returns {Promise<number>} How many sessions are waiting for a lock, whoever holds it.
-   */
+  /** @returns {Promise<number>} How many sessions are waiting for a table's lock, or a named one. */
   countBlocked() {
     return this.count(`information_schema.processlist
-                       WHERE db = database() AND info NOT LIKE '%processlist%'
-                         AND (state LIKE 'Waiting%lock' OR info RLIKE 'DELETE|UPDATE')`);
+                       WHERE db = database() AND (state LIKE 'Waiting%lock' OR state = 'User lock')`);
   }
 
   /** @returns {Promise<{name: string, url: string}>} A user who can log in, and nothing else. */

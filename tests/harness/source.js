@@ -77,17 +77,6 @@ export class Source {
     await until(async () => (await this.countRows()) === 0, `${this.name} to be emptied`);
   }
 
-  /**
-   * @param {string} [condition]
-   * @returns {Promise<{query: Function}>} A transaction that has locked those rows.
-   */
-  async lockRows(condition = "true") {
-    const session = await this.db.connect();
-    await session.query(this.dialect.beginWithoutGaps);
-    await session.query(`SELECT 1 FROM ${this.table} WHERE ${condition} FOR UPDATE`);
-    return session;
-  }
-
   /** Waits until a relay is waiting for a lock. */
   async blocked() {
     await until(() => this.db.countBlocked(), `a relay to wait for a lock in ${this.name}`);

@@ -1,6 +1,6 @@
 // The table that Postern installs in a source, and what it keeps about sources in its own schema.
 
-import { mustFind } from "./rows.js";
+import { hold, mustFind } from "./rows.js";
 
 /** @import { Source } from "../source.js" */
 /** @import { Target } from "./rows.js" */
@@ -57,6 +57,21 @@ export const emitWithId = (source, id, fields) =>
  */
 export const countReceipts = ({ db }) =>
   db.value("SELECT coalesce(sum(length(receipts)), 0)::int / 16 FROM postern.sources");
+
+/**
+ * Makes a relay wait, with the rows that it has read, until the test ends the transaction that this
+ * returns. No lock timeout ends the wait.
+ *
+ * @param {Target} target
+ */
+export async function holdUpIntake({ db }) {
+  await db.query(`
+    CREATE FUNCTION public.hold_intake() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS $$ BEGIN
+      PERFORM pg_advisory_xact_lock_shared(1); RETURN new; END $$;
+    CREATE TRIGGER hold_intake BEFORE INSERT ON postern.events
+      FOR EACH ROW WHEN (new.source IS NOT NULL) EXECUTE FUNCTION public.hold_intake()`);
+  return hold(db, "SELECT pg_advisory_xact_lock(1)");
+}
 
 /**
  * Makes it look as if a relay had last tried a source `interval` ago.
