@@ -121,7 +121,9 @@ export class PosternTrial extends Trial {
       ...["--no-vacuum", "--protocol=prepared", `--file=${script}`, `--define=payload=${PAYLOAD}`],
       ...[`--client=${clients}`, `--transactions=${each}`, ...(rate ? [`--rate=${rate}`] : [])],
     ];
-    const { stdout } = await run("pgbench", [...args, this.db.url], { timeout: CLIENT_TIMEOUT_MS });
+    const { stdout } = await run("pgbench", [...args, this.host.url], {
+      timeout: CLIENT_TIMEOUT_MS,
+    });
     return Number(stdout.match(/^tps = ([\d.]+)/m)[1]);
   }
 

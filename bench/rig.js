@@ -107,12 +107,17 @@ export class Rig {
     // Since version 15 the default is to copy through the log, which takes several times as long.
     const strategy = parseInt(await this.version()) >= 15 ? "STRATEGY FILE_COPY" : "";
     await this.#cluster.query(`CREATE DATABASE run TEMPLATE ${template} ${strategy}`);
-    scope.after(() => this.#cluster.query("DROP DATABASE run WITH (FORCE)"));
+    scope.after(() => this.drop({ name: "run" }));
     const db = this.#open(scope, "run");
     // A copy lacks the row counts by which vacuums are scheduled.
     await onFilledTables(db, "ANALYZE");
     await Promise.all([db.query("CHECKPOINT"), this.receiver.clear()]);
     return db;
+  }
+
+  /** @param {{name: string}} db */
+  drop({ name }) {
+    return this.#cluster.query(`DROP DATABASE ${name} WITH (FORCE)`);
   }
 
   /**

@@ -31,6 +31,8 @@ export class Trial {
     this.scope = scope;
     this.rig = rig;
     this.db = db;
+    /** The database in which events are emitted. */
+    this.host = db;
     this.receiver = rig.receiver;
     this.processes = processes;
     this.#statement = statement;
@@ -46,7 +48,7 @@ export class Trial {
     const tail = payloadTail(bytes);
     for (const end = this.emitted + count; this.emitted < end;) {
       const next = Math.min(this.emitted + batch, end);
-      await this.db.query(this.#statement, [tail, this.emitted, next - 1]);
+      await this.host.query(this.#statement, [tail, this.emitted, next - 1]);
       this.emitted = next;
     }
   }

@@ -41,9 +41,14 @@ async function emitAgainstInsert(scope, rig) {
   return { insert: median(inserts), emit: median(emits), ratio, ...figures };
 }
 
-/** @type {Scenario["run"]} */
-async function atRest(scope, rig) {
-  const trial = await PosternTrial.start(scope, rig, HUNDRED);
+/**
+ * Delivers one event to each endpoint, and then measures what doing nothing costs.
+ *
+ * @param {PosternTrial} trial
+ * @returns {Promise<import("./scenario.js").Figures>} `total` and `postgres` are in % of a core.
+ */
+export async function resting(trial) {
+  const { rig } = trial;
   await trial.emit(HUNDRED.tenants);
   await trial.receiver.all(HUNDRED.tenants);
   await sleep(rig.scaled(3000));
@@ -96,7 +101,7 @@ export const COST = [
   {
     name: "idle",
     title: "All services and PostgreSQL at rest",
-    run: atRest,
+    run: async (scope, rig) => resting(await PosternTrial.start(scope, rig, HUNDRED)),
     judge(medians) {
       const [cpu, memory] = [medians.total, largestService(medians)];
       return [

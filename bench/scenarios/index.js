@@ -5,6 +5,7 @@ import { FAIRNESS } from "./fairness.js";
 import { HTTP } from "./http.js";
 import { LATENCY } from "./latency.js";
 import { SNAPSHOT } from "./snapshot.js";
+import { SOURCES } from "./sources.js";
 import { THROUGHPUT } from "./throughput.js";
 import { STALLED_UPLOADS } from "./uploads.js";
 
@@ -19,4 +20,5 @@ export const SCENARIOS = [
   SNAPSHOT,
   ...COST,
   AUDIT,
+  ...SOURCES,
 ];

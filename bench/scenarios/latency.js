@@ -21,7 +21,7 @@ const SECONDS = 20;
  * @param {PosternTrial} trial
  * @returns {Promise<import("./scenario.js").Figures>}
  */
-async function paced(trial) {
+export async function paced(trial) {
   const each = trial.rig.scaled((SECONDS * RATE) / CLIENTS);
   const count = each * CLIENTS;
   let offered = 0;
