@@ -17,12 +17,22 @@ import { Trial } from "./trial.js";
  * @property {number} tenants They are named t0, t1 and so on, and take turns to emit.
  * @property {number} [each] The endpoints of each tenant. Defaults to one.
  * @property {boolean} [https]
+ * @property {keyof typeof BULK} [by] The function that a bulk emit calls. Defaults to emit.
  * @property {(postern: Deployment, rig: import("./rig.js").Rig) => Promise<unknown>} [add]
  * @property {Record<string, string>} [own] Settings that the scenario itself needs.
  */
 
 const EMIT_LOAD = fileURLToPath(new URL("../build/bench/emit-load", import.meta.url));
 const CLIENT_TIMEOUT_MS = 600_000;
+
+/** Statements for `Trial`, by the function that they call. Each takes the SQL for a tenant. */
+const BULK = {
+  /** @param {string} tenant */
+  emit: (tenant) => `count(postern.emit('invoice.paid', ${PAYLOAD_SQL}, tenant => ${tenant}))`,
+  /** @param {string} tenant */
+  emit_many: (tenant) => `cardinality(postern.emit_many('[' || string_agg(
+    '{"type":"invoice.paid","tenant":"' || ${tenant} || '","payload":' || ${PAYLOAD_SQL} || '}', ',') || ']'))`,
+};
 
 /**
  * @param {string} id A delivery's.
@@ -59,11 +69,12 @@ export class PosternTrial extends Trial {
    * @param {import("./rig.js").Rig} rig
    * @param {Deployment} postern
    * @param {number} tenants
+   * @param {keyof typeof BULK} by
    */
-  constructor(scope, rig, postern, tenants) {
+  constructor(scope, rig, postern, tenants, by) {
     const processes = Object.fromEntries(ROLES.map((role) => [role, postern.replicas[role][0]]));
     const statement = `
-      SELECT count(postern.emit('invoice.paid', ${PAYLOAD_SQL}, tenant => 't' || n % ${tenants}))
+      SELECT ${BULK[by](`'t' || n % ${tenants}`)}
       FROM generate_series($2::int, $3::int) n`;
     super(scope, rig, postern.db, processes, statement);
     this.postern = postern;
@@ -75,7 +86,11 @@ export class PosternTrial extends Trial {
    * @param {import("./rig.js").Rig} rig
    * @param {Fixture} fixture
    */
-  static async start(scope, rig, { name, tenants, each = 1, https = false, add, own }) {
+  static async start(
+    scope,
+    rig,
+    { name, tenants, each = 1, https = false, by = "emit", add, own },
+  ) {
     const settings = { master_key: rig.masterKey, ...own };
     const template = await rig.template(name, async (scope, db) => {
       const replicas = { relay: 0, dispatcher: 0, sender: 0, sweeper: 0 };
@@ -88,7 +103,7 @@ export class PosternTrial extends Trial {
       db: await rig.database(scope, template),
       settings: { ...settings, ...(https && { ca_bundle: rig.caBundle }), ...rig.options.settings },
     });
-    return new PosternTrial(scope, rig, postern, tenants);
+    return new PosternTrial(scope, rig, postern, tenants, by);
   }
 
   /**

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { ROLES } from "../../tests/harness/index.js";
@@ -42,6 +43,53 @@ async function emitAgainstInsert(scope, rig) {
 }
 
 /**
+ * Times emit() of a list of small objects against an insert of the same text as `json`.
+ *
+ * @param {number} objects Each takes about 90 bytes.
+ * @param {number} calls In each round.
+ * @returns {Scenario["run"]}
+ */
+const emitList = (objects, calls) => async (scope, rig) => {
+  const trial = await PosternTrial.start(scope, rig, { ...HUNDRED, own: { relay_cadence: "off" } });
+  await trial.db.query(
+    "CREATE TABLE plain (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, payload json)",
+  );
+  const list = JSON.stringify(
+    Array.from({ length: objects }, (_, id) => ({
+      id,
+      sku: randomUUID(),
+      name: `Item ${id}`,
+      tags: ["a", "b"],
+    })),
+  );
+  /** @param {string} statement Takes its own copy of the list from a column `text`. */
+  const time = async (statement) => {
+    const start = performance.now();
+    await trial.db.query(
+      `${statement} FROM (SELECT $1::text || left(' ', n % 2) AS text FROM generate_series(1, $2::int) n) lists`,
+      [list, rig.scaled(calls)],
+    );
+    return performance.now() - start;
+  };
+  const ratios = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const insert = await time("INSERT INTO plain (payload) SELECT text::json");
+    ratios.push((await time("SELECT count(postern.emit('invoice.paid', text))")) / insert);
+  }
+  return { ratio: median(ratios) };
+};
+
+/** @type {Scenario["judge"]} */
+const nearAnInsert = ({ ratio }) => [
+  {
+    figure: `${format(ratio, 2)}× an insert`,
+    spread: "ratio",
+    target: "≤ 2.5×",
+    met: ratio <= 2.5,
+  },
+];
+
+/**
  * Delivers one event to each endpoint, and then measures what doing nothing costs.
  *
  * @param {PosternTrial} trial
@@ -73,6 +121,18 @@ export const COST = [
         met: ratio <= 2,
       },
     ],
+  },
+  {
+    name: "emit-list",
+    title: "postern.emit() of a list of 6 kB, against an insert of the same JSON",
+    run: emitList(70, 2000),
+    judge: nearAnInsert,
+  },
+  {
+    name: "emit-large",
+    title: "The same for 900 kB",
+    run: emitList(10_000, 20),
+    judge: nearAnInsert,
   },
   {
     name: "memory",

@@ -95,6 +95,12 @@ export const THROUGHPUT = [
     judge: atLeast(2, "baseline"),
   },
   {
+    name: "many",
+    title: "The same by postern.emit_many()",
+    run: bulk({ ...HUNDRED, by: "emit_many" }, 300_000),
+    judge: atLeast(2.2, "baseline"),
+  },
+  {
     name: "fan-out",
     title: "Each event to 10 endpoints",
     run: bulk({ name: "fan_out", tenants: 10, each: 10 }, 20_000),
