@@ -1,0 +1,57 @@
+// Each SDK is built and installed as its users would, from a repository outside this checkout.
+
+import assert from "node:assert/strict";
+import { cpSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+
+import { sharing } from "../e2e/support.js";
+import { run } from "../harness/index.js";
+import { PYTHON, source } from "./sdks.js";
+
+const INSTALLING = { timeout: 280_000 };
+
+/** A new git repository with the SDKs as they are now, less what git ignores. */
+async function repository(scope) {
+  const cwd = scope.directory();
+  const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "sdk"];
+  const { stdout } = await run("git", list, { cwd: source("") });
+  for (const path of stdout.split("\0").filter(Boolean)) cpSync(source(path), join(cwd, path));
+
+  const config = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false"];
+  const git = (...args) => run("git", [...config.flatMap((it) => ["-c", it]), ...args], { cwd });
+  await git("init");
+  await git("add", ".");
+  await git("commit", "--message", "Add the SDKs");
+  return cwd;
+}
+
+/** Runs a program that emits one event through its SDK's client, and prints the event's id. */
+async function assertEmits(site, cwd, program, ...args) {
+  const env = { ...site.postern.env, POSTERN_API_KEY: site.key };
+  const { stdout } = await run(program, args, { cwd, env });
+  assert.equal((await site.api.getEvent({ id: stdout.trim() })).tenant, "42");
+}
+
+sharing("packages", {}, (test) => {
+  test("Python's installs from a wheel, and from a git URL", async (site) => {
+    const [repo, cwd] = [await repository(site.t), site.t.directory()];
+    const tool = (...args) => run(PYTHON, ["-m", ...args], { cwd, ...INSTALLING });
+    const python = join(cwd, "venv/bin/python");
+    const pip = (...args) => tool("pip", "--python", python, ...args);
+    const program = `
+import importlib.resources, postern, postern.testing
+assert importlib.resources.files(postern).joinpath("py.typed").is_file()
+print(postern.Client().emit("installed", {}, tenant=42))`;
+
+    // This builds the wheel from the source distribution, so it tries both.
+    await tool("build", "--no-isolation", "--outdir", ".", join(repo, "sdk/python"));
+    const wheel = readdirSync(cwd).find((name) => name.endsWith(".whl"));
+    await tool("venv", "--without-pip", "venv");
+    await pip("install", "--no-compile", wheel);
+    await assertEmits(site, cwd, python, "-Ic", program);
+
+    await pip("uninstall", "--yes", "postern-sdk");
+    await pip("install", "--no-compile", `git+file://${repo}#subdirectory=sdk/python`);
+    await assertEmits(site, cwd, python, "-Ic", program);
+  });
+});
