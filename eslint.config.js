@@ -4,7 +4,8 @@ import globals from "globals";
 import ts from "typescript-eslint";
 
 export default [
-  { ignores: ["build*/", "console/gen/", "examples/node/gen/", "**/.venv/"] },
+  // The TypeScript SDK has rules of its own, which need its packages.
+  { ignores: ["build*/", "console/gen/", "examples/node/gen/", "sdk/typescript/", "**/.venv/"] },
   js.configs.recommended,
   {
     languageOptions: { ecmaVersion: 2022, globals: globals.nodeBuiltin },

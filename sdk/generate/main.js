@@ -8,9 +8,10 @@ import { json } from "node:stream/consumers";
 
 import { readApi } from "./api.js";
 import { python } from "./python.js";
+import { typescript } from "./typescript.js";
 
 const api = readApi(await json(process.stdin));
-for (const [name, text] of Object.entries({ ...python(api) })) {
+for (const [name, text] of Object.entries({ ...python(api), ...typescript(api) })) {
   const path = join(process.argv[2], name);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);

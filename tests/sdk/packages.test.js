@@ -1,7 +1,7 @@
 // Each SDK is built and installed as its users would, from a repository outside this checkout.
 
 import assert from "node:assert/strict";
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { sharing } from "../e2e/support.js";
@@ -53,5 +53,32 @@ print(postern.Client().emit("installed", {}, tenant=42))`;
     await pip("uninstall", "--yes", "postern-sdk");
     await pip("install", "--no-compile", `git+file://${repo}#subdirectory=sdk/python`);
     await assertEmits(site, cwd, python, "-Ic", program);
+  });
+
+  // npm cannot install from a folder within a git repository.
+  test("TypeScript's installs from a tarball, with its types", async (site) => {
+    const [repo, cwd] = [await repository(site.t), site.t.directory()];
+    const sdk = join(repo, "sdk/typescript");
+    const tools = source("sdk/typescript/node_modules");
+    symlinkSync(tools, join(sdk, "node_modules"));
+    await run("npm", ["pack", "--pack-destination", cwd], { cwd: sdk, ...INSTALLING });
+
+    const [tarball] = readdirSync(cwd);
+    writeFileSync(join(cwd, "package.json"), '{"type": "module"}');
+    const install = ["install", "--no-audit", "--no-fund", "--prefer-offline", `./${tarball}`];
+    await run("npm", install, { cwd, ...INSTALLING });
+    writeFileSync(
+      join(cwd, "main.ts"),
+      `import { Client } from "postern-sdk";
+       import type { Event } from "postern-sdk/v1";
+
+       const client = new Client();
+       const id = await client.emit({ type: "installed", payload: {}, tenant: 42 });
+       const event: Event = await client.getEvent({ id });
+       console.log(event.id);`,
+    );
+    const compile = ["--strict", "--skipLibCheck", "--module", "nodenext", "main.ts"];
+    await run(join(tools, ".bin/tsc"), compile, { cwd });
+    await assertEmits(site, cwd, process.execPath, "main.js");
   });
 });

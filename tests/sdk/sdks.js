@@ -75,6 +75,15 @@ export const SDKS = [
     libraries: ["psycopg", "asyncpg", "sqlalchemy-connection", "sqlalchemy-session"],
     pools: ["asyncpg-pool"],
   }),
+  new Sdk({
+    name: "TypeScript",
+    driver: [process.execPath, source("sdk/typescript/conformance/dist/driver.js")],
+    libraries: ["pg", "postgres", "knex", "drizzle-pg", "drizzle-postgres"],
+    pools: ["pg-pool", "postgres-pool", "knex-pool", "drizzle-pool", "mysql2-pool"],
+    mysql: "mysql2",
+    fixtureTests: [process.execPath, source("sdk/typescript/conformance/dist/fixture.test.js")],
+    interrupts: true,
+  }),
 ];
 
 /** The results of outcomes that must all have succeeded. */
