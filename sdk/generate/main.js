@@ -7,12 +7,13 @@ import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
 
 import { readApi } from "./api.js";
+import { go } from "./go.js";
 import { python } from "./python.js";
 import { typescript } from "./typescript.js";
 
 const api = readApi(await json(process.stdin));
-for (const [name, text] of Object.entries({ ...python(api), ...typescript(api) })) {
+for (const [name, text] of Object.entries({ ...python(api), ...typescript(api), ...go(api) })) {
   const path = join(process.argv[2], name);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+  writeFileSync(path, text.replace(/ +$/gm, ""));
 }

@@ -81,4 +81,47 @@ print(postern.Client().emit("installed", {}, tenant=42))`;
     await run(join(tools, ".bin/tsc"), compile, { cwd });
     await assertEmits(site, cwd, process.execPath, "main.js");
   });
+
+  test("Go's is fetched as a module from a git URL", async (site) => {
+    const [repo, cwd] = [await repository(site.t), site.t.directory()];
+    // By the `.git`, Go knows to ask git, which is sent to the repository and can reach only files.
+    const remote = "postern.example/postern.git";
+    const { stdout: cache } = await run("go", ["env", "GOMODCACHE"]);
+    const env = {
+      GONOPROXY: remote,
+      GIT_CONFIG_GLOBAL: join(cwd, "gitconfig"),
+      // Its dependencies come from the user's cache, and nothing is added to that.
+      GOMODCACHE: site.t.directory(),
+      GOPROXY: `file://${cache.trim()}/cache/download`,
+      GOSUMDB: "off",
+    };
+    writeFileSync(
+      env.GIT_CONFIG_GLOBAL,
+      `[url "file://${repo}"] insteadOf = https://postern.example/postern
+       [protocol] allow = never
+       [protocol "file"] allow = always`,
+    );
+    const { stdout: commit } = await run("git", ["rev-parse", "HEAD"], { cwd: repo });
+    writeFileSync(
+      join(cwd, "go.mod"),
+      `module example.com/host
+       go 1.26.0
+       require postern.example/sdk v0.0.0
+       replace postern.example/sdk => ${remote}/sdk/go ${commit}`,
+    );
+    writeFileSync(
+      join(cwd, "main.go"),
+      `package main
+
+       import ("context"; "fmt"; "postern.example/sdk/postern")
+
+       func main() {
+         client, _ := postern.NewClient(postern.Config{})
+         id, _ := client.Emit(context.Background(), postern.Event{Type: "installed", Tenant: 42})
+         fmt.Println(id)
+       }`,
+    );
+    await run("go", ["build", "-mod=mod", "-modcacherw"], { cwd, env, ...INSTALLING });
+    await assertEmits(site, cwd, "./host");
+  });
 });

@@ -84,6 +84,15 @@ export const SDKS = [
     fixtureTests: [process.execPath, source("sdk/typescript/conformance/dist/fixture.test.js")],
     interrupts: true,
   }),
+  new Sdk({
+    name: "Go",
+    driver: [source("build/sdks/go/conformance")],
+    libraries: ["pgx", "sql-pgx", "sql-pq"],
+    pools: [],
+    mysql: "mysql",
+    fixtureTests: [source("build/sdks/go/conformance.test"), "-test.v"],
+    interrupts: true,
+  }),
 ];
 
 /** The results of outcomes that must all have succeeded. */

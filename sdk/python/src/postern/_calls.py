@@ -218,7 +218,7 @@ class Calls:
     import_endpoints = Unary("TransferService/ImportEndpoints", v1.ImportEndpointsRequest, v1.ImportEndpointsResponse)
     """Creates each endpoint, or makes the one that exists match it. Repeating a
     call changes nothing.
-    
+
     An endpoint is known by its tenant and `external_id`. One that has only an
     `id`, from an export, is the endpoint with that id if there is one, and
     otherwise takes that id as its external id. An empty `external_id`,

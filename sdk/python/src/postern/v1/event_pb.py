@@ -87,6 +87,7 @@ class EmitRequest(Message[_EmitRequestFields]):
             ```
         traceparent:
             A W3C trace context, passed to receivers in the `traceparent` header.
+            An invalid one is dropped.
 
             ```proto
             string traceparent = 9;
@@ -237,7 +238,7 @@ class EmitBatchResponse(Message[_EmitBatchResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x16postern/v1/event.proto\x12\npostern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xeb\x02\n\x0bEmitRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x18\n\x07payload\x18\x02 \x01(\tR\x07payload\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant\x12\'\n\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\x12!\n\x0cordering_key\x18\x05 \x01(\tR\x0borderingKey\x129\n\ndeliver_at\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\tdeliverAt\x129\n\nexpires_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x16\n\x06redact\x18\x08 \x03(\tR\x06redact\x12 \n\x0btraceparent\x18\t \x01(\tR\x0btraceparent\x12\x1a\n\x08channels\x18\n \x03(\tR\x08channels")\n\x0cEmitResponse\x12\x19\n\x08event_id\x18\x01 \x01(\tR\x07eventId"C\n\x10EmitBatchRequest\x12/\n\x06events\x18\x01 \x03(\x0b2\x17.postern.v1.EmitRequestR\x06events"W\n\x11EmitBatchResponse\x12\x1b\n\tevent_ids\x18\x01 \x03(\tR\x08eventIds\x12%\n\x0ealready_stored\x18\x02 \x01(\x05R\ralreadyStored2\xa5\x01\n\x0cEventService\x12B\n\x04Emit\x12\x17.postern.v1.EmitRequest\x1a\x18.postern.v1.EmitResponse"\x07\x9a\xd1\x18\x03\n\x01\x01\x12Q\n\tEmitBatch\x12\x1c.postern.v1.EmitBatchRequest\x1a\x1d.postern.v1.EmitBatchResponse"\x07\x9a\xd1\x18\x03\n\x01\x01b\x06proto3',
+    b'\n\x16postern/v1/event.proto\x12\npostern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xeb\x02\n\x0bEmitRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x18\n\x07payload\x18\x02 \x01(\tR\x07payload\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant\x12\'\n\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\x12!\n\x0cordering_key\x18\x05 \x01(\tR\x0borderingKey\x129\n\ndeliver_at\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\tdeliverAt\x129\n\nexpires_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x16\n\x06redact\x18\x08 \x03(\tR\x06redact\x12 \n\x0btraceparent\x18\t \x01(\tR\x0btraceparent\x12\x1a\n\x08channels\x18\n \x03(\tR\x08channels")\n\x0cEmitResponse\x12\x19\n\x08event_id\x18\x01 \x01(\tR\x07eventId"C\n\x10EmitBatchRequest\x12/\n\x06events\x18\x01 \x03(\x0b2\x17.postern.v1.EmitRequestR\x06events"W\n\x11EmitBatchResponse\x12\x1b\n\tevent_ids\x18\x01 \x03(\tR\x08eventIds\x12%\n\x0ealready_stored\x18\x02 \x01(\x05R\ralreadyStored2\xa5\x01\n\x0cEventService\x12B\n\x04Emit\x12\x17.postern.v1.EmitRequest\x1a\x18.postern.v1.EmitResponse"\x07\x9a\xd1\x18\x03\n\x01\x01\x12Q\n\tEmitBatch\x12\x1c.postern.v1.EmitBatchRequest\x1a\x1d.postern.v1.EmitBatchResponse"\x07\x9a\xd1\x18\x03\n\x01\x01B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         timestamp_pb.desc(),
         key_pb.desc(),

@@ -166,7 +166,7 @@ class CheckNonceResponse(Message[_CheckNonceResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x16postern/v1/nonce.proto\x12\npostern.v1\x1a\x14postern/v1/key.proto"@\n\x12AcceptNonceRequest\x12\x14\n\x05scope\x18\x01 \x01(\tR\x05scope\x12\x14\n\x05nonce\x18\x02 \x01(\tR\x05nonce"1\n\x13AcceptNonceResponse\x12\x1a\n\x08accepted\x18\x01 \x01(\x08R\x08accepted"?\n\x11CheckNonceRequest\x12\x14\n\x05scope\x18\x01 \x01(\tR\x05scope\x12\x14\n\x05nonce\x18\x02 \x01(\tR\x05nonce"(\n\x12CheckNonceResponse\x12\x12\n\x04seen\x18\x01 \x01(\x08R\x04seen2\xbd\x01\n\x0cNonceService\x12W\n\x0bAcceptNonce\x12\x1e.postern.v1.AcceptNonceRequest\x1a\x1f.postern.v1.AcceptNonceResponse"\x07\x9a\xd1\x18\x03\n\x01\x06\x12T\n\nCheckNonce\x12\x1d.postern.v1.CheckNonceRequest\x1a\x1e.postern.v1.CheckNonceResponse"\x07\x9a\xd1\x18\x03\n\x01\x06b\x06proto3',
+    b'\n\x16postern/v1/nonce.proto\x12\npostern.v1\x1a\x14postern/v1/key.proto"@\n\x12AcceptNonceRequest\x12\x14\n\x05scope\x18\x01 \x01(\tR\x05scope\x12\x14\n\x05nonce\x18\x02 \x01(\tR\x05nonce"1\n\x13AcceptNonceResponse\x12\x1a\n\x08accepted\x18\x01 \x01(\x08R\x08accepted"?\n\x11CheckNonceRequest\x12\x14\n\x05scope\x18\x01 \x01(\tR\x05scope\x12\x14\n\x05nonce\x18\x02 \x01(\tR\x05nonce"(\n\x12CheckNonceResponse\x12\x12\n\x04seen\x18\x01 \x01(\x08R\x04seen2\xbd\x01\n\x0cNonceService\x12W\n\x0bAcceptNonce\x12\x1e.postern.v1.AcceptNonceRequest\x1a\x1f.postern.v1.AcceptNonceResponse"\x07\x9a\xd1\x18\x03\n\x01\x06\x12T\n\nCheckNonce\x12\x1d.postern.v1.CheckNonceRequest\x1a\x1e.postern.v1.CheckNonceResponse"\x07\x9a\xd1\x18\x03\n\x01\x06B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         key_pb.desc(),
     ],

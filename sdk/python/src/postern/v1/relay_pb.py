@@ -102,7 +102,7 @@ class RunPassResponse(Message[_RunPassResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x16postern/v1/relay.proto\x12\npostern.v1\x1a\x14postern/v1/key.proto"&\n\x0eRunPassRequest\x12\x14\n\x05limit\x18\x01 \x01(\x05R\x05limit"h\n\x0fRunPassResponse\x12\x18\n\x07relayed\x18\x01 \x01(\x05R\x07relayed\x12\x16\n\x06failed\x18\x02 \x01(\x05R\x06failed\x12#\n\rdead_lettered\x18\x03 \x01(\x05R\x0cdeadLettered2[\n\x0cRelayService\x12K\n\x07RunPass\x12\x1a.postern.v1.RunPassRequest\x1a\x1b.postern.v1.RunPassResponse"\x07\x9a\xd1\x18\x03\n\x01\x07b\x06proto3',
+    b'\n\x16postern/v1/relay.proto\x12\npostern.v1\x1a\x14postern/v1/key.proto"&\n\x0eRunPassRequest\x12\x14\n\x05limit\x18\x01 \x01(\x05R\x05limit"h\n\x0fRunPassResponse\x12\x18\n\x07relayed\x18\x01 \x01(\x05R\x07relayed\x12\x16\n\x06failed\x18\x02 \x01(\x05R\x06failed\x12#\n\rdead_lettered\x18\x03 \x01(\x05R\x0cdeadLettered2[\n\x0cRelayService\x12K\n\x07RunPass\x12\x1a.postern.v1.RunPassRequest\x1a\x1b.postern.v1.RunPassResponse"\x07\x9a\xd1\x18\x03\n\x01\x07B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         key_pb.desc(),
     ],
