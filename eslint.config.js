@@ -5,7 +5,7 @@ import ts from "typescript-eslint";
 
 export default [
   // The TypeScript SDK has rules of its own, which need its packages.
-  { ignores: ["build*/", "console/gen/", "examples/node/gen/", "sdk/typescript/", "**/.venv/"] },
+  { ignores: ["build*/", "console/gen/", "sdk/typescript/", "**/.venv/"] },
   js.configs.recommended,
   {
     languageOptions: { ecmaVersion: 2022, globals: globals.nodeBuiltin },

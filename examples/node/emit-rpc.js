@@ -1,9 +1,6 @@
-// Emits order.shipped over gRPC. After a failure, run it again: it makes no second event.
+// Emits order.shipped through the API. After a failure, run it again: it makes no second event.
 
-import { ConnectError, createClient } from "@connectrpc/connect";
-import { createGrpcTransport } from "@connectrpc/connect-node";
-
-import { EventService } from "./gen/postern/v1/event_pb.js";
+import { Client, PosternError } from "postern-sdk";
 
 const [tenant, order] = process.argv.slice(2);
 if (!tenant || !/^\d+$/.test(order)) {
@@ -11,21 +8,16 @@ if (!tenant || !/^\d+$/.test(order)) {
   process.exit(2);
 }
 
-const transport = createGrpcTransport({ baseUrl: `http://${process.env.POSTERN_RELAY_ADDRESS}` });
-const events = createClient(EventService, transport);
-
 try {
-  const { eventId } = await events.emit(
-    {
-      type: "order.shipped",
-      payload: JSON.stringify({ order: Number(order) }),
-      tenant,
-      idempotencyKey: `order-${order}-shipped`,
-    },
-    { headers: { authorization: `Bearer ${process.env.POSTERN_API_KEY}` }, timeoutMs: 10_000 },
-  );
+  const eventId = await new Client().emit({
+    type: "order.shipped",
+    payload: { order: Number(order) },
+    tenant,
+    idempotencyKey: `order-${order}-shipped`,
+  });
   console.log(eventId);
 } catch (error) {
-  console.error(ConnectError.from(error).message);
+  if (!(error instanceof PosternError)) throw error;
+  console.error(`${error.code}: ${error.message}`);
   process.exitCode = 1;
 }

@@ -1,6 +1,7 @@
 // Places an order and emits order.placed, in one transaction.
 
 import pg from "pg";
+import { emit } from "postern-sdk/pg";
 
 /**
  * @param {pg.ClientBase} db One connection. A pool's `query` would not keep to the transaction.
@@ -15,12 +16,10 @@ async function placeOrder(db, tenant, item) {
       tenant,
       item,
     ]);
-    const event = await db.query("SELECT postern.emit('order.placed', $1, tenant => $2) AS id", [
-      JSON.stringify({ order: order.rows[0].id, item }),
-      tenant,
-    ]);
+    const payload = { order: order.rows[0].id, item };
+    const eventId = await emit(db, { type: "order.placed", payload, tenant });
     await db.query("COMMIT");
-    return event.rows[0].id;
+    return eventId;
   } catch (error) {
     await db.query("ROLLBACK");
     throw error;

@@ -2,23 +2,20 @@
 
 import express from "express";
 import pg from "pg";
-import { Webhook } from "standardwebhooks";
-
-/** @typedef {{type: string, data: unknown}} Event */
+import { Receiver } from "postern-sdk";
 
 const { WEBHOOK_SECRET, POSTERN_DATABASE_URL, PORT = "8000" } = process.env;
 if (!WEBHOOK_SECRET) throw new Error("set WEBHOOK_SECRET to the endpoint's secret");
 
-const webhook = new Webhook(WEBHOOK_SECRET);
+const receiver = new Receiver(WEBHOOK_SECRET);
 const db = new pg.Pool({ connectionString: POSTERN_DATABASE_URL }).on("error", console.error);
 const app = express();
 
 // The signature covers the raw bytes. The limit has room for a payload of 1 MiB and its envelope.
 app.post("/webhooks", express.raw({ type: "*/*", limit: "2mb" }), async (request, response) => {
-  const headers = /** @type {Record<string, string>} */ (request.headers);
   let event;
   try {
-    event = /** @type {Event} */ (webhook.verify(request.body, headers));
+    event = receiver.verify(request.body, request.headers);
   } catch {
     return response.sendStatus(401);
   }
@@ -26,7 +23,7 @@ app.post("/webhooks", express.raw({ type: "*/*", limit: "2mb" }), async (request
   // The nonce commits with the work, so a failure leaves the retry free to do both.
   await db.query(
     "INSERT INTO inbox (type, data) SELECT $1, $2 WHERE postern.accept_nonce('inbox', $3)",
-    [event.type, JSON.stringify(event.data), headers["webhook-id"]],
+    [event.type, event.payload, event.deliveryId],
   );
   response.sendStatus(204);
 });

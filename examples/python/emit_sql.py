@@ -4,7 +4,8 @@ import argparse
 import os
 
 import psycopg
-from psycopg.types.json import Json
+
+import postern
 
 
 def place_order(db: psycopg.Connection, tenant: str, item: str) -> str:
@@ -12,11 +13,7 @@ def place_order(db: psycopg.Connection, tenant: str, item: str) -> str:
         [(order,)] = db.execute(
             "INSERT INTO orders (tenant, item) VALUES (%s, %s) RETURNING id", (tenant, item)
         )
-        [(event_id,)] = db.execute(
-            "SELECT postern.emit('order.placed', %s, tenant => %s)",
-            (Json({"order": order, "item": item}), tenant),
-        )
-    return str(event_id)
+        return postern.emit(db, "order.placed", {"order": order, "item": item}, tenant=tenant)
 
 
 if __name__ == "__main__":

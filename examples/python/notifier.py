@@ -1,31 +1,18 @@
 """Listens for what request_access.py emits, and prints the mail that a real notifier would send."""
 
 import argparse
-import contextlib
 import json
-import logging
 import os
-import time
 
-import grpc
 import psycopg
-from google.protobuf.duration_pb2 import Duration
 
-from postern.v1.consumer_pb2 import AckRequest, ClaimedDelivery, ClaimRequest, FailRequest
-from postern.v1.consumer_pb2_grpc import ConsumerServiceStub
+import postern
+from postern.v1 import ClaimedDelivery
 
-METADATA = (("authorization", f"Bearer {os.environ['POSTERN_API_KEY']}"),)
-TRANSIENT = (
-    grpc.StatusCode.UNAVAILABLE,
-    grpc.StatusCode.ABORTED,
-    grpc.StatusCode.DEADLINE_EXCEEDED,
-)
 MAIL = {
-    "access.requested": "To the owners of {tenant}: {data[email]} asks for access.",
-    "signin.code": "To {data[email]}: your sign-in code is {data[code]}.",
+    "access.requested": "To the owners of {tenant}: {data[email]} asks for access.\n",
+    "signin.code": "To {data[email]}: your sign-in code is {data[code]}.\n",
 }
-
-log = logging.getLogger("notifier")
 
 
 def notify(delivery: ClaimedDelivery) -> None:
@@ -37,40 +24,11 @@ def notify(delivery: ClaimedDelivery) -> None:
             "SELECT postern.accept_nonce('notifier', %s)", (delivery.delivery_id,)
         )
         if first:
-            print(mail, flush=True)
-
-
-def take_batch(consumer: ConsumerServiceStub, endpoint_id: str) -> None:
-    claim = ClaimRequest(endpoint_id=endpoint_id, wait=Duration(seconds=20))
-    for delivery in consumer.Claim(claim, metadata=METADATA, timeout=30).deliveries:
-        try:
-            notify(delivery)
-        except Exception as error:
-            log.exception("%s failed", delivery.delivery_id)
-            failure = FailRequest(leases=[delivery.lease], error=repr(error))
-            consumer.Fail(failure, metadata=METADATA, timeout=10)
-        else:
-            consumer.Ack(AckRequest(leases=[delivery.lease]), metadata=METADATA, timeout=10)
-
-
-def listen(consumer: ConsumerServiceStub, endpoint_id: str) -> None:
-    while True:
-        try:
-            take_batch(consumer, endpoint_id)
-        except grpc.RpcError as error:
-            if error.code() not in TRANSIENT:
-                raise SystemExit(f"{error.code().name}: {error.details()}") from None
-            # What was claimed is offered again when its lease ends.
-            log.warning("trying again: %s", error.details())
-            time.sleep(1)
+            print(mail, end="", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("endpoint_id")
-    args = parser.parse_args()
-    with (
-        grpc.insecure_channel(os.environ["POSTERN_DISPATCHER_ADDRESS"]) as channel,
-        contextlib.suppress(KeyboardInterrupt),
-    ):
-        listen(ConsumerServiceStub(channel), args.endpoint_id)
+    endpoint_id = parser.parse_args().endpoint_id
+    postern.Client().listen(endpoint_id, notify)

@@ -4,10 +4,10 @@ import os
 
 import psycopg
 from flask import Flask, request
-from psycopg.types.json import Jsonb
-from standardwebhooks import Webhook, WebhookVerificationError
 
-webhook = Webhook(os.environ["WEBHOOK_SECRET"])
+import postern
+
+receiver = postern.Receiver(os.environ["WEBHOOK_SECRET"])
 app = Flask(__name__)
 app.config["MAX_CONTENT_LENGTH"] = 2 << 20  # Room for a payload of 1 MiB and its envelope.
 
@@ -15,18 +15,14 @@ app.config["MAX_CONTENT_LENGTH"] = 2 << 20  # Room for a payload of 1 MiB and it
 @app.post("/webhooks")
 def receive() -> tuple[str, int]:
     try:
-        event = webhook.verify(request.get_data(), dict(request.headers))
-    except WebhookVerificationError as error:
+        event = receiver.verify(request.get_data(), request.headers)
+    except postern.VerificationError as error:
         return str(error), 401
 
     # The nonce commits with the work, so a failure leaves the retry free to do both.
     with psycopg.connect(os.environ["POSTERN_DATABASE_URL"]) as db:
-        [(first,)] = db.execute(
-            "SELECT postern.accept_nonce('inbox', %s)", (request.headers["webhook-id"],)
+        db.execute(
+            "INSERT INTO inbox (type, data) SELECT %s, %s WHERE postern.accept_nonce('inbox', %s)",
+            (event.type, event.payload, event.delivery_id),
         )
-        if first:
-            db.execute(
-                "INSERT INTO inbox (type, data) VALUES (%s, %s)",
-                (event["type"], Jsonb(event["data"])),
-            )
     return "", 204

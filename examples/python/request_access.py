@@ -6,7 +6,8 @@ import os
 import secrets
 
 import psycopg
-from psycopg.types.json import Json
+
+import postern
 
 
 def request_access(db: psycopg.Connection, tenant: str, email: str) -> int:
@@ -18,14 +19,14 @@ def request_access(db: psycopg.Connection, tenant: str, email: str) -> int:
                RETURNING id, expires_at""",
             (tenant, email, hashlib.sha256(code.encode()).digest()),
         )
-        db.execute(
-            "SELECT postern.emit('access.requested', %s, tenant => %s)",
-            (Json({"request": request, "email": email}), tenant),
-        )
-        db.execute(
-            """SELECT postern.emit('signin.code', %s, tenant => %s,
-                                   redact => '{/code}', expires_at => %s)""",
-            (Json({"email": email, "code": code}), tenant, expires_at),
+        postern.emit(db, "access.requested", {"request": request, "email": email}, tenant=tenant)
+        postern.emit(
+            db,
+            "signin.code",
+            {"email": email, "code": code},
+            tenant=tenant,
+            redact=["/code"],
+            expires_at=expires_at,
         )
     return int(request)
 

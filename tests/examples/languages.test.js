@@ -30,7 +30,7 @@ for (const [language, { sql, rpc, receiver }] of Object.entries(LANGUAGES)) {
     assert.equal(await countEvents(postern), 1);
   });
 
-  test(`${language}: Emit through the stubs makes one event, however often it runs`, async (t) => {
+  test(`${language}: Emit through the client makes one event, however often it runs`, async (t) => {
     const { postern, run } = await startHost(t);
     const hook = await startReceiver(t);
     await postern.endpoint(hook, { tenant: "acme" });

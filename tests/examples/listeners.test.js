@@ -42,7 +42,7 @@ for (const [name, command] of [
     const [dispatcher] = postern.replicas.dispatcher;
     await dispatcher.kill();
     const listener = start([...command, id]);
-    await listener.logged(/trying again/);
+    await listener.logged(/will try again/);
     await dispatcher.start();
     await postern.emit("access.requested", '{"email": "user@example.com"}', { tenant: "acme" });
     await listener.logged(/ (for|of) acme/);

@@ -1,17 +1,12 @@
-// scripts/check-examples builds what these tests run.
+// scripts/check-sdks builds what these tests run.
 
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 
 import { deploy, Process, QUICK, run } from "../harness/index.js";
-
-/** @param {string} path From the repository's root. */
-export const source = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-
-const PYTHON = source("build/examples/venv/bin/python");
+import { PYTHON, source } from "../sdk/sdks.js";
 
 export const python = (name) => [PYTHON, source(`examples/python/${name}.py`)];
-export const go = (name) => [source(`build/examples/go/${name}`)];
+export const go = (name) => [source(`build/sdks/go/${name}`)];
 const node = (name) => [process.execPath, source(`examples/node/${name}.js`)];
 
 const flask = (app) => [PYTHON, "-m", "flask", "--app", app, "run", "--port", "0"];

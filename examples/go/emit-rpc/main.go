@@ -1,4 +1,4 @@
-// Emit-rpc emits order.shipped over gRPC. After a failure, run it again: it makes no second event.
+// Emit-rpc emits order.shipped through the API. After a failure, run it again: it makes no second event.
 package main
 
 import (
@@ -7,13 +7,8 @@ import (
 	"log"
 	"os"
 	"strconv"
-	"time"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/metadata"
-
-	"example.com/shop/posternv1"
+	"postern.example/sdk/postern"
 )
 
 func main() {
@@ -24,24 +19,19 @@ func main() {
 	if err != nil {
 		log.Fatalf("ORDER_NUMBER: %v", err)
 	}
-	conn, err := grpc.NewClient(os.Getenv("POSTERN_RELAY_ADDRESS"),
-		grpc.WithTransportCredentials(insecure.NewCredentials()))
+	client, err := postern.NewClient(postern.Config{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer conn.Close()
 
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+os.Getenv("POSTERN_API_KEY"))
-	response, err := posternv1.NewEventServiceClient(conn).Emit(ctx, &posternv1.EmitRequest{
+	eventID, err := client.Emit(context.Background(), postern.Event{
 		Type:           "order.shipped",
-		Payload:        fmt.Sprintf(`{"order":%d}`, order),
+		Payload:        map[string]int{"order": order},
 		Tenant:         os.Args[1],
 		IdempotencyKey: fmt.Sprintf("order-%d-shipped", order),
 	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(response.GetEventId())
+	fmt.Println(eventID)
 }

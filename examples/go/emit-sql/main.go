@@ -8,6 +8,9 @@ import (
 	"os"
 
 	"github.com/jackc/pgx/v5"
+
+	"postern.example/sdk/postern"
+	"postern.example/sdk/posternpgx"
 )
 
 func placeOrder(ctx context.Context, db *pgx.Conn, tenant, item string) (eventID string, err error) {
@@ -17,10 +20,9 @@ func placeOrder(ctx context.Context, db *pgx.Conn, tenant, item string) (eventID
 		if err := tx.QueryRow(ctx, insert, tenant, item).Scan(&order); err != nil {
 			return err
 		}
-		// The cast has pgx encode the map as JSON.
-		const emit = "SELECT postern.emit('order.placed', $1::json, tenant => $2)"
 		payload := map[string]any{"order": order, "item": item}
-		return tx.QueryRow(ctx, emit, payload, tenant).Scan(&eventID)
+		eventID, err = posternpgx.Emit(ctx, tx, postern.Event{Type: "order.placed", Payload: payload, Tenant: tenant})
+		return err
 	})
 	return eventID, err
 }

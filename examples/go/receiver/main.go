@@ -4,8 +4,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"io"
 	"log"
 	"net"
 	"net/http"
@@ -13,35 +11,21 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"postern.example/sdk/postern"
 )
 
-// Room for a payload of 1 MiB and its envelope.
-const maxBody = 2 << 20
-
-func receive(webhook *standardwebhooks.Webhook, db *pgxpool.Pool) http.HandlerFunc {
+func receive(receiver *postern.Receiver, db *pgxpool.Pool) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+		event, err := receiver.VerifyRequest(r)
 		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		if err := webhook.Verify(body, r.Header); err != nil {
 			http.Error(w, err.Error(), http.StatusUnauthorized)
-			return
-		}
-		var event struct {
-			Type string          `json:"type"`
-			Data json.RawMessage `json:"data"`
-		}
-		if err := json.Unmarshal(body, &event); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 
 		// The nonce commits with the work, so a failure leaves the retry free to do both.
 		const store = "INSERT INTO inbox (type, data) SELECT $1, $2 WHERE postern.accept_nonce('inbox', $3)"
-		if _, err := db.Exec(r.Context(), store, event.Type, event.Data, r.Header.Get("webhook-id")); err != nil {
+		if _, err := db.Exec(r.Context(), store, event.Type, event.Data, event.DeliveryID); err != nil {
 			log.Print(err)
 			http.Error(w, "could not store the event", http.StatusInternalServerError)
 			return
@@ -51,11 +35,7 @@ func receive(webhook *standardwebhooks.Webhook, db *pgxpool.Pool) http.HandlerFu
 }
 
 func main() {
-	secret := os.Getenv("WEBHOOK_SECRET")
-	if secret == "" {
-		log.Fatal("set WEBHOOK_SECRET to the endpoint's secret")
-	}
-	webhook, err := standardwebhooks.NewWebhook(secret)
+	receiver, err := postern.NewReceiver(os.Getenv("WEBHOOK_SECRET"))
 	if err != nil {
 		log.Fatalf("WEBHOOK_SECRET: %v", err)
 	}
@@ -68,7 +48,7 @@ func main() {
 		log.Fatal(err)
 	}
 
-	http.Handle("POST /webhooks", receive(webhook, db))
+	http.Handle("POST /webhooks", receive(receiver, db))
 	log.Printf("listening on http://%s", listener.Addr())
 	server := http.Server{ReadTimeout: 15 * time.Second}
 	log.Fatal(server.Serve(listener))

@@ -7,7 +7,7 @@ require (
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/lib/pq v1.12.3
 	google.golang.org/protobuf v1.36.12
-	postern.example/sdk v0.1.0
+	postern.example/sdk v0.0.0
 )
 
 require (
