@@ -3,6 +3,4 @@
 
 PATH=$PATH:$(scripts/tools go)
 # A new machine compiles the standard library too. These make that quicker.
-export CGO_ENABLED=0 GOGC=400
-GOFLAGS="$(go env GOFLAGS) -trimpath '-gcflags=all=-N -l -dwarf=false'"
-export GOFLAGS
+export CGO_ENABLED=0 GOGC=400 GOFLAGS="${GOFLAGS-} -trimpath '-gcflags=all=-N -l -dwarf=false'"

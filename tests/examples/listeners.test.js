@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { constants } from "node:os";
 
 import { test, until } from "../harness/index.js";
 import { countEvents, storedPayloads } from "../harness/storage/index.js";
@@ -9,6 +11,12 @@ const STORY = ["access.requested", "signin.code"];
 
 const linesOf = (...programs) =>
   programs.flatMap(({ stdout }) => stdout.match(/^.+(?=\n)/gm) ?? []);
+
+/** Whether a program has got as far as listening, and so would stop cleanly. */
+function catchesSigterm({ pid }) {
+  const [, mask] = readFileSync(`/proc/${pid}/status`, "utf8").match(/^SigCgt:\s*(\w+)/m);
+  return (BigInt(`0x${mask}`) >> BigInt(constants.signals.SIGTERM - 1)) & 1n;
+}
 
 test("the listener packs each order, fails what it cannot read, and stops cleanly", async (t) => {
   const { postern, run, start, pull } = await startHost(t);
@@ -62,6 +70,7 @@ test("two notifiers send each mail once, and the codes are blanked afterwards", 
   const waiting = await storedCodes();
 
   const notifiers = [1, 2].map(() => start([...python("notifier"), endpoint.id]));
+  await until(() => notifiers.every(catchesSigterm));
   await postern.drained();
   // A duplicate, such as follows a crash before the acknowledgement.
   const deliveries = await postern.deliveries(endpoint);

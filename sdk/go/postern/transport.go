@@ -25,6 +25,8 @@ const (
 )
 
 var defaultHTTPClient = &http.Client{
+	// Go's own default keeps two connections, and for longer than the server's 75 seconds.
+	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 100, IdleConnTimeout: time.Minute},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 

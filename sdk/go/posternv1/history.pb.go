@@ -256,7 +256,9 @@ type Event struct {
 	// An endpoint that has channels gets it only if one of them is here.
 	Channels []string `protobuf:"bytes,14,rep,name=channels,proto3" json:"channels,omitempty"`
 	// For a test event that the Svix API sent, the type whose example it carries.
-	ExampleOf     string `protobuf:"bytes,15,opt,name=example_of,json=exampleOf,proto3" json:"example_of,omitempty"`
+	ExampleOf string `protobuf:"bytes,15,opt,name=example_of,json=exampleOf,proto3" json:"example_of,omitempty"`
+	// The source that it was drained from, if any.
+	Source        string `protobuf:"bytes,16,opt,name=source,proto3" json:"source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -392,6 +394,13 @@ func (x *Event) GetChannels() []string {
 func (x *Event) GetExampleOf() string {
 	if x != nil {
 		return x.ExampleOf
+	}
+	return ""
+}
+
+func (x *Event) GetSource() string {
+	if x != nil {
+		return x.Source
 	}
 	return ""
 }
@@ -869,7 +878,7 @@ var File_postern_v1_history_proto protoreflect.FileDescriptor
 const file_postern_v1_history_proto_rawDesc = "" +
 	"\n" +
 	"\x18postern/v1/history.proto\x12\n" +
-	"postern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\x83\x05\n" +
+	"postern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\x9b\x05\n" +
 	"\x05Event\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x16\n" +
@@ -890,7 +899,8 @@ const file_postern_v1_history_proto_rawDesc = "" +
 	"\apayload\x18\r \x01(\tR\apayload\x12\x1a\n" +
 	"\bchannels\x18\x0e \x03(\tR\bchannels\x12\x1d\n" +
 	"\n" +
-	"example_of\x18\x0f \x01(\tR\texampleOf\"i\n" +
+	"example_of\x18\x0f \x01(\tR\texampleOf\x12\x16\n" +
+	"\x06source\x18\x10 \x01(\tR\x06source\"i\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSCHEDULED\x10\x01\x12\v\n" +

@@ -98,6 +98,8 @@ type InstallationStatus struct {
 	// What would wait or be missed after a rollback to the release before this
 	// one, in sentences for people.
 	AfterRollback []string `protobuf:"bytes,16,rep,name=after_rollback,json=afterRollback,proto3" json:"after_rollback,omitempty"`
+	// In order of name.
+	Sources       []*InstallationStatus_Source `protobuf:"bytes,17,rep,name=sources,proto3" json:"sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -240,6 +242,13 @@ func (x *InstallationStatus) GetAuditOutboxAgeSeconds() int64 {
 func (x *InstallationStatus) GetAfterRollback() []string {
 	if x != nil {
 		return x.AfterRollback
+	}
+	return nil
+}
+
+func (x *InstallationStatus) GetSources() []*InstallationStatus_Source {
+	if x != nil {
+		return x.Sources
 	}
 	return nil
 }
@@ -724,6 +733,107 @@ func (x *InstallationStatus_Sighting) GetMissing() bool {
 	return false
 }
 
+// Another database whose outbox table the relays drain, as they last saw it.
+type InstallationStatus_Source struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in the setting `sources`.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The only environment that its events may have. Empty if any.
+	Environment string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	// Rows that wait there, counted up to 100,000.
+	Backlog int64 `protobuf:"varint,3,opt,name=backlog,proto3" json:"backlog,omitempty"`
+	// How long the oldest of them has waited. If rows do not tell their age, it
+	// is how long the source has been behind.
+	OldestAgeSeconds int64 `protobuf:"varint,4,opt,name=oldest_age_seconds,json=oldestAgeSeconds,proto3" json:"oldest_age_seconds,omitempty"`
+	// Why the last try failed. Empty if it succeeded.
+	Error string `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	// A few seconds behind. Unset if no try has succeeded.
+	LastDrainedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=last_drained_at,json=lastDrainedAt,proto3" json:"last_drained_at,omitempty"`
+	// No relay has tried it for 30 seconds.
+	Missing       bool `protobuf:"varint,7,opt,name=missing,proto3" json:"missing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InstallationStatus_Source) Reset() {
+	*x = InstallationStatus_Source{}
+	mi := &file_postern_v1_upkeep_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InstallationStatus_Source) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InstallationStatus_Source) ProtoMessage() {}
+
+func (x *InstallationStatus_Source) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_upkeep_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InstallationStatus_Source.ProtoReflect.Descriptor instead.
+func (*InstallationStatus_Source) Descriptor() ([]byte, []int) {
+	return file_postern_v1_upkeep_proto_rawDescGZIP(), []int{1, 1}
+}
+
+func (x *InstallationStatus_Source) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *InstallationStatus_Source) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *InstallationStatus_Source) GetBacklog() int64 {
+	if x != nil {
+		return x.Backlog
+	}
+	return 0
+}
+
+func (x *InstallationStatus_Source) GetOldestAgeSeconds() int64 {
+	if x != nil {
+		return x.OldestAgeSeconds
+	}
+	return 0
+}
+
+func (x *InstallationStatus_Source) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *InstallationStatus_Source) GetLastDrainedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LastDrainedAt
+	}
+	return nil
+}
+
+func (x *InstallationStatus_Source) GetMissing() bool {
+	if x != nil {
+		return x.Missing
+	}
+	return false
+}
+
 // The outcome for one table.
 type PruneResponse_Table struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -741,7 +851,7 @@ type PruneResponse_Table struct {
 
 func (x *PruneResponse_Table) Reset() {
 	*x = PruneResponse_Table{}
-	mi := &file_postern_v1_upkeep_proto_msgTypes[10]
+	mi := &file_postern_v1_upkeep_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -753,7 +863,7 @@ func (x *PruneResponse_Table) String() string {
 func (*PruneResponse_Table) ProtoMessage() {}
 
 func (x *PruneResponse_Table) ProtoReflect() protoreflect.Message {
-	mi := &file_postern_v1_upkeep_proto_msgTypes[10]
+	mi := &file_postern_v1_upkeep_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -803,7 +913,7 @@ const file_postern_v1_upkeep_proto_rawDesc = "" +
 	"\n" +
 	"\x17postern/v1/upkeep.proto\x12\n" +
 	"postern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18postern/v1/backlog.proto\x1a\x14postern/v1/key.proto\"\x12\n" +
-	"\x10GetStatusRequest\"\xfa\x06\n" +
+	"\x10GetStatusRequest\"\xb8\t\n" +
 	"\x12InstallationStatus\x12\x1a\n" +
 	"\bproblems\x18\x01 \x03(\tR\bproblems\x12C\n" +
 	"\bservices\x18\x02 \x03(\v2'.postern.v1.InstallationStatus.SightingR\bservices\x12+\n" +
@@ -824,12 +934,21 @@ const file_postern_v1_upkeep_proto_rawDesc = "" +
 	"\x12clock_skew_seconds\x18\r \x01(\x03R\x10clockSkewSeconds\x12=\n" +
 	"\x1bcritical_oldest_age_seconds\x18\x0e \x01(\x03R\x18criticalOldestAgeSeconds\x127\n" +
 	"\x18audit_outbox_age_seconds\x18\x0f \x01(\x03R\x15auditOutboxAgeSeconds\x12%\n" +
-	"\x0eafter_rollback\x18\x10 \x03(\tR\rafterRollback\x1a|\n" +
+	"\x0eafter_rollback\x18\x10 \x03(\tR\rafterRollback\x12?\n" +
+	"\asources\x18\x11 \x03(\v2%.postern.v1.InstallationStatus.SourceR\asources\x1a|\n" +
 	"\bSighting\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12<\n" +
 	"\flast_seen_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"lastSeenAt\x12\x18\n" +
-	"\amissing\x18\x03 \x01(\bR\amissing\"\xb2\x01\n" +
+	"\amissing\x18\x03 \x01(\bR\amissing\x1a\xfa\x01\n" +
+	"\x06Source\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\venvironment\x18\x02 \x01(\tR\venvironment\x12\x18\n" +
+	"\abacklog\x18\x03 \x01(\x03R\abacklog\x12,\n" +
+	"\x12oldest_age_seconds\x18\x04 \x01(\x03R\x10oldestAgeSeconds\x12\x14\n" +
+	"\x05error\x18\x05 \x01(\tR\x05error\x12B\n" +
+	"\x0flast_drained_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rlastDrainedAt\x12\x18\n" +
+	"\amissing\x18\a \x01(\bR\amissing\"\xb2\x01\n" +
 	"\fPruneRequest\x12\x16\n" +
 	"\x06tables\x18\x01 \x03(\tR\x06tables\x12\x17\n" +
 	"\adry_run\x18\x02 \x01(\bR\x06dryRun\x12\x14\n" +
@@ -883,7 +1002,7 @@ func file_postern_v1_upkeep_proto_rawDescGZIP() []byte {
 	return file_postern_v1_upkeep_proto_rawDescData
 }
 
-var file_postern_v1_upkeep_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_postern_v1_upkeep_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_postern_v1_upkeep_proto_goTypes = []any{
 	(*GetStatusRequest)(nil),            // 0: postern.v1.GetStatusRequest
 	(*InstallationStatus)(nil),          // 1: postern.v1.InstallationStatus
@@ -895,36 +1014,39 @@ var file_postern_v1_upkeep_proto_goTypes = []any{
 	(*RunChoreRequest)(nil),             // 7: postern.v1.RunChoreRequest
 	(*RunChoreResponse)(nil),            // 8: postern.v1.RunChoreResponse
 	(*InstallationStatus_Sighting)(nil), // 9: postern.v1.InstallationStatus.Sighting
-	(*PruneResponse_Table)(nil),         // 10: postern.v1.PruneResponse.Table
-	(*Backlog)(nil),                     // 11: postern.v1.Backlog
-	(*DeliveryBacklog)(nil),             // 12: postern.v1.DeliveryBacklog
-	(*timestamppb.Timestamp)(nil),       // 13: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),         // 14: google.protobuf.Duration
+	(*InstallationStatus_Source)(nil),   // 10: postern.v1.InstallationStatus.Source
+	(*PruneResponse_Table)(nil),         // 11: postern.v1.PruneResponse.Table
+	(*Backlog)(nil),                     // 12: postern.v1.Backlog
+	(*DeliveryBacklog)(nil),             // 13: postern.v1.DeliveryBacklog
+	(*timestamppb.Timestamp)(nil),       // 14: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),         // 15: google.protobuf.Duration
 }
 var file_postern_v1_upkeep_proto_depIdxs = []int32{
 	9,  // 0: postern.v1.InstallationStatus.services:type_name -> postern.v1.InstallationStatus.Sighting
-	11, // 1: postern.v1.InstallationStatus.events:type_name -> postern.v1.Backlog
-	12, // 2: postern.v1.InstallationStatus.deliveries:type_name -> postern.v1.DeliveryBacklog
-	13, // 3: postern.v1.InstallationStatus.measured_at:type_name -> google.protobuf.Timestamp
-	14, // 4: postern.v1.PruneRequest.older_than:type_name -> google.protobuf.Duration
-	10, // 5: postern.v1.PruneResponse.tables:type_name -> postern.v1.PruneResponse.Table
-	13, // 6: postern.v1.Chore.last_success_at:type_name -> google.protobuf.Timestamp
-	4,  // 7: postern.v1.ListChoresResponse.chores:type_name -> postern.v1.Chore
-	13, // 8: postern.v1.InstallationStatus.Sighting.last_seen_at:type_name -> google.protobuf.Timestamp
-	14, // 9: postern.v1.PruneResponse.Table.retention:type_name -> google.protobuf.Duration
-	0,  // 10: postern.v1.UpkeepService.GetStatus:input_type -> postern.v1.GetStatusRequest
-	2,  // 11: postern.v1.UpkeepService.Prune:input_type -> postern.v1.PruneRequest
-	5,  // 12: postern.v1.UpkeepService.ListChores:input_type -> postern.v1.ListChoresRequest
-	7,  // 13: postern.v1.UpkeepService.RunChore:input_type -> postern.v1.RunChoreRequest
-	1,  // 14: postern.v1.UpkeepService.GetStatus:output_type -> postern.v1.InstallationStatus
-	3,  // 15: postern.v1.UpkeepService.Prune:output_type -> postern.v1.PruneResponse
-	6,  // 16: postern.v1.UpkeepService.ListChores:output_type -> postern.v1.ListChoresResponse
-	8,  // 17: postern.v1.UpkeepService.RunChore:output_type -> postern.v1.RunChoreResponse
-	14, // [14:18] is the sub-list for method output_type
-	10, // [10:14] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	12, // 1: postern.v1.InstallationStatus.events:type_name -> postern.v1.Backlog
+	13, // 2: postern.v1.InstallationStatus.deliveries:type_name -> postern.v1.DeliveryBacklog
+	14, // 3: postern.v1.InstallationStatus.measured_at:type_name -> google.protobuf.Timestamp
+	10, // 4: postern.v1.InstallationStatus.sources:type_name -> postern.v1.InstallationStatus.Source
+	15, // 5: postern.v1.PruneRequest.older_than:type_name -> google.protobuf.Duration
+	11, // 6: postern.v1.PruneResponse.tables:type_name -> postern.v1.PruneResponse.Table
+	14, // 7: postern.v1.Chore.last_success_at:type_name -> google.protobuf.Timestamp
+	4,  // 8: postern.v1.ListChoresResponse.chores:type_name -> postern.v1.Chore
+	14, // 9: postern.v1.InstallationStatus.Sighting.last_seen_at:type_name -> google.protobuf.Timestamp
+	14, // 10: postern.v1.InstallationStatus.Source.last_drained_at:type_name -> google.protobuf.Timestamp
+	15, // 11: postern.v1.PruneResponse.Table.retention:type_name -> google.protobuf.Duration
+	0,  // 12: postern.v1.UpkeepService.GetStatus:input_type -> postern.v1.GetStatusRequest
+	2,  // 13: postern.v1.UpkeepService.Prune:input_type -> postern.v1.PruneRequest
+	5,  // 14: postern.v1.UpkeepService.ListChores:input_type -> postern.v1.ListChoresRequest
+	7,  // 15: postern.v1.UpkeepService.RunChore:input_type -> postern.v1.RunChoreRequest
+	1,  // 16: postern.v1.UpkeepService.GetStatus:output_type -> postern.v1.InstallationStatus
+	3,  // 17: postern.v1.UpkeepService.Prune:output_type -> postern.v1.PruneResponse
+	6,  // 18: postern.v1.UpkeepService.ListChores:output_type -> postern.v1.ListChoresResponse
+	8,  // 19: postern.v1.UpkeepService.RunChore:output_type -> postern.v1.RunChoreResponse
+	16, // [16:20] is the sub-list for method output_type
+	12, // [12:16] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_postern_v1_upkeep_proto_init() }
@@ -940,7 +1062,7 @@ func file_postern_v1_upkeep_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_postern_v1_upkeep_proto_rawDesc), len(file_postern_v1_upkeep_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

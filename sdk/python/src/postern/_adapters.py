@@ -92,4 +92,4 @@ def _clause(statement: Statement) -> "sqlalchemy.TextClause":
 
 def _refusal(db: object, wanted: str) -> TypeError:
     given = f"{type(db).__module__}.{type(db).__qualname__}"
-    return TypeError(f"expected {wanted}, not {given}: a pool would not keep to your transaction")
+    return TypeError(f"expected {wanted}, not {given} (a pool would not keep to your transaction)")

@@ -25,6 +25,7 @@ from .v1 import ClaimedDelivery, EmitBatchRequest, EmitBatchResponse, EmitRespon
 T = TypeVar("T", Transport, AsyncTransport)
 
 _LEASE = timedelta(minutes=1)
+_ASYNC_HANDLER = "handler: an async one needs AsyncClient"
 
 
 class _Client(Calls, Generic[T]):
@@ -97,9 +98,13 @@ class Client(_Client[Transport]):
         SIGINT or SIGTERM, and must be in the main thread.
         """
 
+        if inspect.iscoroutinefunction(handler):
+            raise TypeError(_ASYNC_HANDLER)
+
         def call(delivery: ClaimedDelivery) -> None:
+            # Its work has not been done, so it must not be acknowledged.
             if inspect.isawaitable(handler(delivery)):
-                raise TypeError("handler: an async one needs AsyncClient")
+                raise TypeError(_ASYNC_HANDLER)
 
         async def run(stop: Flag) -> None:
             loop = asyncio.get_running_loop()

@@ -45,7 +45,7 @@ class GetStatusRequest(Message[_GetStatusRequestFields]):
         ) -> None:
             pass
 
-_InstallationStatusFields: TypeAlias = Literal["problems", "services", "events", "deliveries", "dead_letters", "open_breakers", "holds", "overdue_seconds", "oldest_snapshot_age_seconds", "measured_at", "broken_audit_chains", "read_only", "clock_skew_seconds", "critical_oldest_age_seconds", "audit_outbox_age_seconds", "after_rollback"]
+_InstallationStatusFields: TypeAlias = Literal["problems", "services", "events", "deliveries", "dead_letters", "open_breakers", "holds", "overdue_seconds", "oldest_snapshot_age_seconds", "measured_at", "broken_audit_chains", "read_only", "clock_skew_seconds", "critical_oldest_age_seconds", "audit_outbox_age_seconds", "after_rollback", "sources"]
 
 class InstallationStatus(Message[_InstallationStatusFields]):
     """
@@ -155,9 +155,15 @@ class InstallationStatus(Message[_InstallationStatusFields]):
             ```proto
             repeated string after_rollback = 16;
             ```
+        sources:
+            In order of name.
+
+            ```proto
+            repeated postern.v1.InstallationStatus.Source sources = 17;
+            ```
     """
 
-    __slots__ = ("problems", "services", "events", "deliveries", "dead_letters", "open_breakers", "holds", "overdue_seconds", "oldest_snapshot_age_seconds", "measured_at", "broken_audit_chains", "read_only", "clock_skew_seconds", "critical_oldest_age_seconds", "audit_outbox_age_seconds", "after_rollback")
+    __slots__ = ("problems", "services", "events", "deliveries", "dead_letters", "open_breakers", "holds", "overdue_seconds", "oldest_snapshot_age_seconds", "measured_at", "broken_audit_chains", "read_only", "clock_skew_seconds", "critical_oldest_age_seconds", "audit_outbox_age_seconds", "after_rollback", "sources")
 
     if TYPE_CHECKING:
 
@@ -180,6 +186,7 @@ class InstallationStatus(Message[_InstallationStatusFields]):
             critical_oldest_age_seconds: int = 0,
             audit_outbox_age_seconds: int = 0,
             after_rollback: list[str] | None = None,
+            sources: list[InstallationStatus.Source] | None = None,
         ) -> None:
             pass
 
@@ -199,6 +206,7 @@ class InstallationStatus(Message[_InstallationStatusFields]):
         critical_oldest_age_seconds: int
         audit_outbox_age_seconds: int
         after_rollback: list[str]
+        sources: list[InstallationStatus.Source]
 
     _SightingFields: TypeAlias = Literal["service", "last_seen_at", "missing"]
 
@@ -246,6 +254,87 @@ class InstallationStatus(Message[_InstallationStatusFields]):
 
             service: str
             last_seen_at: Timestamp | None
+            missing: bool
+
+    _SourceFields: TypeAlias = Literal["name", "environment", "backlog", "oldest_age_seconds", "error", "last_drained_at", "missing"]
+
+    class Source(Message[_SourceFields]):
+        """
+        Another database whose outbox table the relays drain, as they last saw it.
+
+        ```proto
+        message postern.v1.InstallationStatus.Source
+        ```
+
+        Attributes:
+            name:
+                As in the setting `sources`.
+
+                ```proto
+                string name = 1;
+                ```
+            environment:
+                The only environment that its events may have. Empty if any.
+
+                ```proto
+                string environment = 2;
+                ```
+            backlog:
+                Rows that wait there, counted up to 100,000.
+
+                ```proto
+                int64 backlog = 3;
+                ```
+            oldest_age_seconds:
+                How long the oldest of them has waited. If rows do not tell their age, it
+                is how long the source has been behind.
+
+                ```proto
+                int64 oldest_age_seconds = 4;
+                ```
+            error:
+                Why the last try failed. Empty if it succeeded.
+
+                ```proto
+                string error = 5;
+                ```
+            last_drained_at:
+                A few seconds behind. Unset if no try has succeeded.
+
+                ```proto
+                optional google.protobuf.Timestamp last_drained_at = 6;
+                ```
+            missing:
+                No relay has tried it for 30 seconds.
+
+                ```proto
+                bool missing = 7;
+                ```
+        """
+
+        __slots__ = ("name", "environment", "backlog", "oldest_age_seconds", "error", "last_drained_at", "missing")
+
+        if TYPE_CHECKING:
+
+            def __init__(
+                self,
+                *,
+                name: str = "",
+                environment: str = "",
+                backlog: int = 0,
+                oldest_age_seconds: int = 0,
+                error: str = "",
+                last_drained_at: Timestamp | None = None,
+                missing: bool = False,
+            ) -> None:
+                pass
+
+            name: str
+            environment: str
+            backlog: int
+            oldest_age_seconds: int
+            error: str
+            last_drained_at: Timestamp | None
             missing: bool
 
 _PruneRequestFields: TypeAlias = Literal["tables", "dry_run", "chunk", "resume_token", "older_than"]
@@ -610,7 +699,7 @@ class RunChoreResponse(Message[_RunChoreResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x17postern/v1/upkeep.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18postern/v1/backlog.proto\x1a\x14postern/v1/key.proto"\x12\n\x10GetStatusRequest"\xfa\x06\n\x12InstallationStatus\x12\x1a\n\x08problems\x18\x01 \x03(\tR\x08problems\x12C\n\x08services\x18\x02 \x03(\x0b2\'.postern.v1.InstallationStatus.SightingR\x08services\x12+\n\x06events\x18\x03 \x01(\x0b2\x13.postern.v1.BacklogR\x06events\x12;\n\ndeliveries\x18\x04 \x01(\x0b2\x1b.postern.v1.DeliveryBacklogR\ndeliveries\x12!\n\x0cdead_letters\x18\x05 \x01(\x03R\x0bdeadLetters\x12#\n\ropen_breakers\x18\x06 \x01(\x03R\x0copenBreakers\x12\x14\n\x05holds\x18\x07 \x01(\x03R\x05holds\x12\'\n\x0foverdue_seconds\x18\x08 \x01(\x03R\x0eoverdueSeconds\x12=\n\x1boldest_snapshot_age_seconds\x18\t \x01(\x03R\x18oldestSnapshotAgeSeconds\x12;\n\x0bmeasured_at\x18\n \x01(\x0b2\x1a.google.protobuf.TimestampR\nmeasuredAt\x12.\n\x13broken_audit_chains\x18\x0b \x01(\x03R\x11brokenAuditChains\x12\x1b\n\tread_only\x18\x0c \x01(\x08R\x08readOnly\x12,\n\x12clock_skew_seconds\x18\r \x01(\x03R\x10clockSkewSeconds\x12=\n\x1bcritical_oldest_age_seconds\x18\x0e \x01(\x03R\x18criticalOldestAgeSeconds\x127\n\x18audit_outbox_age_seconds\x18\x0f \x01(\x03R\x15auditOutboxAgeSeconds\x12%\n\x0eafter_rollback\x18\x10 \x03(\tR\rafterRollback\x1a|\n\x08Sighting\x12\x18\n\x07service\x18\x01 \x01(\tR\x07service\x12<\n\x0clast_seen_at\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\nlastSeenAt\x12\x18\n\x07missing\x18\x03 \x01(\x08R\x07missing"\xb2\x01\n\x0cPruneRequest\x12\x16\n\x06tables\x18\x01 \x03(\tR\x06tables\x12\x17\n\x07dry_run\x18\x02 \x01(\x08R\x06dryRun\x12\x14\n\x05chunk\x18\x03 \x01(\x05R\x05chunk\x12!\n\x0cresume_token\x18\x04 \x01(\tR\x0bresumeToken\x128\n\nolder_than\x18\x05 \x01(\x0b2\x19.google.protobuf.DurationR\tolderThan"\xa3\x02\n\rPruneResponse\x127\n\x06tables\x18\x01 \x03(\x0b2\x1f.postern.v1.PruneResponse.TableR\x06tables\x12\x17\n\x07dry_run\x18\x02 \x01(\x08R\x06dryRun\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12!\n\x0cresume_token\x18\x04 \x01(\tR\x0bresumeToken\x1a\x88\x01\n\x05Table\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n\x07deleted\x18\x02 \x01(\x03R\x07deleted\x127\n\tretention\x18\x03 \x01(\x0b2\x19.google.protobuf.DurationR\tretention\x12\x18\n\x07skipped\x18\x04 \x01(\tR\x07skipped"y\n\x05Chore\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n\x07summary\x18\x02 \x01(\tR\x07summary\x12B\n\x0flast_success_at\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\rlastSuccessAt"\x13\n\x11ListChoresRequest"?\n\x12ListChoresResponse\x12)\n\x06chores\x18\x01 \x03(\x0b2\x11.postern.v1.ChoreR\x06chores";\n\x0fRunChoreRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05limit\x18\x02 \x01(\x05R\x05limit"@\n\x10RunChoreResponse\x12\x18\n\x07handled\x18\x01 \x01(\x03R\x07handled\x12\x12\n\x04more\x18\x02 \x01(\x08R\x04more2\xd0\x02\n\rUpkeepService\x12R\n\tGetStatus\x12\x1c.postern.v1.GetStatusRequest\x1a\x1e.postern.v1.InstallationStatus"\x07\x9a\xd1\x18\x03\n\x01\x07\x12E\n\x05Prune\x12\x18.postern.v1.PruneRequest\x1a\x19.postern.v1.PruneResponse"\x07\x9a\xd1\x18\x03\n\x01\x07\x12T\n\nListChores\x12\x1d.postern.v1.ListChoresRequest\x1a\x1e.postern.v1.ListChoresResponse"\x07\x9a\xd1\x18\x03\n\x01\x07\x12N\n\x08RunChore\x12\x1b.postern.v1.RunChoreRequest\x1a\x1c.postern.v1.RunChoreResponse"\x07\x9a\xd1\x18\x03\n\x01\x07B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x17postern/v1/upkeep.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18postern/v1/backlog.proto\x1a\x14postern/v1/key.proto"\x12\n\x10GetStatusRequest"\xb8\t\n\x12InstallationStatus\x12\x1a\n\x08problems\x18\x01 \x03(\tR\x08problems\x12C\n\x08services\x18\x02 \x03(\x0b2\'.postern.v1.InstallationStatus.SightingR\x08services\x12+\n\x06events\x18\x03 \x01(\x0b2\x13.postern.v1.BacklogR\x06events\x12;\n\ndeliveries\x18\x04 \x01(\x0b2\x1b.postern.v1.DeliveryBacklogR\ndeliveries\x12!\n\x0cdead_letters\x18\x05 \x01(\x03R\x0bdeadLetters\x12#\n\ropen_breakers\x18\x06 \x01(\x03R\x0copenBreakers\x12\x14\n\x05holds\x18\x07 \x01(\x03R\x05holds\x12\'\n\x0foverdue_seconds\x18\x08 \x01(\x03R\x0eoverdueSeconds\x12=\n\x1boldest_snapshot_age_seconds\x18\t \x01(\x03R\x18oldestSnapshotAgeSeconds\x12;\n\x0bmeasured_at\x18\n \x01(\x0b2\x1a.google.protobuf.TimestampR\nmeasuredAt\x12.\n\x13broken_audit_chains\x18\x0b \x01(\x03R\x11brokenAuditChains\x12\x1b\n\tread_only\x18\x0c \x01(\x08R\x08readOnly\x12,\n\x12clock_skew_seconds\x18\r \x01(\x03R\x10clockSkewSeconds\x12=\n\x1bcritical_oldest_age_seconds\x18\x0e \x01(\x03R\x18criticalOldestAgeSeconds\x127\n\x18audit_outbox_age_seconds\x18\x0f \x01(\x03R\x15auditOutboxAgeSeconds\x12%\n\x0eafter_rollback\x18\x10 \x03(\tR\rafterRollback\x12?\n\x07sources\x18\x11 \x03(\x0b2%.postern.v1.InstallationStatus.SourceR\x07sources\x1a|\n\x08Sighting\x12\x18\n\x07service\x18\x01 \x01(\tR\x07service\x12<\n\x0clast_seen_at\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\nlastSeenAt\x12\x18\n\x07missing\x18\x03 \x01(\x08R\x07missing\x1a\xfa\x01\n\x06Source\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0benvironment\x18\x02 \x01(\tR\x0benvironment\x12\x18\n\x07backlog\x18\x03 \x01(\x03R\x07backlog\x12,\n\x12oldest_age_seconds\x18\x04 \x01(\x03R\x10oldestAgeSeconds\x12\x14\n\x05error\x18\x05 \x01(\tR\x05error\x12B\n\x0flast_drained_at\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\rlastDrainedAt\x12\x18\n\x07missing\x18\x07 \x01(\x08R\x07missing"\xb2\x01\n\x0cPruneRequest\x12\x16\n\x06tables\x18\x01 \x03(\tR\x06tables\x12\x17\n\x07dry_run\x18\x02 \x01(\x08R\x06dryRun\x12\x14\n\x05chunk\x18\x03 \x01(\x05R\x05chunk\x12!\n\x0cresume_token\x18\x04 \x01(\tR\x0bresumeToken\x128\n\nolder_than\x18\x05 \x01(\x0b2\x19.google.protobuf.DurationR\tolderThan"\xa3\x02\n\rPruneResponse\x127\n\x06tables\x18\x01 \x03(\x0b2\x1f.postern.v1.PruneResponse.TableR\x06tables\x12\x17\n\x07dry_run\x18\x02 \x01(\x08R\x06dryRun\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12!\n\x0cresume_token\x18\x04 \x01(\tR\x0bresumeToken\x1a\x88\x01\n\x05Table\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n\x07deleted\x18\x02 \x01(\x03R\x07deleted\x127\n\tretention\x18\x03 \x01(\x0b2\x19.google.protobuf.DurationR\tretention\x12\x18\n\x07skipped\x18\x04 \x01(\tR\x07skipped"y\n\x05Chore\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n\x07summary\x18\x02 \x01(\tR\x07summary\x12B\n\x0flast_success_at\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\rlastSuccessAt"\x13\n\x11ListChoresRequest"?\n\x12ListChoresResponse\x12)\n\x06chores\x18\x01 \x03(\x0b2\x11.postern.v1.ChoreR\x06chores";\n\x0fRunChoreRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05limit\x18\x02 \x01(\x05R\x05limit"@\n\x10RunChoreResponse\x12\x18\n\x07handled\x18\x01 \x01(\x03R\x07handled\x12\x12\n\x04more\x18\x02 \x01(\x08R\x04more2\xd0\x02\n\rUpkeepService\x12R\n\tGetStatus\x12\x1c.postern.v1.GetStatusRequest\x1a\x1e.postern.v1.InstallationStatus"\x07\x9a\xd1\x18\x03\n\x01\x07\x12E\n\x05Prune\x12\x18.postern.v1.PruneRequest\x1a\x19.postern.v1.PruneResponse"\x07\x9a\xd1\x18\x03\n\x01\x07\x12T\n\nListChores\x12\x1d.postern.v1.ListChoresRequest\x1a\x1e.postern.v1.ListChoresResponse"\x07\x9a\xd1\x18\x03\n\x01\x07\x12N\n\x08RunChore\x12\x1b.postern.v1.RunChoreRequest\x1a\x1c.postern.v1.RunChoreResponse"\x07\x9a\xd1\x18\x03\n\x01\x07B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         duration_pb.desc(),
         timestamp_pb.desc(),
@@ -621,6 +710,7 @@ _DESC = file_desc(
         "GetStatusRequest": GetStatusRequest,
         "InstallationStatus": InstallationStatus,
         "InstallationStatus.Sighting": InstallationStatus.Sighting,
+        "InstallationStatus.Source": InstallationStatus.Source,
         "PruneRequest": PruneRequest,
         "PruneResponse": PruneResponse,
         "PruneResponse.Table": PruneResponse.Table,

@@ -15,7 +15,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file postern/v1/upkeep.proto.
  */
 export const file_postern_v1_upkeep: GenFile = /*@__PURE__*/
-  fileDesc("Chdwb3N0ZXJuL3YxL3Vwa2VlcC5wcm90bxIKcG9zdGVybi52MSISChBHZXRTdGF0dXNSZXF1ZXN0Iu0EChJJbnN0YWxsYXRpb25TdGF0dXMSEAoIcHJvYmxlbXMYASADKAkSOQoIc2VydmljZXMYAiADKAsyJy5wb3N0ZXJuLnYxLkluc3RhbGxhdGlvblN0YXR1cy5TaWdodGluZxIjCgZldmVudHMYAyABKAsyEy5wb3N0ZXJuLnYxLkJhY2tsb2cSLwoKZGVsaXZlcmllcxgEIAEoCzIbLnBvc3Rlcm4udjEuRGVsaXZlcnlCYWNrbG9nEhQKDGRlYWRfbGV0dGVycxgFIAEoAxIVCg1vcGVuX2JyZWFrZXJzGAYgASgDEg0KBWhvbGRzGAcgASgDEhcKD292ZXJkdWVfc2Vjb25kcxgIIAEoAxIjChtvbGRlc3Rfc25hcHNob3RfYWdlX3NlY29uZHMYCSABKAMSLwoLbWVhc3VyZWRfYXQYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhsKE2Jyb2tlbl9hdWRpdF9jaGFpbnMYCyABKAMSEQoJcmVhZF9vbmx5GAwgASgIEhoKEmNsb2NrX3NrZXdfc2Vjb25kcxgNIAEoAxIjChtjcml0aWNhbF9vbGRlc3RfYWdlX3NlY29uZHMYDiABKAMSIAoYYXVkaXRfb3V0Ym94X2FnZV9zZWNvbmRzGA8gASgDEhYKDmFmdGVyX3JvbGxiYWNrGBAgAygJGl4KCFNpZ2h0aW5nEg8KB3NlcnZpY2UYASABKAkSMAoMbGFzdF9zZWVuX2F0GAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdtaXNzaW5nGAMgASgIIoMBCgxQcnVuZVJlcXVlc3QSDgoGdGFibGVzGAEgAygJEg8KB2RyeV9ydW4YAiABKAgSDQoFY2h1bmsYAyABKAUSFAoMcmVzdW1lX3Rva2VuGAQgASgJEi0KCm9sZGVyX3RoYW4YBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24i3AEKDVBydW5lUmVzcG9uc2USLwoGdGFibGVzGAEgAygLMh8ucG9zdGVybi52MS5QcnVuZVJlc3BvbnNlLlRhYmxlEg8KB2RyeV9ydW4YAiABKAgSDAoEbm90ZRgDIAEoCRIUCgxyZXN1bWVfdG9rZW4YBCABKAkaZQoFVGFibGUSDAoEbmFtZRgBIAEoCRIPCgdkZWxldGVkGAIgASgDEiwKCXJldGVudGlvbhgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdza2lwcGVkGAQgASgJIlsKBUNob3JlEgwKBG5hbWUYASABKAkSDwoHc3VtbWFyeRgCIAEoCRIzCg9sYXN0X3N1Y2Nlc3NfYXQYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIhMKEUxpc3RDaG9yZXNSZXF1ZXN0IjcKEkxpc3RDaG9yZXNSZXNwb25zZRIhCgZjaG9yZXMYASADKAsyES5wb3N0ZXJuLnYxLkNob3JlIi4KD1J1bkNob3JlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBWxpbWl0GAIgASgFIjEKEFJ1bkNob3JlUmVzcG9uc2USDwoHaGFuZGxlZBgBIAEoAxIMCgRtb3JlGAIgASgIMtACCg1VcGtlZXBTZXJ2aWNlElIKCUdldFN0YXR1cxIcLnBvc3Rlcm4udjEuR2V0U3RhdHVzUmVxdWVzdBoeLnBvc3Rlcm4udjEuSW5zdGFsbGF0aW9uU3RhdHVzIgea0RgDCgEHEkUKBVBydW5lEhgucG9zdGVybi52MS5QcnVuZVJlcXVlc3QaGS5wb3N0ZXJuLnYxLlBydW5lUmVzcG9uc2UiB5rRGAMKAQcSVAoKTGlzdENob3JlcxIdLnBvc3Rlcm4udjEuTGlzdENob3Jlc1JlcXVlc3QaHi5wb3N0ZXJuLnYxLkxpc3RDaG9yZXNSZXNwb25zZSIHmtEYAwoBBxJOCghSdW5DaG9yZRIbLnBvc3Rlcm4udjEuUnVuQ2hvcmVSZXF1ZXN0GhwucG9zdGVybi52MS5SdW5DaG9yZVJlc3BvbnNlIgea0RgDCgEHQh9aHXBvc3Rlcm4uZXhhbXBsZS9zZGsvcG9zdGVybnYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_postern_v1_backlog, file_postern_v1_key]);
+  fileDesc("Chdwb3N0ZXJuL3YxL3Vwa2VlcC5wcm90bxIKcG9zdGVybi52MSISChBHZXRTdGF0dXNSZXF1ZXN0ItUGChJJbnN0YWxsYXRpb25TdGF0dXMSEAoIcHJvYmxlbXMYASADKAkSOQoIc2VydmljZXMYAiADKAsyJy5wb3N0ZXJuLnYxLkluc3RhbGxhdGlvblN0YXR1cy5TaWdodGluZxIjCgZldmVudHMYAyABKAsyEy5wb3N0ZXJuLnYxLkJhY2tsb2cSLwoKZGVsaXZlcmllcxgEIAEoCzIbLnBvc3Rlcm4udjEuRGVsaXZlcnlCYWNrbG9nEhQKDGRlYWRfbGV0dGVycxgFIAEoAxIVCg1vcGVuX2JyZWFrZXJzGAYgASgDEg0KBWhvbGRzGAcgASgDEhcKD292ZXJkdWVfc2Vjb25kcxgIIAEoAxIjChtvbGRlc3Rfc25hcHNob3RfYWdlX3NlY29uZHMYCSABKAMSLwoLbWVhc3VyZWRfYXQYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhsKE2Jyb2tlbl9hdWRpdF9jaGFpbnMYCyABKAMSEQoJcmVhZF9vbmx5GAwgASgIEhoKEmNsb2NrX3NrZXdfc2Vjb25kcxgNIAEoAxIjChtjcml0aWNhbF9vbGRlc3RfYWdlX3NlY29uZHMYDiABKAMSIAoYYXVkaXRfb3V0Ym94X2FnZV9zZWNvbmRzGA8gASgDEhYKDmFmdGVyX3JvbGxiYWNrGBAgAygJEjYKB3NvdXJjZXMYESADKAsyJS5wb3N0ZXJuLnYxLkluc3RhbGxhdGlvblN0YXR1cy5Tb3VyY2UaXgoIU2lnaHRpbmcSDwoHc2VydmljZRgBIAEoCRIwCgxsYXN0X3NlZW5fYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB21pc3NpbmcYAyABKAgarQEKBlNvdXJjZRIMCgRuYW1lGAEgASgJEhMKC2Vudmlyb25tZW50GAIgASgJEg8KB2JhY2tsb2cYAyABKAMSGgoSb2xkZXN0X2FnZV9zZWNvbmRzGAQgASgDEg0KBWVycm9yGAUgASgJEjMKD2xhc3RfZHJhaW5lZF9hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHbWlzc2luZxgHIAEoCCKDAQoMUHJ1bmVSZXF1ZXN0Eg4KBnRhYmxlcxgBIAMoCRIPCgdkcnlfcnVuGAIgASgIEg0KBWNodW5rGAMgASgFEhQKDHJlc3VtZV90b2tlbhgEIAEoCRItCgpvbGRlcl90aGFuGAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uItwBCg1QcnVuZVJlc3BvbnNlEi8KBnRhYmxlcxgBIAMoCzIfLnBvc3Rlcm4udjEuUHJ1bmVSZXNwb25zZS5UYWJsZRIPCgdkcnlfcnVuGAIgASgIEgwKBG5vdGUYAyABKAkSFAoMcmVzdW1lX3Rva2VuGAQgASgJGmUKBVRhYmxlEgwKBG5hbWUYASABKAkSDwoHZGVsZXRlZBgCIAEoAxIsCglyZXRlbnRpb24YAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHc2tpcHBlZBgEIAEoCSJbCgVDaG9yZRIMCgRuYW1lGAEgASgJEg8KB3N1bW1hcnkYAiABKAkSMwoPbGFzdF9zdWNjZXNzX2F0GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCITChFMaXN0Q2hvcmVzUmVxdWVzdCI3ChJMaXN0Q2hvcmVzUmVzcG9uc2USIQoGY2hvcmVzGAEgAygLMhEucG9zdGVybi52MS5DaG9yZSIuCg9SdW5DaG9yZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVsaW1pdBgCIAEoBSIxChBSdW5DaG9yZVJlc3BvbnNlEg8KB2hhbmRsZWQYASABKAMSDAoEbW9yZRgCIAEoCDLQAgoNVXBrZWVwU2VydmljZRJSCglHZXRTdGF0dXMSHC5wb3N0ZXJuLnYxLkdldFN0YXR1c1JlcXVlc3QaHi5wb3N0ZXJuLnYxLkluc3RhbGxhdGlvblN0YXR1cyIHmtEYAwoBBxJFCgVQcnVuZRIYLnBvc3Rlcm4udjEuUHJ1bmVSZXF1ZXN0GhkucG9zdGVybi52MS5QcnVuZVJlc3BvbnNlIgea0RgDCgEHElQKCkxpc3RDaG9yZXMSHS5wb3N0ZXJuLnYxLkxpc3RDaG9yZXNSZXF1ZXN0Gh4ucG9zdGVybi52MS5MaXN0Q2hvcmVzUmVzcG9uc2UiB5rRGAMKAQcSTgoIUnVuQ2hvcmUSGy5wb3N0ZXJuLnYxLlJ1bkNob3JlUmVxdWVzdBocLnBvc3Rlcm4udjEuUnVuQ2hvcmVSZXNwb25zZSIHmtEYAwoBB0IfWh1wb3N0ZXJuLmV4YW1wbGUvc2RrL3Bvc3Rlcm52MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_postern_v1_backlog, file_postern_v1_key]);
 
 /**
  * Asks for the status.
@@ -152,6 +152,13 @@ export type InstallationStatus = Message<"postern.v1.InstallationStatus"> & {
    * @generated from field: repeated string after_rollback = 16;
    */
   afterRollback: string[];
+
+  /**
+   * In order of name.
+   *
+   * @generated from field: repeated postern.v1.InstallationStatus.Source sources = 17;
+   */
+  sources: InstallationStatus_Source[];
 };
 
 /**
@@ -195,6 +202,70 @@ export type InstallationStatus_Sighting = Message<"postern.v1.InstallationStatus
  */
 export const InstallationStatus_SightingSchema: GenMessage<InstallationStatus_Sighting> = /*@__PURE__*/
   messageDesc(file_postern_v1_upkeep, 1, 0);
+
+/**
+ * Another database whose outbox table the relays drain, as they last saw it.
+ *
+ * @generated from message postern.v1.InstallationStatus.Source
+ */
+export type InstallationStatus_Source = Message<"postern.v1.InstallationStatus.Source"> & {
+  /**
+   * As in the setting `sources`.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * The only environment that its events may have. Empty if any.
+   *
+   * @generated from field: string environment = 2;
+   */
+  environment: string;
+
+  /**
+   * Rows that wait there, counted up to 100,000.
+   *
+   * @generated from field: int64 backlog = 3;
+   */
+  backlog: bigint;
+
+  /**
+   * How long the oldest of them has waited. If rows do not tell their age, it
+   * is how long the source has been behind.
+   *
+   * @generated from field: int64 oldest_age_seconds = 4;
+   */
+  oldestAgeSeconds: bigint;
+
+  /**
+   * Why the last try failed. Empty if it succeeded.
+   *
+   * @generated from field: string error = 5;
+   */
+  error: string;
+
+  /**
+   * A few seconds behind. Unset if no try has succeeded.
+   *
+   * @generated from field: google.protobuf.Timestamp last_drained_at = 6;
+   */
+  lastDrainedAt?: Timestamp | undefined;
+
+  /**
+   * No relay has tried it for 30 seconds.
+   *
+   * @generated from field: bool missing = 7;
+   */
+  missing: boolean;
+};
+
+/**
+ * Describes the message postern.v1.InstallationStatus.Source.
+ * Use `create(InstallationStatus_SourceSchema)` to create a new message.
+ */
+export const InstallationStatus_SourceSchema: GenMessage<InstallationStatus_Source> = /*@__PURE__*/
+  messageDesc(file_postern_v1_upkeep, 1, 1);
 
 /**
  * Says what to prune.
