@@ -628,7 +628,7 @@ func (x *ListEventsResponse) GetNextPageToken() string {
 // Names an event to explain.
 type ExplainEventRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The event's id.
+	// The event's id, or a delivery's for only that endpoint's verdict.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The most endpoints. Defaults to 50. Values over 500 mean 500.
 	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`

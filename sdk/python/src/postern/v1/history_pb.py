@@ -408,7 +408,7 @@ class ExplainEventRequest(Message[_ExplainEventRequestFields]):
 
     Attributes:
         id:
-            The event's id.
+            The event's id, or a delivery's for only that endpoint's verdict.
 
             ```proto
             string id = 1;

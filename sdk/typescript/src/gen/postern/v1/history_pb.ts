@@ -329,7 +329,7 @@ export const ListEventsResponseSchema: GenMessage<ListEventsResponse> = /*@__PUR
  */
 export type ExplainEventRequest = Message<"postern.v1.ExplainEventRequest"> & {
   /**
-   * The event's id.
+   * The event's id, or a delivery's for only that endpoint's verdict.
    *
    * @generated from field: string id = 1;
    */
