@@ -14,7 +14,8 @@ const OWNERS = `${STORE}owners.txt`;
  * @type {(tree: File[]) => Mention[]}
  */
 function createdTables(tree) {
-  const create = /\bcreate\s+(?:unlogged\s+)?table\s+(?:if\s+not\s+exists\s+)?(?:"@schema"\.)?"?(\w+)/gi;
+  const create =
+    /\bcreate\s+(?:unlogged\s+)?table\s+(?:if\s+not\s+exists\s+)?(?:"@schema"\.)?"?(\w+)/gi;
   return select(tree, /^libs\/common\/store\/migrations\/.*\.sql$/).flatMap((file) =>
     [...sqlCode(file.text).matchAll(create)].map((found) => ({
       table: found[1],

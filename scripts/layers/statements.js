@@ -50,7 +50,10 @@ function* checkStatement(file, owners) {
  */
 export function* checkStatements(tree) {
   const owners = readOwners(tree);
-  for (const file of select(tree, /^libs\/common\/store\/(?!migrations\/\d).*(?<!\.script)\.sql$/)) {
+  for (const file of select(
+    tree,
+    /^libs\/common\/store\/(?!migrations\/\d).*(?<!\.script)\.sql$/,
+  )) {
     yield* checkStatement(file, owners);
   }
 }

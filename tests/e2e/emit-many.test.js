@@ -68,7 +68,10 @@ sharing("postern.emit_many()", {}, (test) => {
         [{ tenat: "acme" }, /^events\[1\]\.tenat: is not a field/],
         [{ tenat: null }, /^events\[1\]\.tenat: is not a field/],
         [{ payload: '1, "payload": 2' }, /^events\[1\]: has a field twice/],
-        [{ payload: `"${"[".repeat(200_000)}${"]".repeat(200_000)}"` }, /^events\[1\]\.payload: .*128/],
+        [
+          { payload: `"${"[".repeat(200_000)}${"]".repeat(200_000)}"` },
+          /^events\[1\]\.payload: .*128/,
+        ],
         [{ deliver_at: "soon" }, /^events\[1\]: .*"soon"/],
       ]) {
         await assert.rejects(emitMany(site, [more, bad, {}]), { code: "22023", message });
