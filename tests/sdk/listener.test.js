@@ -1,9 +1,18 @@
 import assert from "node:assert/strict";
 
 import { Hook, pluck, range, sharing } from "../e2e/support.js";
-import { duration, gate, HANG, millis, RESET, startReceiver, until } from "../harness/index.js";
+import {
+  duration,
+  gate,
+  HANG,
+  millis,
+  RESET,
+  run,
+  startReceiver,
+  until,
+} from "../harness/index.js";
 import { startProxy } from "./proxy.js";
-import { SDKS } from "./sdks.js";
+import { PYTHON, SDKS } from "./sdks.js";
 
 const LEASE_MS = 300;
 
@@ -140,3 +149,19 @@ for (const sdk of SDKS) {
     });
   });
 }
+
+sharing("Python's async listener", {}, (test) => {
+  test("acknowledges the work of a handler that is not async, and does not repeat it", async (site) => {
+    const endpoint = { kind: "PULL", types: ["*"], all_tenants: true };
+    const hook = new Hook(site, await site.api.createEndpoint({ endpoint }));
+    await site.emit();
+    const program = `
+import asyncio, postern
+async def main():
+    task = asyncio.create_task(postern.AsyncClient().listen("${hook.id}", lambda _: task.cancel()))
+    await asyncio.wait([task])
+asyncio.run(main())`;
+    await run(PYTHON, ["-c", program], { env: (await startProxy(site)).env });
+    assert.deepEqual(summary(await hook.deliveries()), [["DELIVERED", 1]]);
+  });
+});

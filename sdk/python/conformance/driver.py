@@ -31,9 +31,11 @@ def verify(given: Json) -> list[Json]:
     return [outcome(**request) for request in given["requests"]]
 
 
-def obey(response: httpx.Response) -> None:
+def obey(response: httpx.Response, delivery: ClaimedDelivery, odd: type[BaseException]) -> None:
+    """A second attempt fails with `odd`, which asyncio treats unlike other errors."""
     if response.status_code != 200:
-        error = postern.Reject if response.status_code == 410 else RuntimeError
+        failed = RuntimeError if delivery.attempt == 1 else odd
+        error = postern.Reject if response.status_code == 410 else failed
         raise error(f"answered {response.status_code}")
 
 
@@ -44,7 +46,7 @@ def listening(given: Json) -> Json:
 
 def listen(given: Json) -> None:
     def handle(delivery: ClaimedDelivery) -> None:
-        obey(http.post(given["handler_url"], content=delivery.to_json()))
+        obey(http.post(given["handler_url"], content=delivery.to_json()), delivery, StopIteration)
 
     with postern.Client() as client, httpx.Client(timeout=None) as http:
         client.listen(given["endpoint_id"], handle, **listening(given))
@@ -52,7 +54,8 @@ def listen(given: Json) -> None:
 
 async def listen_async(given: Json) -> None:
     async def handle(delivery: ClaimedDelivery) -> None:
-        obey(await http.post(given["handler_url"], content=delivery.to_json()))
+        response = await http.post(given["handler_url"], content=delivery.to_json())
+        obey(response, delivery, asyncio.CancelledError)
 
     async with postern.AsyncClient() as client, httpx.AsyncClient(timeout=None) as http:
         task = asyncio.create_task(client.listen(given["endpoint_id"], handle, **listening(given)))

@@ -102,8 +102,13 @@ class Client(_Client[Transport]):
             raise TypeError(_ASYNC_HANDLER)
 
         def call(delivery: ClaimedDelivery) -> None:
+            try:
+                result = handler(delivery)
+            except StopIteration as error:
+                # A future cannot hold this one, so the listener would wait for it for ever.
+                raise RuntimeError(f"the handler raised {error!r}") from error
             # Its work has not been done, so it must not be acknowledged.
-            if inspect.isawaitable(handler(delivery)):
+            if inspect.isawaitable(result):
                 raise TypeError(_ASYNC_HANDLER)
 
         async def run(stop: Flag) -> None:

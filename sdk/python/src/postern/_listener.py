@@ -1,6 +1,7 @@
 """Turns a handler into a listener on a pull endpoint."""
 
 import asyncio
+import inspect
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -88,8 +89,13 @@ class Listener:
         leases = [delivery.lease]
         keeper = asyncio.create_task(self._keep(delivery))
         try:
-            await self._handler(delivery)
-        except Exception as error:
+            # A handler that is not async has done its work by now, and must not be retried.
+            if inspect.isawaitable(work := self._handler(delivery)):
+                await work
+        except (Exception, asyncio.CancelledError) as error:
+            # Unless this task was cancelled, it was only something that the handler awaited.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             log.exception("%s failed", delivery.delivery_id)
             permanent = isinstance(error, Reject)
             verdict: Awaitable[object] = self._retrying.fail(
