@@ -40,6 +40,26 @@ for (const sdk of SDKS) {
       await assertArrived(site, hook, [id, ...eventIds]);
     });
 
+    test("refuses an event's environment, since its key decides that", async (site) => {
+      const proxy = await startProxy(site);
+      const event = { ...BARE, environment: "production" };
+      const outcomes = await call(proxy, [
+        { method: "Emit", event },
+        { method: "EmitBatch", events: [event] },
+      ]);
+      for (const { error } of outcomes) assert.match(error?.message ?? "", /environment: /);
+      assert.equal(proxy.calls.length, 0);
+    });
+
+    test("refuses a key that no header could hold, and does not show it", async (site) => {
+      const proxy = await startProxy(site);
+      proxy.env.POSTERN_API_KEY = `${site.key}\nanother line`;
+      const calls = [{ method: "GetOwnKey", request: {} }];
+      const said = await call(proxy, calls, { attempts: 1 }).then(JSON.stringify, String);
+      assert.ok(!said.includes(site.key), said);
+      assert.match(said, /api_?key: must be/i);
+    });
+
     test("lists through every page, empty ones too, and no further than is read", async (site) => {
       const ids = (await site.emitMany(5)).reverse();
       const proxy = await startProxy(site, ({ number, request, reply, forward }) =>

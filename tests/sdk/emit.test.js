@@ -30,6 +30,20 @@ sharing("emitting in a transaction", {}, (test) => {
       });
     }
 
+    // Go's compiler does this.
+    if (sdk.name !== "Go") {
+      test(`${sdk.name}: a misspelt field, or a string for a list, is refused`, async (site) => {
+        const slips = [{ tennant: "acme" }, { channels: "web" }, { redact: "/code" }];
+        const outcomes = await sdk.ask("transact", {
+          library: sdk.libraries[0],
+          url: site.db.url,
+          transactions: slips.map((slip) => emitting([{ ...BARE, ...slip }], site)),
+        });
+        const named = outcomes.map(({ error }) => error?.message.split(":")[0]);
+        assert.deepEqual(named, slips.flatMap(Object.keys));
+      });
+    }
+
     for (const library of sdk.pools) {
       test(`${sdk.name}, ${library}: what has no one transaction is refused`, async (site) => {
         const transactions = [emitting([BARE], site)];

@@ -35,7 +35,7 @@ type Client struct {
 	refusal error
 }
 
-// NewClient makes no call, and fails only for a missing URL or key.
+// NewClient makes no call, and fails only for a missing or malformed URL or key.
 func NewClient(config Config) (*Client, error) {
 	config.URL = strings.TrimSuffix(cmp.Or(config.URL, os.Getenv("POSTERN_CONSOLE_URL")), "/")
 	config.APIKey = strings.TrimSpace(cmp.Or(config.APIKey, os.Getenv("POSTERN_API_KEY")))
@@ -47,6 +47,10 @@ func NewClient(config Config) (*Client, error) {
 	}
 	if config.APIKey == "" {
 		return nil, errors.New("APIKey: give one, or set POSTERN_API_KEY")
+	}
+	// net/http would refuse the header, which looks like an outage.
+	if strings.ContainsFunc(config.APIKey, func(r rune) bool { return r < '!' || r > '~' }) {
+		return nil, errors.New("APIKey: must be one word of ASCII")
 	}
 	return &Client{config: config}, nil
 }

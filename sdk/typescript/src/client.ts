@@ -1,7 +1,14 @@
 import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 
 import { PosternError } from "./errors.js";
-import { type NewEvent, payloadOf, type Tenant, tenantOf, tenantText } from "./event.js";
+import {
+  checkFields,
+  type NewEvent,
+  payloadOf,
+  type Tenant,
+  tenantOf,
+  tenantText,
+} from "./event.js";
 import { Calls } from "./gen/calls.js";
 import { type EmitBatchResponse, EventService } from "./gen/v1.js";
 import { type Handler, Listener, type ListenOptions } from "./listener.js";
@@ -34,6 +41,8 @@ export class Client extends Calls {
       throw new TypeError("url: give an http or https URL, or set POSTERN_CONSOLE_URL");
     }
     if (!apiKey.trim()) throw new TypeError("apiKey: give one, or set POSTERN_API_KEY");
+    // fetch would refuse the header, and quote it.
+    if (!/^[!-~]+$/.test(apiKey.trim())) throw new TypeError("apiKey: must be one word of ASCII");
     super({ url: url.replace(/\/$/, ""), apiKey: () => apiKey.trim(), timeoutMs, attempts, fetch });
   }
 
@@ -69,12 +78,15 @@ export class Client extends Calls {
   }
 }
 
-const toRequest = (event: NewEvent) => ({
-  ...event,
-  payload: payloadOf(event),
-  tenant: tenantOf(event),
-  channels: event.channels?.slice(),
-  deliverAt: event.deliverAt && timestampFromDate(event.deliverAt),
-  expiresAt: event.expiresAt && timestampFromDate(event.expiresAt),
-  redact: event.redact?.slice(),
-});
+function toRequest(event: NewEvent) {
+  checkFields(event);
+  return {
+    ...event,
+    payload: payloadOf(event),
+    tenant: tenantOf(event),
+    channels: event.channels?.slice(),
+    deliverAt: event.deliverAt && timestampFromDate(event.deliverAt),
+    expiresAt: event.expiresAt && timestampFromDate(event.expiresAt),
+    redact: event.redact?.slice(),
+  };
+}

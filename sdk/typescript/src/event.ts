@@ -20,6 +20,31 @@ export interface NewEvent {
   traceparent?: string;
 }
 
+const FIELDS: Record<keyof NewEvent, true> = {
+  type: true,
+  payload: true,
+  tenant: true,
+  idempotencyKey: true,
+  orderingKey: true,
+  channels: true,
+  deliverAt: true,
+  expiresAt: true,
+  redact: true,
+  traceparent: true,
+};
+
+/** The compiler finds a stray field only in a literal, and JavaScript has no compiler. */
+export function checkFields(event: NewEvent, others: readonly string[] = []): void {
+  for (const [name, value] of Object.entries(event)) {
+    if (value !== undefined && !(name in FIELDS) && !others.includes(name)) {
+      throw new TypeError(`${name}: an event has no such field here`);
+    }
+  }
+  for (const name of ["channels", "redact"] as const) {
+    if (!Array.isArray(event[name] ?? [])) throw new TypeError(`${name}: must be an array`);
+  }
+}
+
 export function tenantText(tenant: Tenant): string {
   if (typeof tenant === "string" || typeof tenant === "bigint" || Number.isSafeInteger(tenant)) {
     return String(tenant);

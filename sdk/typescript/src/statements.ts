@@ -2,7 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 
-import { type NewEvent, payloadOf, tenantOf } from "./event.js";
+import { checkFields, type NewEvent, payloadOf, tenantOf } from "./event.js";
 
 /** An event, and where in the database it goes. */
 export interface SqlEvent extends NewEvent {
@@ -67,6 +67,7 @@ function columns(
   timeText: (time: Date) => string,
   arrayText: (values: readonly string[]) => string,
 ): Record<string, string> {
+  checkFields(event, ["environment", "schema"]);
   const optional = {
     tenant: tenantOf(event),
     idempotency_key: event.idempotencyKey,

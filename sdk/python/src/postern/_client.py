@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -54,6 +55,9 @@ class _Client(Calls, Generic[T]):
             raise ValueError("url: give an http or https URL, or set POSTERN_CONSOLE_URL")
         if not api_key.strip():
             raise ValueError("api_key: give one, or set POSTERN_API_KEY")
+        # httpx would refuse the header, and quote it.
+        if not re.fullmatch(r"[!-~]+", api_key.strip()):
+            raise ValueError("api_key: must be one word of ASCII")
         settings = Settings(url, api_key.strip(), timeout, attempts, ssl_context)
         self._transport: T = self._transport_type.open(settings)
 
