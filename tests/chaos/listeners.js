@@ -40,25 +40,32 @@ class Listener {
   #receivers;
   #endpoint;
   #random;
+  #ills;
+  #ailing = true;
 
   /**
    * @param {import("../harness/grpc.js").Client} api
    * @param {import("./receivers.js").Receivers} receivers
    * @param {{id: string, name: string}} endpoint
    * @param {Random} random
+   * @param {number} number Each begins with another ill, so that even a slow run has them all.
    */
-  constructor(api, receivers, endpoint, random) {
+  constructor(api, receivers, endpoint, random, number) {
     this.#api = api;
     this.#receivers = receivers;
     this.#endpoint = endpoint;
     this.#random = random;
+    this.#ills = number;
   }
 
   /** @param {boolean} well Whether to be spared every ill. */
   async takeTurn(well) {
-    const mood = well || !this.#random.oneIn(5) ? "well" : this.#random.pick(LISTENER_ILLS);
+    const mood = well || !this.#ailing ? "well" : LISTENER_ILLS[this.#ills % LISTENER_ILLS.length];
     const held = await this.#claim(mood);
-    if (held.size === 0 || mood === "dying before") return;
+    if (held.size === 0) return;
+    if (this.#ailing) this.#ills++;
+    this.#ailing = this.#random.oneIn(5);
+    if (mood === "dying before") return;
     if (mood === "erring" || mood === "releasing") {
       for (const { tenure } of held.values()) tenure.yielded = true;
       await this.#ask(mood === "erring" ? "fail" : "release", held, { error: "chaos" });
@@ -125,7 +132,7 @@ export async function registerListeners({ postern, consumer }, receivers, seed) 
     const { id } = await postern.endpoint({ url: "" }, fields);
     for (let number = 0; number < LISTENERS_OF_EACH_ENDPOINT; number++) {
       const random = new Random(seed, `listener ${number} of ${name}`);
-      listeners.push(new Listener(consumer, receivers, { id, name }, random));
+      listeners.push(new Listener(consumer, receivers, { id, name }, random, listeners.length));
     }
   }
   return (calm, end) =>

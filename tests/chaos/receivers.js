@@ -113,7 +113,11 @@ export class Receivers {
         await pause(random.between(1000, 9000));
         if (signal.aborted) return;
         this.#moods.set(name, mood);
+        const earlier = this.receipts.length;
         await pause(random.between(300, 2000));
+        // On a slow machine no request may have come by now.
+        const met = () => this.receipts.slice(earlier).some(({ endpoint }) => endpoint === name);
+        while (!met() && !signal.aborted) await pause(100);
         this.#moods.delete(name);
       }
     };
