@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { Process } from "../tests/harness/index.js";
-import { freePort } from "../tests/harness/sockets.js";
+import { freePort } from "../tests/harness/ports.js";
 
 /** The length of a delivery's id. The baseline pads its ids to match. */
 export const ID_LENGTH = 52;

@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { handOver, Process, run } from "./process.js";
-import { freePort } from "./sockets.js";
+import { freePort } from "./ports.js";
 
 /** The folder of another MariaDB's or MySQL's programs, to use in place of Debian's. */
 const OTHER = process.env.POSTERN_TEST_MYSQL_BIN;

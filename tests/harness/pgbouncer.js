@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { handOver, Process } from "./process.js";
-import { freePort, urlWith } from "./sockets.js";
+import { freePort } from "./ports.js";
+import { urlWith } from "./sockets.js";
 
 /**
  * Starts PgBouncer in transaction mode. Its pool is small and rotates, so a client's next

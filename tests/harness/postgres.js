@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { handOver, Process, run } from "./process.js";
-import { freePort } from "./sockets.js";
+import { freePort } from "./ports.js";
 import { until } from "./until.js";
 
 const INSTALLED = "/usr/lib/postgresql";

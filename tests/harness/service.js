@@ -1,11 +1,15 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
+import { freePort } from "./ports.js";
 import { Process, run } from "./process.js";
 
 const BIN = resolve(
   process.env.POSTERN_BIN || fileURLToPath(new URL("../../build/bin", import.meta.url)),
 );
+
+const ANY_PORT = "127.0.0.1:0";
+const KEPT_PORTS = ["listen", "http_listen", "relay_http_listen"];
 
 /** @typedef {"dispatcher" | "admin" | "relay" | "sender" | "sweeper"} Role */
 
@@ -59,7 +63,7 @@ export class Service {
   constructor(scope, role, settings, env = {}) {
     this.role = role;
     /** @type {Record<string, any>} */
-    this.settings = { listen: "127.0.0.1:0", http_listen: "127.0.0.1:0", ...settings };
+    this.settings = { listen: ANY_PORT, http_listen: ANY_PORT, ...settings };
     this.#env = env;
     scope.onFailure(() => this.#lives.map((life) => life.tail()).join("\n"));
     scope.after(async () => {
@@ -93,6 +97,9 @@ export class Service {
    */
   async launch(changes = {}) {
     Object.assign(this.settings, changes);
+    for (const name of KEPT_PORTS) {
+      if (this.settings[name] === ANY_PORT) this.settings[name] = `127.0.0.1:${await freePort()}`;
+    }
     const env = { ...variables(this.settings), ...this.#env };
     this.#lives.push(new Process(binary(`postern-${this.role}`), this.flags, { env }));
     [, this.address] = await this.logged(/listening on ([^\s"]+)["\n]/);

@@ -1,8 +1,6 @@
 import { once } from "node:events";
-import { createServer } from "node:net";
 
-/** @param {import("node:net").Server} server */
-const portOf = (server) => /** @type {import("node:net").AddressInfo} */ (server.address()).port;
+import { freePort } from "./ports.js";
 
 /**
  * Listens on a loopback port until the scope ends, and then drops every connection.
@@ -12,7 +10,8 @@ const portOf = (server) => /** @type {import("node:net").AddressInfo} */ (server
  * @param {number} [port]
  * @returns {Promise<{port: number, sockets: Set<import("node:net").Socket>}>}
  */
-export async function listen(scope, server, port = 0) {
+export async function listen(scope, server, port) {
+  port ||= await freePort();
   const sockets = new Set();
   server.on("connection", (socket) => {
     sockets.add(socket);
@@ -23,16 +22,7 @@ export async function listen(scope, server, port = 0) {
     server.close();
     for (const socket of sockets) socket.destroy();
   });
-  return { port: portOf(server), sockets };
-}
-
-/** @returns {Promise<number>} For programs that cannot be given port 0. */
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const port = portOf(server);
-  await once(server.close(), "close");
-  return port;
+  return { port, sockets };
 }
 
 /**

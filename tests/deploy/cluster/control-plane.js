@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 
 import { createAuthority, Process, until } from "../../harness/index.js";
-import { freePort } from "../../harness/sockets.js";
+import { freePort } from "../../harness/ports.js";
 
 const CONTROLLERS = "deployment,replicaset,job,serviceaccount,garbagecollector";
 
