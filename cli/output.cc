@@ -103,8 +103,10 @@ std::string CellAt(const pb::Message& item, const std::string& column) {
   const pb::Reflection& access = *item.GetReflection();
   const int size = access.FieldSize(item, &field);
   if (size == 0) return "";
-  return CellAt(access.GetRepeatedMessage(item, &field, size - 1),
-                column.substr(dot + 1));
+  const std::string cell =
+      CellAt(access.GetRepeatedMessage(item, &field, size - 1),
+             column.substr(dot + 1));
+  return cell == "0" ? "" : cell;
 }
 
 std::string Tabulate(const pb::Message& page,

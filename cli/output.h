@@ -26,7 +26,7 @@ std::string Details(const google::protobuf::Message& message);
 
 // For a page, whose first field holds its items: a row for each, with these of
 // its fields, and how to get the next page. A column "a.b" is the field b of
-// the last in the list a.
+// the last in the list a, unless that is zero.
 View Table(std::vector<std::string> columns);
 
 // For a response with nothing in it.

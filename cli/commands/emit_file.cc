@@ -33,6 +33,13 @@ constexpr size_t kDigestBytes = 15;
 using EventHandler = std::function<absl::Status(
     int64_t number, std::string_view line, v1::EmitRequest)>;
 
+// Spreadsheets leave no-break spaces too.
+bool HasSpaceAround(std::string_view text) {
+  constexpr std::string_view kNoBreak = "\u00a0";
+  return Trim(text) != text || text.starts_with(kNoBreak) ||
+         text.ends_with(kNoBreak);
+}
+
 // Gives `handle` each event of the file, with its line.
 absl::Status ReadEvents(const Arguments& arguments,
                         const EventHandler& handle) {
@@ -44,7 +51,7 @@ absl::Status ReadEvents(const Arguments& arguments,
             v1::EmitRequest event,
             Annotate(fmt::format("line {}", number), ParseEvent(line)));
         if (event.tenant().empty()) event.set_tenant(tenant);
-        if (Trim(event.tenant()) != event.tenant()) spaced.push_back(number);
+        if (HasSpaceAround(event.tenant())) spaced.push_back(number);
         RETURN_IF_ERROR(AtLine(number, CheckOffline(event)));
         return handle(number, line, std::move(event));
       });

@@ -5,7 +5,7 @@
 
 #include "libs/common/domain/events/event.h"
 #include "libs/common/platform/json/json.h"
-#include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/json/message.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 
@@ -33,7 +33,9 @@ std::string QuoteWholeNumber(std::string_view value) {
 absl::StatusOr<v1::EmitRequest> ParseEvent(std::string_view line) {
   const std::string_view payload =
       json::Find(line, std::array<std::string, 1>{"/payload"}).front();
-  if (payload.empty()) return Invalid("payload: is required");
+  if (payload.empty())
+    return Invalid(
+        R"(payload: is required, as in {{"type": "a.b", "payload": {{}}}})");
   if (IsQuotedDocument(payload))
     return Invalid(
         "payload: is a string that holds JSON; write that JSON itself");
@@ -43,7 +45,8 @@ absl::StatusOr<v1::EmitRequest> ParseEvent(std::string_view line) {
   const std::array<std::string, 5> ids{"/tenant", "/idempotency_key",
                                        "/idempotencyKey", "/ordering_key",
                                        "/orderingKey"};
-  RETURN_IF_ERROR(FromJson(json::Replace(rest, ids, QuoteWholeNumber), event));
+  RETURN_IF_ERROR(
+      json::ReadMessage(json::Replace(rest, ids, QuoteWholeNumber), event));
   event.set_payload(std::string(payload));
   return event;
 }

@@ -93,9 +93,9 @@ sharing("emit --file", { replicas: { sender: 0 } }, (test) => {
       ['{"payload":1}', /type/],
       [line(0, { payload: '{"a":1}' }), /payload: is a string that holds JSON/],
       [line(0, { tenat: "acme" }), /tenat/],
-      [line(0, { tenant: 7.5 }), /tenant/],
+      [line(0, { tenant: 7.5 }), /tenant: must be a string/],
       [line(0, { type: "a b" }), /type: /],
-      [line(0, { deliver_at: "tomorrow" }), /deliver_at/],
+      [line(0, { deliver_at: "tomorrow" }), /deliver_at: must be a time with its zone/],
       [line(0, { idempotency_key: "taken" }), /idempotency_key/],
       [line("x".repeat(2 ** 20)), /payload: /],
       [Buffer.from(line("é"), "latin1"), /UTF-8/],
@@ -129,6 +129,8 @@ sharing("emit --file", { replicas: { sender: 0 } }, (test) => {
     await emitted(site, '{"type":"a","payload":1,"tenant":9007199254740993,"ordering_key":7}');
     const spaced = await emit(site, `${line(1)}\n${line(2, { tenant: "acme " })}`);
     assert.match(spaced.stderr, /warning: line 2: tenant: has spaces/);
+    const noBreak = await emit(site, line(3, { tenant: "acme\u00a0" }), "--dry-run");
+    assert.match(noBreak.stderr, /tenant: has spaces/);
     assert.deepEqual(pluck(await stored(site), "tenant"), ["9007199254740993", "", "acme "]);
     assert.match((await emit(site, "type,payload\na,1")).stderr, /JSON Lines or a JSON array.*CSV/);
   });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { test, until } from "../harness/index.js";
+import { RESET, test, until } from "../harness/index.js";
 import { cliError, ONCE } from "./history-support.js";
 import { alone, dateDaysAgo, refused, sharing } from "./support.js";
 
@@ -30,7 +30,8 @@ test("events that arrive where there is no endpoint or key are pointed out", asy
 
 sharing("a new user's slips", {}, (test) => {
   test("explain takes a delivery's id, and the list shows its endpoint and status", async (site) => {
-    const [teapot] = [await site.hook(418, { policy: ONCE }), await site.hook()];
+    const teapot = await site.hook(418, { policy: ONCE });
+    const broken = await site.hook(RESET, { policy: ONCE });
     await site.emit();
     const [{ id }] = await teapot.settled(1);
     const { verdicts } = JSON.parse((await site.run(["events", "explain", id, "--json"])).stdout);
@@ -41,7 +42,9 @@ sharing("a new user's slips", {}, (test) => {
     const stranger = id.slice(0, -16) + "1".padStart(16, "0");
     assert.match(await cliError(site, `events explain ${stranger}`), /there is no delivery/);
 
+    await broken.settled(1);
     const { stdout } = await site.run(["deliveries", "list"]);
+    assert.match(stdout, new RegExp(` ${broken.id} +-$`, "m"));
     assert.match(stdout, /ENDPOINT_ID +STATUS_CODE\n/);
     assert.match(stdout, new RegExp(`^${id} .* ${teapot.id} +418$`, "m"));
   });

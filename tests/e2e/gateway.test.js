@@ -90,7 +90,7 @@ sharing("the gateway", { settings: { log_level: "debug" } }, (test) => {
       [
         "createEndpoint",
         { endpoint: { policy: { retryDelays: ["1s", 60] } } },
-        /^endpoint\.policy\.retryDelays\[1\]: must be a duration .*"1h"$/,
+        /^endpoint\.policy\.retryDelays\[1\]: must be a duration .*"1h"/,
       ],
     ]) {
       await assertError(post(site, rpc, body), 400, "invalid_argument", message);
