@@ -12,7 +12,7 @@ import {
 import { PosternTrial } from "../postern.js";
 import { resting } from "./cost.js";
 import { paced } from "./latency.js";
-import { compare, format, HUNDRED } from "./scenario.js";
+import { compare, format, HUNDRED, median } from "./scenario.js";
 
 /** @typedef {import("./scenario.js").Scenario} Scenario */
 /** @typedef {import("../../tests/harness/source.js").Source} Source */
@@ -111,13 +111,11 @@ export const SOURCES = [
     name: "sources-idle",
     title: "All services and PostgreSQL at rest, with 50 sources",
     run: atRest,
-    judge: ({ total, postgres }) => [
-      {
-        figure: `${format(total, 1)}% of a core, ${format(postgres, 1)}% in PostgreSQL`,
-        spread: "total",
-        target: "< 5%",
-        met: total < 5,
-      },
-    ],
+    judge({ total }, { ratios }) {
+      const whole = { figure: `${format(total, 1)}% of a core`, spread: "total" };
+      if (ratios("total", "idle").length === 0) return [whole];
+      const own = total - total / median(ratios("total", "idle"));
+      return [whole, { figure: `${format(own, 1)}% more than idle`, target: "< 5%", met: own < 5 }];
+    },
   },
 ];

@@ -27,7 +27,7 @@ namespace {
 // the batches are large.
 constexpr absl::Duration kRestPerEvent = absl::Microseconds(200);
 constexpr absl::Duration kShortestRest = absl::Milliseconds(2);
-constexpr absl::Duration kLongestRest = absl::Milliseconds(40);
+constexpr absl::Duration kLongestRest = absl::Milliseconds(100);
 // With this, a tenant that yields has about 150 events a second relayed.
 constexpr absl::Duration kYieldingRest = absl::Milliseconds(100);
 
