@@ -16,7 +16,7 @@ namespace {
 // The short rest lets a batch gather. The long one is what an event can wait
 // after a quiet spell, and keeps fifty idle sources to a few percent of a core.
 constexpr loop::Pace kDrainPace{.busy = absl::Milliseconds(15),
-                                .idle = absl::Milliseconds(300)};
+                                .idle = absl::Milliseconds(500)};
 
 // In a rolling update, the relays that have a new source get this long to show.
 constexpr absl::Duration kLongestUnheld = absl::Minutes(1);
