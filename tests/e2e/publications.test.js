@@ -84,6 +84,13 @@ together("publications", (test) => {
     await postern.bootstrap();
   });
 
+  test("a source's script warns of the one table that it adds", async (t) => {
+    const postern = await unmigrated(t);
+    await postern.db.query(PUBLISH_ALL);
+    const { stdout: script } = await postern.cli(["sources", "sql"]);
+    assert.match((await psql(postern.db, script)).stderr, /WARNING: .*source_outbox.*subscriber/);
+  });
+
   test("a publication of the host's own tables is no obstacle", async (t) => {
     const postern = await unmigrated(t);
     await postern.db.query(`${INVOICES}; CREATE PUBLICATION warehouse FOR TABLE invoices`);
