@@ -7,6 +7,9 @@ import { Installation } from "../support/installation.js";
 /** The values of these labels depend on the build, or on which calls happened to be made. */
 const OPEN_LABELS = ["version", "method", "code"];
 
+/** This loop no longer exists. It could not fail, so its count was always zero. */
+const RETIRED = /postern_loop_failures_total has loop=watchdog$/;
+
 /**
  * @param {string} role
  * @param {string} page In Prometheus's text format.
@@ -84,4 +87,7 @@ export const describePages = (pages) =>
  * @param {Record<string, string>} pages
  */
 export const checkMetrics = (release, pages) =>
-  missing(release.lines("metrics.txt"), describePages(pages));
+  missing(
+    release.lines("metrics.txt").filter((line) => !RETIRED.test(line)),
+    describePages(pages),
+  );
