@@ -19,7 +19,7 @@ const optionsFor = (uri) => ({
  *
  * @param {mysql.Connection | mysql.Pool} client
  * @param {string} sql With `$1`, `$2` and so on.
- * @param {unknown[]} [params]
+ * @param {any[]} [params]
  * @returns {Promise<{rows: any[]}>}
  */
 async function query(client, sql, params) {

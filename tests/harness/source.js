@@ -17,7 +17,11 @@ export class Source {
    * @param {Record<string, any>} [fields] More of its entry in the file of sources.
    */
   constructor(dialect, db, table, role, fields) {
-    Object.assign(this, { dialect, db, table, role });
+    this.dialect = dialect;
+    this.db = db;
+    this.table = table;
+    this.role = role;
+    /** @type {{name: string} & Record<string, any>} */
     this.entry = { name: uniqueName(dialect.name), url: role.url, ...fields };
   }
 

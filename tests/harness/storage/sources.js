@@ -28,7 +28,7 @@ const WRITERS = {
 
 /**
  * @param {Source} source
- * @param {Record<string, unknown>} fields The arguments of emit(), by name.
+ * @param {any} fields The arguments of emit(), by name.
  * @param {{query: Function}} session One in which a transaction has begun.
  * @returns {Promise<string>} The event's id.
  */
