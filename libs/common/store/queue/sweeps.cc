@@ -33,8 +33,8 @@ using v1::Delivery;
 
 // Endpoints' states are usually locked for a few milliseconds.
 constexpr absl::Duration kSweepLockTimeout = absl::Milliseconds(400);
-// A pass searches again if it had to leave endpoints out, since their entries
-// may have filled its batch.
+// A pass searches again if it had to leave endpoints out, or if all that it
+// found had changed meanwhile, since those entries may have filled its batch.
 constexpr int kMostSearches = 4;
 constexpr int kRetriesOfEndpoint = 16;
 
@@ -91,7 +91,7 @@ struct Sweep {
       ASSIGN_OR_RETURN(Leftovers left,
                        WorkAroundFaults(keys, db::IfLocked::kSkip, work));
       refusal.Update(left.refusal);
-      if (left.endpoints.empty()) break;
+      if (left.endpoints.empty() && pass.handled > 0) break;
       except.merge(left.endpoints);
     }
     if (waits && pass.handled == 0 && refusal.ok() && !except.empty()) {
