@@ -2,6 +2,7 @@ import { type Key, type Key_Permission, KeyService } from "@api/key";
 import { Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 
+import { keyChanges } from "./repeats";
 import { recall, remember } from "./storage";
 import { Store } from "./store";
 
@@ -43,7 +44,7 @@ const authorize: Interceptor = (next) => async (request) => {
 
 export const transport = createConnectTransport({
   baseUrl: location.origin,
-  interceptors: [authorize],
+  interceptors: [authorize, keyChanges],
   defaultTimeoutMs: 30_000,
 });
 

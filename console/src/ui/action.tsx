@@ -19,7 +19,8 @@ export function Toast() {
     // Only a popover can lie above an open dialog.
     const element = box.current;
     element?.showPopover();
-    const timer = setTimeout(() => message.set(undefined), shown.failed ? 10_000 : 3500);
+    const readingTime = Math.max(shown.failed ? 10_000 : 3500, 80 * shown.text.length);
+    const timer = setTimeout(() => message.set(undefined), readingTime);
     return () => {
       clearTimeout(timer);
       element?.hidePopover();
@@ -34,31 +35,46 @@ export function Toast() {
   );
 }
 
-interface ActionProps extends Parent {
-  run: () => Promise<unknown>;
+/** Gives whether a job is under way, and what starts one unless another is. */
+export function useOneAtATime(): [boolean, (job: () => Promise<void>) => void] {
+  const [busy, setBusy] = useState(false);
+  // State changes only at the next render, which a second press can come before.
+  const running = useRef(false);
+  const start = (job: () => Promise<void>) => {
+    if (running.current) return;
+    setBusy((running.current = true));
+    void job().finally(() => setBusy((running.current = false)));
+  };
+  return [busy, start];
+}
+
+// A key or a finger that presses twice within this many milliseconds means once.
+const ONE_PRESS = 400;
+
+interface ActionProps<T> extends Parent {
+  run: () => Promise<T>;
   /** What to say once it has worked. */
-  done: string;
+  done: string | ((answer: T) => string);
   class?: string;
 }
 
 /** A button that makes one call, says how it went, and refreshes the page. */
-export function Action({ run, done, children, ...rest }: ActionProps) {
-  const [busy, setBusy] = useState(false);
-  const click = async () => {
-    // Not `disabled`, which would drop the keyboard's focus.
-    if (busy) return;
-    setBusy(true);
+export function Action<T>({ run, done, children, ...rest }: ActionProps<T>) {
+  const [busy, start] = useOneAtATime();
+  const act = async () => {
+    const pressed = new Promise((resolve) => setTimeout(resolve, ONE_PRESS));
     try {
-      await run();
-      toast(done);
+      const answer = await run();
+      toast(typeof done === "string" ? done : done(answer));
     } catch (error) {
       toast(describe(error), true);
     }
-    setBusy(false);
     refreshAll();
+    await pressed;
   };
+  // Not `disabled`, which would drop the keyboard's focus.
   return (
-    <button {...rest} aria-disabled={busy} onClick={() => void click()}>
+    <button {...rest} type="button" data-once aria-disabled={busy} onClick={() => start(act)}>
       {children}
     </button>
   );

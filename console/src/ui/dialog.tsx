@@ -3,8 +3,10 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { describe } from "../lib/errors";
 import { refreshAll } from "../lib/query";
+import { mayHaveWorked } from "../lib/repeats";
 import { session } from "../lib/session";
 import { Store, useStore } from "../lib/store";
+import { toast, useOneAtATime } from "./action";
 import { Copyable } from "./code";
 import { Notice, type Parent } from "./parts";
 
@@ -28,7 +30,15 @@ export function DialogOutlet() {
   return <Fragment key={id}>{dialog}</Fragment>;
 }
 
-export function Dialog({ title, children }: Parent & { title: string }) {
+interface DialogProps extends Parent {
+  title: string;
+  /** It has room for code. */
+  wide?: boolean;
+  /** Escape does not close it. */
+  locked?: boolean;
+}
+
+export function Dialog({ title, wide, locked, children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {
@@ -38,15 +48,21 @@ export function Dialog({ title, children }: Parent & { title: string }) {
     return () => dialog?.close();
   }, []);
   return (
-    <dialog ref={element} aria-labelledby={id} onCancel={closeDialog}>
+    <dialog
+      ref={element}
+      class={wide ? "wide" : undefined}
+      aria-labelledby={id}
+      onCancel={(event) => (locked ? event.preventDefault() : closeDialog())}
+      // A browser lets a page refuse only the first Escape.
+      onClose={() => locked && element.current?.showModal()}
+    >
       <h2 id={id}>{title}</h2>
       {children}
     </dialog>
   );
 }
 
-interface FormDialogProps extends Parent {
-  title: string;
+interface FormDialogProps extends Omit<DialogProps, "locked"> {
   /** The label of the button that submits it. */
   verb: string;
   dangerous?: boolean;
@@ -54,36 +70,44 @@ interface FormDialogProps extends Parent {
   submit: (form: FormData) => Promise<VNode | void>;
 }
 
-export function FormDialog({ title, verb, dangerous, submit, children }: FormDialogProps) {
-  const [busy, setBusy] = useState(false);
-  const [problem, setProblem] = useState("");
+/** It cannot be cancelled while its call is out, since the call would take effect all the same. */
+export function FormDialog({ verb, dangerous, submit, children, ...dialog }: FormDialogProps) {
+  const [busy, start] = useOneAtATime();
+  const [failure, setFailure] = useState<{ error: unknown }>();
   const send = async (form: HTMLFormElement) => {
-    setBusy(true);
-    setProblem("");
+    setFailure(undefined);
     try {
-      openDialog((await submit(new FormData(form))) ?? undefined);
-      refreshAll();
+      const next = await submit(new FormData(form));
+      // The browser's Back button may have closed this dialog, and another may be open now.
+      if (next || form.isConnected) openDialog(next ?? undefined);
     } catch (error) {
-      setProblem(describe(error));
-      setBusy(false);
+      if (form.isConnected) setFailure({ error });
+      else toast(describe(error), true);
     }
+    refreshAll();
   };
   return (
-    <Dialog title={title}>
+    <Dialog {...dialog} locked={busy}>
       <form
         autocomplete="off"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!busy) void send(event.currentTarget);
+          const form = event.currentTarget;
+          start(() => send(form));
         }}
       >
         <div class="fields">{children}</div>
         <footer>
-          {problem && <Notice tone="bad">{problem}</Notice>}
-          <button type="button" onClick={closeDialog}>
-            Cancel
+          {failure && <Notice tone="bad">{describe(failure.error)}</Notice>}
+          {busy && (
+            <p class="waiting" role="status">
+              Waiting for the server. It is too late to cancel.
+            </p>
+          )}
+          <button type="button" disabled={busy} onClick={closeDialog}>
+            {mayHaveWorked(failure?.error) ? "Close" : "Cancel"}
           </button>
-          <button class={dangerous ? "primary danger" : "primary"} aria-disabled={busy}>
+          <button class={dangerous ? "primary danger" : "primary"} data-once aria-disabled={busy}>
             {verb}
           </button>
         </footer>
@@ -95,7 +119,7 @@ export function FormDialog({ title, verb, dangerous, submit, children }: FormDia
 /** Shows a value that the server will not give again. */
 export function SecretDialog(props: Parent & { title: string; what: string; value: string }) {
   return (
-    <Dialog title={props.title}>
+    <Dialog title={props.title} locked>
       <div class="fields">
         <p>{props.children}</p>
         <div class="secret">

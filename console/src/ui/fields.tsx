@@ -1,6 +1,6 @@
 // Fields keep their own values, which a form reads with lib/form when it is submitted.
 
-import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import type { ComponentChildren, InputHTMLAttributes, TextareaHTMLAttributes } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 
 type InputProps = InputHTMLAttributes<HTMLInputElement> & {
@@ -19,6 +19,30 @@ export function Field({ label, hint, ...input }: InputProps) {
         spellcheck={false}
         autocapitalize="off"
         {...input}
+      />
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  );
+}
+
+type TextAreaProps = TextareaHTMLAttributes<HTMLTextAreaElement> & {
+  label: string;
+  hint?: ComponentChildren;
+};
+
+/** Several lines of code, JSON or PEM. */
+export function TextArea({ label, hint, ...area }: TextAreaProps) {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <textarea
+        id={id}
+        aria-describedby={hint ? `${id}-hint` : undefined}
+        rows={5}
+        spellcheck={false}
+        autocapitalize="off"
+        {...area}
       />
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
@@ -44,22 +68,34 @@ interface ChoiceProps {
   label: string;
   name: string;
   options: Options;
+  initial?: string;
+  hint?: ComponentChildren;
   onChange?: (value: string) => void;
 }
 
-/** Starts at its first option. */
-export function Choice({ label, name, options, onChange }: ChoiceProps) {
+/** Starts at `initial`, or else at its first option. */
+export function Choice({ label, name, options, initial, hint, onChange }: ChoiceProps) {
+  const [chosen, setChosen] = useState(initial ?? options[0]?.[0]);
   const id = useId();
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <select id={id} name={name} onChange={(event) => onChange?.(event.currentTarget.value)}>
+      <select
+        id={id}
+        name={name}
+        value={chosen}
+        onChange={({ currentTarget: { value } }) => {
+          setChosen(value);
+          onChange?.(value);
+        }}
+      >
         {options.map(([value, text]) => (
           <option key={value} value={value}>
             {text}
           </option>
         ))}
       </select>
+      {hint && <small>{hint}</small>}
     </div>
   );
 }

@@ -9,6 +9,9 @@ import { useStore } from "../lib/store";
 import { Toast } from "./action";
 import { DialogOutlet } from "./dialog";
 import { Empty, Notice, type Parent } from "./parts";
+import { guardAgainstSlips } from "./slips";
+
+guardAgainstSlips();
 
 export function NavLink({ href, children }: Parent & { href: string }) {
   const [path] = useLocation();

@@ -16,10 +16,10 @@ import { Action } from "../ui/action";
 import { Body, Copyable } from "../ui/code";
 import { Loaded } from "../ui/loaded";
 import { Badge, Card, Empty, Fact, Facts, Heading, Notice, Time } from "../ui/parts";
+import { Blockers, queued } from "./blocker";
 import { DeliveryBadge } from "./delivery-list";
 import { canManage, canReadResponses } from "./endpoint-access";
 import { EndpointName } from "./endpoint-name";
-import { EndpointNotices } from "./endpoint-notices";
 import { attemptLook } from "./looks";
 
 const WHY_EXHAUSTED = new Map([
@@ -106,7 +106,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
           <Action
             class={state === Delivery_State.DELIVERED ? "" : "primary"}
             run={() => recovery.retryDelivery({ id })}
-            done="Queued again."
+            done={(retried) => queued(retried, "Queued again.")}
           >
             {state === Delivery_State.DELIVERED ? "Send again" : "Retry now"}
           </Action>
@@ -117,7 +117,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
           {WHY_EXHAUSTED.get(delivery.exhaustedReason)}
         </Notice>
       )}
-      {!delivery.settledAt && endpoint && <EndpointNotices endpoint={endpoint} />}
+      {!delivery.settledAt && endpoint && <Blockers endpoint={endpoint} />}
       <div class="card">
         <Facts>
           <Fact name="Delivery">
