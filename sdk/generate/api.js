@@ -20,7 +20,8 @@ const BY_HAND = "EventService";
 const SERVICE = 6;
 const METHOD = 2;
 
-const localName = (fullName) => fullName.replace(".postern.v1.", "");
+// Go and TypeScript join a nested message's name to its parent's with an underscore.
+const localName = (fullName) => fullName.replace(".postern.v1.", "").replaceAll(".", "_");
 
 /** @returns {Pick<Call, "shape" | "items">} */
 function shapeOf(name, fields = []) {

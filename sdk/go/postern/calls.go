@@ -89,6 +89,16 @@ func (c *Client) ConfigureCatalog(ctx context.Context, request *posternv1.Config
 	return unary[*posternv1.ConfigureCatalogResponse](ctx, c, "CatalogService/ConfigureCatalog", request)
 }
 
+// CheckEvents tries a schema on past events, and changes nothing.
+func (c *Client) CheckEvents(ctx context.Context, request *posternv1.CheckEventsRequest) Listing[*posternv1.CheckEventsResponse, *posternv1.CheckEventsResponse_Misfit] {
+	return list(ctx, c, "CatalogService/CheckEvents", request, (*posternv1.CheckEventsResponse).GetMisfits)
+}
+
+// CheckPayload checks one payload against its type's schema, as a host's own tests would.
+func (c *Client) CheckPayload(ctx context.Context, request *posternv1.CheckPayloadRequest) (*posternv1.CheckPayloadResponse, error) {
+	return unary[*posternv1.CheckPayloadResponse](ctx, c, "CatalogService/CheckPayload", request)
+}
+
 // Claim leases ready deliveries. No other listener gets them until their leases
 // end. A lease that runs out counts as a failed attempt, and its delivery is
 // offered again.
@@ -229,6 +239,16 @@ func (c *Client) GetEndpointDefaults(ctx context.Context, request *posternv1.Get
 // SetEndpointDefaults replaces that. The endpoints that exist stay as they are.
 func (c *Client) SetEndpointDefaults(ctx context.Context, request *posternv1.SetEndpointDefaultsRequest) (*posternv1.EndpointDefaults, error) {
 	return unary[*posternv1.EndpointDefaults](ctx, c, "EndpointService/SetEndpointDefaults", request)
+}
+
+// PreviewTransformation runs a transformation on a sample, and sends nothing.
+func (c *Client) PreviewTransformation(ctx context.Context, request *posternv1.PreviewTransformationRequest) (*posternv1.TransformationPreview, error) {
+	return unary[*posternv1.TransformationPreview](ctx, c, "EndpointService/PreviewTransformation", request)
+}
+
+// GetPortal describes what the installation's portals look like and offer.
+func (c *Client) GetPortal(ctx context.Context, request *posternv1.GetPortalRequest) (*posternv1.Portal, error) {
+	return unary[*posternv1.Portal](ctx, c, "EndpointService/GetPortal", request)
 }
 
 // GetEvent reads one event.

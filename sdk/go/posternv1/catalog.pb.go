@@ -23,6 +23,62 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What becomes of an event that does not fit the type's schema.
+type EventType_SchemaMode int32
+
+const (
+	EventType_SCHEMA_MODE_UNSPECIFIED EventType_SchemaMode = 0
+	// It goes, unchecked.
+	EventType_OFF EventType_SchemaMode = 1
+	// It goes, and is counted and shown with its `schema_violation`.
+	EventType_WARN EventType_SchemaMode = 2
+	// It becomes a dead letter.
+	EventType_ENFORCE EventType_SchemaMode = 3
+)
+
+// Enum value maps for EventType_SchemaMode.
+var (
+	EventType_SchemaMode_name = map[int32]string{
+		0: "SCHEMA_MODE_UNSPECIFIED",
+		1: "OFF",
+		2: "WARN",
+		3: "ENFORCE",
+	}
+	EventType_SchemaMode_value = map[string]int32{
+		"SCHEMA_MODE_UNSPECIFIED": 0,
+		"OFF":                     1,
+		"WARN":                    2,
+		"ENFORCE":                 3,
+	}
+)
+
+func (x EventType_SchemaMode) Enum() *EventType_SchemaMode {
+	p := new(EventType_SchemaMode)
+	*p = x
+	return p
+}
+
+func (x EventType_SchemaMode) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (EventType_SchemaMode) Descriptor() protoreflect.EnumDescriptor {
+	return file_postern_v1_catalog_proto_enumTypes[0].Descriptor()
+}
+
+func (EventType_SchemaMode) Type() protoreflect.EnumType {
+	return &file_postern_v1_catalog_proto_enumTypes[0]
+}
+
+func (x EventType_SchemaMode) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use EventType_SchemaMode.Descriptor instead.
+func (EventType_SchemaMode) EnumDescriptor() ([]byte, []int) {
+	return file_postern_v1_catalog_proto_rawDescGZIP(), []int{0, 0}
+}
+
 // One kind of event.
 type EventType struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -52,7 +108,18 @@ type EventType struct {
 	// Output only.
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Output only.
-	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// A JSON Schema for its payloads, as JSON text of up to 64 KiB. It is read as
+	// 2020-12, unless its `$schema` names draft 7. No `$ref` is fetched, and
+	// `format` is not checked. `example` must fit it.
+	Schema string `protobuf:"bytes,14,opt,name=schema,proto3" json:"schema,omitempty"`
+	// Unset means OFF. WARN and ENFORCE need a `schema`.
+	SchemaMode EventType_SchemaMode `protobuf:"varint,15,opt,name=schema_mode,json=schemaMode,proto3,enum=postern.v1.EventType_SchemaMode" json:"schema_mode,omitempty"`
+	// Up to 4 JSON Pointers, whose values ListEvents can find by `value`. Events that
+	// are fanned out from now on are indexed. A field to redact never is.
+	Search []string `protobuf:"bytes,16,rep,name=search,proto3" json:"search,omitempty"`
+	// Output only. Changes whenever the type does.
+	Etag          string `protobuf:"bytes,17,opt,name=etag,proto3" json:"etag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -178,6 +245,34 @@ func (x *EventType) GetUpdatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *EventType) GetSchema() string {
+	if x != nil {
+		return x.Schema
+	}
+	return ""
+}
+
+func (x *EventType) GetSchemaMode() EventType_SchemaMode {
+	if x != nil {
+		return x.SchemaMode
+	}
+	return EventType_SCHEMA_MODE_UNSPECIFIED
+}
+
+func (x *EventType) GetSearch() []string {
+	if x != nil {
+		return x.Search
+	}
+	return nil
+}
+
+func (x *EventType) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
 // Who emits a type and who gets it.
 type TypeUse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -266,7 +361,11 @@ type SetTypeRequest struct {
 	// Its name, and the new values. A catalogue holds up to 2,000 types.
 	Type *EventType `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
 	// The fields to set. Empty means all of them.
-	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Answer ALREADY_EXISTS if the catalogue has the type.
+	CreateOnly bool `protobuf:"varint,3,opt,name=create_only,json=createOnly,proto3" json:"create_only,omitempty"`
+	// If this is not the type's `etag`, the call is ABORTED. Empty means any.
+	Etag          string `protobuf:"bytes,4,opt,name=etag,proto3" json:"etag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,6 +412,20 @@ func (x *SetTypeRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 		return x.UpdateMask
 	}
 	return nil
+}
+
+func (x *SetTypeRequest) GetCreateOnly() bool {
+	if x != nil {
+		return x.CreateOnly
+	}
+	return false
+}
+
+func (x *SetTypeRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
 }
 
 // Names a type to take out.
@@ -628,12 +741,332 @@ func (x *ConfigureCatalogResponse) GetRefuseUnknownTypes() bool {
 	return false
 }
 
+// Selects past events to check, newest first.
+type CheckEventsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their type.
+	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	// The schema to try. Defaults to the type's.
+	Schema string `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
+	// Only events emitted at or after this time.
+	Since *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=since,proto3" json:"since,omitempty"`
+	// Only events emitted before this time.
+	Until *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=until,proto3" json:"until,omitempty"`
+	// The previous page's `next_page_token`.
+	PageToken     string `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckEventsRequest) Reset() {
+	*x = CheckEventsRequest{}
+	mi := &file_postern_v1_catalog_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckEventsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckEventsRequest) ProtoMessage() {}
+
+func (x *CheckEventsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_catalog_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckEventsRequest.ProtoReflect.Descriptor instead.
+func (*CheckEventsRequest) Descriptor() ([]byte, []int) {
+	return file_postern_v1_catalog_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CheckEventsRequest) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *CheckEventsRequest) GetSchema() string {
+	if x != nil {
+		return x.Schema
+	}
+	return ""
+}
+
+func (x *CheckEventsRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *CheckEventsRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *CheckEventsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// What one page of a check found.
+type CheckEventsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many events were checked.
+	Checked int64 `protobuf:"varint,1,opt,name=checked,proto3" json:"checked,omitempty"`
+	// How many were not, because their redacted fields are gone.
+	SkippedBlanked int64 `protobuf:"varint,2,opt,name=skipped_blanked,json=skippedBlanked,proto3" json:"skipped_blanked,omitempty"`
+	// Those that do not fit.
+	Misfits []*CheckEventsResponse_Misfit `protobuf:"bytes,3,rep,name=misfits,proto3" json:"misfits,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,4,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckEventsResponse) Reset() {
+	*x = CheckEventsResponse{}
+	mi := &file_postern_v1_catalog_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckEventsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckEventsResponse) ProtoMessage() {}
+
+func (x *CheckEventsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_catalog_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckEventsResponse.ProtoReflect.Descriptor instead.
+func (*CheckEventsResponse) Descriptor() ([]byte, []int) {
+	return file_postern_v1_catalog_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *CheckEventsResponse) GetChecked() int64 {
+	if x != nil {
+		return x.Checked
+	}
+	return 0
+}
+
+func (x *CheckEventsResponse) GetSkippedBlanked() int64 {
+	if x != nil {
+		return x.SkippedBlanked
+	}
+	return 0
+}
+
+func (x *CheckEventsResponse) GetMisfits() []*CheckEventsResponse_Misfit {
+	if x != nil {
+		return x.Misfits
+	}
+	return nil
+}
+
+func (x *CheckEventsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// A payload to check.
+type CheckPayloadRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its type.
+	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	// JSON text.
+	Payload string `protobuf:"bytes,2,opt,name=payload,proto3" json:"payload,omitempty"`
+	// The schema to try, which needs OPERATE. Defaults to the type's.
+	Schema        string `protobuf:"bytes,3,opt,name=schema,proto3" json:"schema,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckPayloadRequest) Reset() {
+	*x = CheckPayloadRequest{}
+	mi := &file_postern_v1_catalog_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckPayloadRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckPayloadRequest) ProtoMessage() {}
+
+func (x *CheckPayloadRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_catalog_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckPayloadRequest.ProtoReflect.Descriptor instead.
+func (*CheckPayloadRequest) Descriptor() ([]byte, []int) {
+	return file_postern_v1_catalog_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *CheckPayloadRequest) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *CheckPayloadRequest) GetPayload() string {
+	if x != nil {
+		return x.Payload
+	}
+	return ""
+}
+
+func (x *CheckPayloadRequest) GetSchema() string {
+	if x != nil {
+		return x.Schema
+	}
+	return ""
+}
+
+// Whether a payload fits.
+type CheckPayloadResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The pointer and the rule that it breaks. Empty if it fits.
+	Violation     string `protobuf:"bytes,1,opt,name=violation,proto3" json:"violation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckPayloadResponse) Reset() {
+	*x = CheckPayloadResponse{}
+	mi := &file_postern_v1_catalog_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckPayloadResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckPayloadResponse) ProtoMessage() {}
+
+func (x *CheckPayloadResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_catalog_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckPayloadResponse.ProtoReflect.Descriptor instead.
+func (*CheckPayloadResponse) Descriptor() ([]byte, []int) {
+	return file_postern_v1_catalog_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *CheckPayloadResponse) GetViolation() string {
+	if x != nil {
+		return x.Violation
+	}
+	return ""
+}
+
+// An event that does not fit.
+type CheckEventsResponse_Misfit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The event's id.
+	EventId string `protobuf:"bytes,1,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
+	// The pointer and the rule that it breaks. It quotes no value.
+	Violation     string `protobuf:"bytes,2,opt,name=violation,proto3" json:"violation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckEventsResponse_Misfit) Reset() {
+	*x = CheckEventsResponse_Misfit{}
+	mi := &file_postern_v1_catalog_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckEventsResponse_Misfit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckEventsResponse_Misfit) ProtoMessage() {}
+
+func (x *CheckEventsResponse_Misfit) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_catalog_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckEventsResponse_Misfit.ProtoReflect.Descriptor instead.
+func (*CheckEventsResponse_Misfit) Descriptor() ([]byte, []int) {
+	return file_postern_v1_catalog_proto_rawDescGZIP(), []int{10, 0}
+}
+
+func (x *CheckEventsResponse_Misfit) GetEventId() string {
+	if x != nil {
+		return x.EventId
+	}
+	return ""
+}
+
+func (x *CheckEventsResponse_Misfit) GetViolation() string {
+	if x != nil {
+		return x.Violation
+	}
+	return ""
+}
+
 var File_postern_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_postern_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"\x18postern/v1/catalog.proto\x12\n" +
-	"postern.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\xd5\x03\n" +
+	"postern.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\xa7\x05\n" +
 	"\tEventType\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x18\n" +
@@ -652,7 +1085,18 @@ const file_postern_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
-	"updated_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\"\xa6\x01\n" +
+	"updated_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x16\n" +
+	"\x06schema\x18\x0e \x01(\tR\x06schema\x12A\n" +
+	"\vschema_mode\x18\x0f \x01(\x0e2 .postern.v1.EventType.SchemaModeR\n" +
+	"schemaMode\x12\x16\n" +
+	"\x06search\x18\x10 \x03(\tR\x06search\x12\x12\n" +
+	"\x04etag\x18\x11 \x01(\tR\x04etag\"I\n" +
+	"\n" +
+	"SchemaMode\x12\x1b\n" +
+	"\x17SCHEMA_MODE_UNSPECIFIED\x10\x00\x12\a\n" +
+	"\x03OFF\x10\x01\x12\b\n" +
+	"\x04WARN\x10\x02\x12\v\n" +
+	"\aENFORCE\x10\x03\"\xa6\x01\n" +
 	"\aTypeUse\x12\x1e\n" +
 	"\n" +
 	"catalogued\x18\x01 \x01(\bR\n" +
@@ -662,11 +1106,14 @@ const file_postern_v1_catalog_proto_rawDesc = "" +
 	"\tconsumers\x18\x04 \x03(\tR\tconsumers\x12\x1e\n" +
 	"\n" +
 	"unconsumed\x18\x05 \x01(\bR\n" +
-	"unconsumed\"x\n" +
+	"unconsumed\"\xad\x01\n" +
 	"\x0eSetTypeRequest\x12)\n" +
 	"\x04type\x18\x01 \x01(\v2\x15.postern.v1.EventTypeR\x04type\x12;\n" +
 	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask\"'\n" +
+	"updateMask\x12\x1f\n" +
+	"\vcreate_only\x18\x03 \x01(\bR\n" +
+	"createOnly\x12\x12\n" +
+	"\x04etag\x18\x04 \x01(\tR\x04etag\"'\n" +
 	"\x11DeleteTypeRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x14\n" +
 	"\x12DeleteTypeResponse\"}\n" +
@@ -683,7 +1130,28 @@ const file_postern_v1_catalog_proto_rawDesc = "" +
 	"\x17ConfigureCatalogRequest\x120\n" +
 	"\x14refuse_unknown_types\x18\x01 \x01(\bR\x12refuseUnknownTypes\"L\n" +
 	"\x18ConfigureCatalogResponse\x120\n" +
-	"\x14refuse_unknown_types\x18\x01 \x01(\bR\x12refuseUnknownTypes2\xea\x02\n" +
+	"\x14refuse_unknown_types\x18\x01 \x01(\bR\x12refuseUnknownTypes\"\xc3\x01\n" +
+	"\x12CheckEventsRequest\x12\x12\n" +
+	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
+	"\x06schema\x18\x02 \x01(\tR\x06schema\x120\n" +
+	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\"\x85\x02\n" +
+	"\x13CheckEventsResponse\x12\x18\n" +
+	"\achecked\x18\x01 \x01(\x03R\achecked\x12'\n" +
+	"\x0fskipped_blanked\x18\x02 \x01(\x03R\x0eskippedBlanked\x12@\n" +
+	"\amisfits\x18\x03 \x03(\v2&.postern.v1.CheckEventsResponse.MisfitR\amisfits\x12&\n" +
+	"\x0fnext_page_token\x18\x04 \x01(\tR\rnextPageToken\x1aA\n" +
+	"\x06Misfit\x12\x19\n" +
+	"\bevent_id\x18\x01 \x01(\tR\aeventId\x12\x1c\n" +
+	"\tviolation\x18\x02 \x01(\tR\tviolation\"[\n" +
+	"\x13CheckPayloadRequest\x12\x12\n" +
+	"\x04type\x18\x01 \x01(\tR\x04type\x12\x18\n" +
+	"\apayload\x18\x02 \x01(\tR\apayload\x12\x16\n" +
+	"\x06schema\x18\x03 \x01(\tR\x06schema\"4\n" +
+	"\x14CheckPayloadResponse\x12\x1c\n" +
+	"\tviolation\x18\x01 \x01(\tR\tviolation2\x9f\x04\n" +
 	"\x0eCatalogService\x12E\n" +
 	"\aSetType\x12\x1a.postern.v1.SetTypeRequest\x1a\x15.postern.v1.EventType\"\a\x9a\xd1\x18\x03\n" +
 	"\x01\x05\x12T\n" +
@@ -693,7 +1161,11 @@ const file_postern_v1_catalog_proto_rawDesc = "" +
 	"\tListTypes\x12\x1c.postern.v1.ListTypesRequest\x1a\x1d.postern.v1.ListTypesResponse\"\t\x9a\xd1\x18\x05\n" +
 	"\x01\x02\x18\x01\x12f\n" +
 	"\x10ConfigureCatalog\x12#.postern.v1.ConfigureCatalogRequest\x1a$.postern.v1.ConfigureCatalogResponse\"\a\x9a\xd1\x18\x03\n" +
-	"\x01\x05B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3"
+	"\x01\x05\x12W\n" +
+	"\vCheckEvents\x12\x1e.postern.v1.CheckEventsRequest\x1a\x1f.postern.v1.CheckEventsResponse\"\a\x9a\xd1\x18\x03\n" +
+	"\x01\x05\x12Z\n" +
+	"\fCheckPayload\x12\x1f.postern.v1.CheckPayloadRequest\x1a .postern.v1.CheckPayloadResponse\"\a\x9a\xd1\x18\x03\n" +
+	"\x01\x02B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3"
 
 var (
 	file_postern_v1_catalog_proto_rawDescOnce sync.Once
@@ -707,40 +1179,55 @@ func file_postern_v1_catalog_proto_rawDescGZIP() []byte {
 	return file_postern_v1_catalog_proto_rawDescData
 }
 
-var file_postern_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_postern_v1_catalog_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_postern_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_postern_v1_catalog_proto_goTypes = []any{
-	(*EventType)(nil),                // 0: postern.v1.EventType
-	(*TypeUse)(nil),                  // 1: postern.v1.TypeUse
-	(*SetTypeRequest)(nil),           // 2: postern.v1.SetTypeRequest
-	(*DeleteTypeRequest)(nil),        // 3: postern.v1.DeleteTypeRequest
-	(*DeleteTypeResponse)(nil),       // 4: postern.v1.DeleteTypeResponse
-	(*ListTypesRequest)(nil),         // 5: postern.v1.ListTypesRequest
-	(*ListTypesResponse)(nil),        // 6: postern.v1.ListTypesResponse
-	(*ConfigureCatalogRequest)(nil),  // 7: postern.v1.ConfigureCatalogRequest
-	(*ConfigureCatalogResponse)(nil), // 8: postern.v1.ConfigureCatalogResponse
-	(*timestamppb.Timestamp)(nil),    // 9: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),    // 10: google.protobuf.FieldMask
+	(EventType_SchemaMode)(0),          // 0: postern.v1.EventType.SchemaMode
+	(*EventType)(nil),                  // 1: postern.v1.EventType
+	(*TypeUse)(nil),                    // 2: postern.v1.TypeUse
+	(*SetTypeRequest)(nil),             // 3: postern.v1.SetTypeRequest
+	(*DeleteTypeRequest)(nil),          // 4: postern.v1.DeleteTypeRequest
+	(*DeleteTypeResponse)(nil),         // 5: postern.v1.DeleteTypeResponse
+	(*ListTypesRequest)(nil),           // 6: postern.v1.ListTypesRequest
+	(*ListTypesResponse)(nil),          // 7: postern.v1.ListTypesResponse
+	(*ConfigureCatalogRequest)(nil),    // 8: postern.v1.ConfigureCatalogRequest
+	(*ConfigureCatalogResponse)(nil),   // 9: postern.v1.ConfigureCatalogResponse
+	(*CheckEventsRequest)(nil),         // 10: postern.v1.CheckEventsRequest
+	(*CheckEventsResponse)(nil),        // 11: postern.v1.CheckEventsResponse
+	(*CheckPayloadRequest)(nil),        // 12: postern.v1.CheckPayloadRequest
+	(*CheckPayloadResponse)(nil),       // 13: postern.v1.CheckPayloadResponse
+	(*CheckEventsResponse_Misfit)(nil), // 14: postern.v1.CheckEventsResponse.Misfit
+	(*timestamppb.Timestamp)(nil),      // 15: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),      // 16: google.protobuf.FieldMask
 }
 var file_postern_v1_catalog_proto_depIdxs = []int32{
-	1,  // 0: postern.v1.EventType.use:type_name -> postern.v1.TypeUse
-	9,  // 1: postern.v1.EventType.created_at:type_name -> google.protobuf.Timestamp
-	9,  // 2: postern.v1.EventType.updated_at:type_name -> google.protobuf.Timestamp
-	0,  // 3: postern.v1.SetTypeRequest.type:type_name -> postern.v1.EventType
-	10, // 4: postern.v1.SetTypeRequest.update_mask:type_name -> google.protobuf.FieldMask
-	0,  // 5: postern.v1.ListTypesResponse.types:type_name -> postern.v1.EventType
-	2,  // 6: postern.v1.CatalogService.SetType:input_type -> postern.v1.SetTypeRequest
-	3,  // 7: postern.v1.CatalogService.DeleteType:input_type -> postern.v1.DeleteTypeRequest
-	5,  // 8: postern.v1.CatalogService.ListTypes:input_type -> postern.v1.ListTypesRequest
-	7,  // 9: postern.v1.CatalogService.ConfigureCatalog:input_type -> postern.v1.ConfigureCatalogRequest
-	0,  // 10: postern.v1.CatalogService.SetType:output_type -> postern.v1.EventType
-	4,  // 11: postern.v1.CatalogService.DeleteType:output_type -> postern.v1.DeleteTypeResponse
-	6,  // 12: postern.v1.CatalogService.ListTypes:output_type -> postern.v1.ListTypesResponse
-	8,  // 13: postern.v1.CatalogService.ConfigureCatalog:output_type -> postern.v1.ConfigureCatalogResponse
-	10, // [10:14] is the sub-list for method output_type
-	6,  // [6:10] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	2,  // 0: postern.v1.EventType.use:type_name -> postern.v1.TypeUse
+	15, // 1: postern.v1.EventType.created_at:type_name -> google.protobuf.Timestamp
+	15, // 2: postern.v1.EventType.updated_at:type_name -> google.protobuf.Timestamp
+	0,  // 3: postern.v1.EventType.schema_mode:type_name -> postern.v1.EventType.SchemaMode
+	1,  // 4: postern.v1.SetTypeRequest.type:type_name -> postern.v1.EventType
+	16, // 5: postern.v1.SetTypeRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 6: postern.v1.ListTypesResponse.types:type_name -> postern.v1.EventType
+	15, // 7: postern.v1.CheckEventsRequest.since:type_name -> google.protobuf.Timestamp
+	15, // 8: postern.v1.CheckEventsRequest.until:type_name -> google.protobuf.Timestamp
+	14, // 9: postern.v1.CheckEventsResponse.misfits:type_name -> postern.v1.CheckEventsResponse.Misfit
+	3,  // 10: postern.v1.CatalogService.SetType:input_type -> postern.v1.SetTypeRequest
+	4,  // 11: postern.v1.CatalogService.DeleteType:input_type -> postern.v1.DeleteTypeRequest
+	6,  // 12: postern.v1.CatalogService.ListTypes:input_type -> postern.v1.ListTypesRequest
+	8,  // 13: postern.v1.CatalogService.ConfigureCatalog:input_type -> postern.v1.ConfigureCatalogRequest
+	10, // 14: postern.v1.CatalogService.CheckEvents:input_type -> postern.v1.CheckEventsRequest
+	12, // 15: postern.v1.CatalogService.CheckPayload:input_type -> postern.v1.CheckPayloadRequest
+	1,  // 16: postern.v1.CatalogService.SetType:output_type -> postern.v1.EventType
+	5,  // 17: postern.v1.CatalogService.DeleteType:output_type -> postern.v1.DeleteTypeResponse
+	7,  // 18: postern.v1.CatalogService.ListTypes:output_type -> postern.v1.ListTypesResponse
+	9,  // 19: postern.v1.CatalogService.ConfigureCatalog:output_type -> postern.v1.ConfigureCatalogResponse
+	11, // 20: postern.v1.CatalogService.CheckEvents:output_type -> postern.v1.CheckEventsResponse
+	13, // 21: postern.v1.CatalogService.CheckPayload:output_type -> postern.v1.CheckPayloadResponse
+	16, // [16:22] is the sub-list for method output_type
+	10, // [10:16] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_postern_v1_catalog_proto_init() }
@@ -754,13 +1241,14 @@ func file_postern_v1_catalog_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_postern_v1_catalog_proto_rawDesc), len(file_postern_v1_catalog_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   9,
+			NumEnums:      1,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_postern_v1_catalog_proto_goTypes,
 		DependencyIndexes: file_postern_v1_catalog_proto_depIdxs,
+		EnumInfos:         file_postern_v1_catalog_proto_enumTypes,
 		MessageInfos:      file_postern_v1_catalog_proto_msgTypes,
 	}.Build()
 	File_postern_v1_catalog_proto = out.File

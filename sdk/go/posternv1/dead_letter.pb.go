@@ -22,7 +22,8 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// An event whose fan-out failed `event_max_attempts` times.
+// An event whose fan-out failed `event_max_attempts` times, that broke its type's
+// schema, or that came from a source and was refused.
 type DeadLetter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The event's id.

@@ -32,7 +32,7 @@ const (
 	Delivery_PENDING Delivery_State = 1
 	// An attempt failed, or the endpoint's breaker is open. It will be retried.
 	Delivery_FAILED Delivery_State = 2
-	// The receiver answered 2xx, or a listener acknowledged it.
+	// The receiver answered 2xx, or a listener or broker acknowledged it.
 	Delivery_DELIVERED Delivery_State = 3
 	// Postern has stopped trying; see `exhausted_reason`.
 	Delivery_EXHAUSTED Delivery_State = 4
@@ -104,20 +104,27 @@ const (
 	Delivery_TYPE_HIDDEN Delivery_ExhaustedReason = 7
 	// It had waited for the installation's `max_delivery_age`.
 	Delivery_TOO_OLD Delivery_ExhaustedReason = 8
+	// Its destination can never take it, as when it is too large. The last
+	// attempt says why.
+	Delivery_UNFIT Delivery_ExhaustedReason = 9
+	// The endpoint's transformation skipped it.
+	Delivery_CANCELLED Delivery_ExhaustedReason = 10
 )
 
 // Enum value maps for Delivery_ExhaustedReason.
 var (
 	Delivery_ExhaustedReason_name = map[int32]string{
-		0: "EXHAUSTED_REASON_UNSPECIFIED",
-		1: "OUT_OF_ATTEMPTS",
-		2: "EVENT_EXPIRED",
-		3: "GAVE_UP",
-		4: "ENDPOINT_DELETED",
-		5: "DISCARDED",
-		6: "REJECTED",
-		7: "TYPE_HIDDEN",
-		8: "TOO_OLD",
+		0:  "EXHAUSTED_REASON_UNSPECIFIED",
+		1:  "OUT_OF_ATTEMPTS",
+		2:  "EVENT_EXPIRED",
+		3:  "GAVE_UP",
+		4:  "ENDPOINT_DELETED",
+		5:  "DISCARDED",
+		6:  "REJECTED",
+		7:  "TYPE_HIDDEN",
+		8:  "TOO_OLD",
+		9:  "UNFIT",
+		10: "CANCELLED",
 	}
 	Delivery_ExhaustedReason_value = map[string]int32{
 		"EXHAUSTED_REASON_UNSPECIFIED": 0,
@@ -129,6 +136,8 @@ var (
 		"REJECTED":                     6,
 		"TYPE_HIDDEN":                  7,
 		"TOO_OLD":                      8,
+		"UNFIT":                        9,
+		"CANCELLED":                    10,
 	}
 )
 
@@ -264,11 +273,17 @@ type Delivery struct {
 	// Only GetDelivery fills it in.
 	Url string `protobuf:"bytes,14,opt,name=url,proto3" json:"url,omitempty"`
 	// The body of its requests, with "[redacted]" for each field to redact. Only
-	// GetDelivery fills it in, for an HTTP endpoint, until the event is pruned.
+	// GetDelivery fills it in, for a kind that portals can see, until the event is
+	// pruned. It is empty if a transformation has yet to make it, or made it of an
+	// event with fields to redact.
 	RequestBody string `protobuf:"bytes,15,opt,name=request_body,json=requestBody,proto3" json:"request_body,omitempty"`
 	// Set if it is owed and its endpoint cannot be sent to now. Lists leave it
 	// out.
-	Blocker       *Blocker `protobuf:"bytes,16,opt,name=blocker,proto3" json:"blocker,omitempty"`
+	Blocker *Blocker `protobuf:"bytes,16,opt,name=blocker,proto3" json:"blocker,omitempty"`
+	// A transformation made its body. Only GetDelivery fills it in.
+	Transformed bool `protobuf:"varint,17,opt,name=transformed,proto3" json:"transformed,omitempty"`
+	// When the event was emitted, which is what `since` and `until` select by.
+	EmittedAt     *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=emitted_at,json=emittedAt,proto3" json:"emitted_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -415,6 +430,20 @@ func (x *Delivery) GetBlocker() *Blocker {
 	return nil
 }
 
+func (x *Delivery) GetTransformed() bool {
+	if x != nil {
+		return x.Transformed
+	}
+	return false
+}
+
+func (x *Delivery) GetEmittedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EmittedAt
+	}
+	return nil
+}
+
 // Why nothing can be sent to an endpoint now.
 type Blocker struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -489,9 +518,16 @@ type Attempt struct {
 	Refused bool `protobuf:"varint,7,opt,name=refused,proto3" json:"refused,omitempty"`
 	// Where it went. Only GetDelivery fills it in, and only if that is still
 	// known: a deleted endpoint keeps no URL, and a live one its last 100.
-	Url           string `protobuf:"bytes,8,opt,name=url,proto3" json:"url,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Url string `protobuf:"bytes,8,opt,name=url,proto3" json:"url,omitempty"`
+	// The request's headers, each as `name: value`, with "[masked]" for signatures
+	// and secret values. Only GetDelivery fills them in, for an HTTP endpoint that
+	// has not changed since the attempt.
+	RequestHeaders []string `protobuf:"bytes,9,rep,name=request_headers,json=requestHeaders,proto3" json:"request_headers,omitempty"`
+	// The response's headers, up to 1 KiB, but for its date and those that frame it.
+	// Cookies are masked. They are kept when `response` is.
+	ResponseHeaders []string `protobuf:"bytes,10,rep,name=response_headers,json=responseHeaders,proto3" json:"response_headers,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Attempt) Reset() {
@@ -578,6 +614,20 @@ func (x *Attempt) GetUrl() string {
 		return x.Url
 	}
 	return ""
+}
+
+func (x *Attempt) GetRequestHeaders() []string {
+	if x != nil {
+		return x.RequestHeaders
+	}
+	return nil
+}
+
+func (x *Attempt) GetResponseHeaders() []string {
+	if x != nil {
+		return x.ResponseHeaders
+	}
+	return nil
 }
 
 // Names a delivery.
@@ -805,7 +855,7 @@ var File_postern_v1_delivery_proto protoreflect.FileDescriptor
 const file_postern_v1_delivery_proto_rawDesc = "" +
 	"\n" +
 	"\x19postern/v1/delivery.proto\x12\n" +
-	"postern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\xa8\a\n" +
+	"postern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\x9f\b\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\bevent_id\x18\x02 \x01(\tR\aeventId\x12\x1f\n" +
@@ -826,14 +876,17 @@ const file_postern_v1_delivery_proto_rawDesc = "" +
 	"settled_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tsettledAt\x12\x10\n" +
 	"\x03url\x18\x0e \x01(\tR\x03url\x12!\n" +
 	"\frequest_body\x18\x0f \x01(\tR\vrequestBody\x12-\n" +
-	"\ablocker\x18\x10 \x01(\v2\x13.postern.v1.BlockerR\ablocker\"U\n" +
+	"\ablocker\x18\x10 \x01(\v2\x13.postern.v1.BlockerR\ablocker\x12 \n" +
+	"\vtransformed\x18\x11 \x01(\bR\vtransformed\x129\n" +
+	"\n" +
+	"emitted_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\temittedAt\"U\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aPENDING\x10\x01\x12\n" +
 	"\n" +
 	"\x06FAILED\x10\x02\x12\r\n" +
 	"\tDELIVERED\x10\x03\x12\r\n" +
-	"\tEXHAUSTED\x10\x04\"\xb9\x01\n" +
+	"\tEXHAUSTED\x10\x04\"\xd3\x01\n" +
 	"\x0fExhaustedReason\x12 \n" +
 	"\x1cEXHAUSTED_REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOUT_OF_ATTEMPTS\x10\x01\x12\x11\n" +
@@ -843,7 +896,10 @@ const file_postern_v1_delivery_proto_rawDesc = "" +
 	"\tDISCARDED\x10\x05\x12\f\n" +
 	"\bREJECTED\x10\x06\x12\x0f\n" +
 	"\vTYPE_HIDDEN\x10\a\x12\v\n" +
-	"\aTOO_OLD\x10\b\"\xea\x01\n" +
+	"\aTOO_OLD\x10\b\x12\t\n" +
+	"\x05UNFIT\x10\t\x12\r\n" +
+	"\tCANCELLED\x10\n" +
+	"\"\xea\x01\n" +
 	"\aBlocker\x12/\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\x19.postern.v1.Blocker.CauseR\x05cause\x120\n" +
 	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"|\n" +
@@ -856,7 +912,7 @@ const file_postern_v1_delivery_proto_rawDesc = "" +
 	"\x04GONE\x10\x04\x12\x10\n" +
 	"\fBREAKER_OPEN\x10\x05\x12\v\n" +
 	"\aRESTING\x10\x06\x12\x10\n" +
-	"\fRATE_LIMITED\x10\a\"\x92\x02\n" +
+	"\fRATE_LIMITED\x10\a\"\xe6\x02\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x129\n" +
 	"\n" +
@@ -867,7 +923,10 @@ const file_postern_v1_delivery_proto_rawDesc = "" +
 	"\x05error\x18\x05 \x01(\tR\x05error\x12\x1a\n" +
 	"\bresponse\x18\x06 \x01(\fR\bresponse\x12\x18\n" +
 	"\arefused\x18\a \x01(\bR\arefused\x12\x10\n" +
-	"\x03url\x18\b \x01(\tR\x03url\"$\n" +
+	"\x03url\x18\b \x01(\tR\x03url\x12'\n" +
+	"\x0frequest_headers\x18\t \x03(\tR\x0erequestHeaders\x12)\n" +
+	"\x10response_headers\x18\n" +
+	" \x03(\tR\x0fresponseHeaders\"$\n" +
 	"\x12GetDeliveryRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\xd3\x02\n" +
 	"\x15ListDeliveriesRequest\x12\x1f\n" +
@@ -928,23 +987,24 @@ var file_postern_v1_delivery_proto_depIdxs = []int32{
 	9,  // 4: postern.v1.Delivery.next_attempt_at:type_name -> google.protobuf.Timestamp
 	9,  // 5: postern.v1.Delivery.settled_at:type_name -> google.protobuf.Timestamp
 	4,  // 6: postern.v1.Delivery.blocker:type_name -> postern.v1.Blocker
-	2,  // 7: postern.v1.Blocker.cause:type_name -> postern.v1.Blocker.Cause
-	9,  // 8: postern.v1.Blocker.until:type_name -> google.protobuf.Timestamp
-	9,  // 9: postern.v1.Attempt.started_at:type_name -> google.protobuf.Timestamp
-	10, // 10: postern.v1.Attempt.duration:type_name -> google.protobuf.Duration
-	0,  // 11: postern.v1.ListDeliveriesRequest.states:type_name -> postern.v1.Delivery.State
-	9,  // 12: postern.v1.ListDeliveriesRequest.since:type_name -> google.protobuf.Timestamp
-	9,  // 13: postern.v1.ListDeliveriesRequest.until:type_name -> google.protobuf.Timestamp
-	3,  // 14: postern.v1.ListDeliveriesResponse.deliveries:type_name -> postern.v1.Delivery
-	6,  // 15: postern.v1.DeliveryService.GetDelivery:input_type -> postern.v1.GetDeliveryRequest
-	7,  // 16: postern.v1.DeliveryService.ListDeliveries:input_type -> postern.v1.ListDeliveriesRequest
-	3,  // 17: postern.v1.DeliveryService.GetDelivery:output_type -> postern.v1.Delivery
-	8,  // 18: postern.v1.DeliveryService.ListDeliveries:output_type -> postern.v1.ListDeliveriesResponse
-	17, // [17:19] is the sub-list for method output_type
-	15, // [15:17] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	9,  // 7: postern.v1.Delivery.emitted_at:type_name -> google.protobuf.Timestamp
+	2,  // 8: postern.v1.Blocker.cause:type_name -> postern.v1.Blocker.Cause
+	9,  // 9: postern.v1.Blocker.until:type_name -> google.protobuf.Timestamp
+	9,  // 10: postern.v1.Attempt.started_at:type_name -> google.protobuf.Timestamp
+	10, // 11: postern.v1.Attempt.duration:type_name -> google.protobuf.Duration
+	0,  // 12: postern.v1.ListDeliveriesRequest.states:type_name -> postern.v1.Delivery.State
+	9,  // 13: postern.v1.ListDeliveriesRequest.since:type_name -> google.protobuf.Timestamp
+	9,  // 14: postern.v1.ListDeliveriesRequest.until:type_name -> google.protobuf.Timestamp
+	3,  // 15: postern.v1.ListDeliveriesResponse.deliveries:type_name -> postern.v1.Delivery
+	6,  // 16: postern.v1.DeliveryService.GetDelivery:input_type -> postern.v1.GetDeliveryRequest
+	7,  // 17: postern.v1.DeliveryService.ListDeliveries:input_type -> postern.v1.ListDeliveriesRequest
+	3,  // 18: postern.v1.DeliveryService.GetDelivery:output_type -> postern.v1.Delivery
+	8,  // 19: postern.v1.DeliveryService.ListDeliveries:output_type -> postern.v1.ListDeliveriesResponse
+	18, // [18:20] is the sub-list for method output_type
+	16, // [16:18] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_postern_v1_delivery_proto_init() }

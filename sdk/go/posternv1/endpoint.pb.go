@@ -95,21 +95,53 @@ const (
 	// It has no `types` or `filters`, is always ordered and never gives up.
 	// Making or changing one also needs READ_AUDIT.
 	Endpoint_AUDIT_STREAM Endpoint_Kind = 3
+	// `url` is an SQS queue's. One that ends in `.fifo` is a FIFO queue.
+	Endpoint_SQS Endpoint_Kind = 4
+	// Postern publishes to `aws.topic_arn`. `url` defaults to the region's.
+	Endpoint_SNS Endpoint_Kind = 5
+	// Postern puts events on `aws.event_bus`. `url` defaults to the region's.
+	Endpoint_EVENTBRIDGE Endpoint_Kind = 6
+	// `url` is a bucket's, and may go on with a prefix. Each delivery is the
+	// object there that is named by its id and `.json`.
+	Endpoint_S3 Endpoint_Kind = 7
+	// `url` is `kafkas://host:port,host:port/topic`, or `kafka://` without TLS.
+	Endpoint_KAFKA Endpoint_Kind = 8
+	// `url` is `amqps://host:port/vhost`, or `amqp://` without TLS.
+	Endpoint_RABBITMQ Endpoint_Kind = 9
+	// A mail server, through which Postern tells each tenant's `contact_email`
+	// about its failing endpoints. `url` is `smtps://host:port`,
+	// `smtp+starttls://`, or `smtp://` without TLS. It serves all tenants and
+	// has no `types`. Making or changing one also needs OPERATE.
+	Endpoint_EMAIL Endpoint_Kind = 10
 )
 
 // Enum value maps for Endpoint_Kind.
 var (
 	Endpoint_Kind_name = map[int32]string{
-		0: "KIND_UNSPECIFIED",
-		1: "HTTP",
-		2: "PULL",
-		3: "AUDIT_STREAM",
+		0:  "KIND_UNSPECIFIED",
+		1:  "HTTP",
+		2:  "PULL",
+		3:  "AUDIT_STREAM",
+		4:  "SQS",
+		5:  "SNS",
+		6:  "EVENTBRIDGE",
+		7:  "S3",
+		8:  "KAFKA",
+		9:  "RABBITMQ",
+		10: "EMAIL",
 	}
 	Endpoint_Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED": 0,
 		"HTTP":             1,
 		"PULL":             2,
 		"AUDIT_STREAM":     3,
+		"SQS":              4,
+		"SNS":              5,
+		"EVENTBRIDGE":      6,
+		"S3":               7,
+		"KAFKA":            8,
+		"RABBITMQ":         9,
+		"EMAIL":            10,
 	}
 )
 
@@ -138,6 +170,114 @@ func (x Endpoint_Kind) Number() protoreflect.EnumNumber {
 // Deprecated: Use Endpoint_Kind.Descriptor instead.
 func (Endpoint_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_postern_v1_endpoint_proto_rawDescGZIP(), []int{0, 1}
+}
+
+// A content mode of CloudEvents 1.0.
+type Endpoint_CloudEvents int32
+
+const (
+	Endpoint_CLOUD_EVENTS_UNSPECIFIED Endpoint_CloudEvents = 0
+	// The body is the CloudEvent, in JSON.
+	Endpoint_STRUCTURED Endpoint_CloudEvents = 1
+	// The body is the payload, and the attributes are `ce-` headers.
+	Endpoint_BINARY Endpoint_CloudEvents = 2
+)
+
+// Enum value maps for Endpoint_CloudEvents.
+var (
+	Endpoint_CloudEvents_name = map[int32]string{
+		0: "CLOUD_EVENTS_UNSPECIFIED",
+		1: "STRUCTURED",
+		2: "BINARY",
+	}
+	Endpoint_CloudEvents_value = map[string]int32{
+		"CLOUD_EVENTS_UNSPECIFIED": 0,
+		"STRUCTURED":               1,
+		"BINARY":                   2,
+	}
+)
+
+func (x Endpoint_CloudEvents) Enum() *Endpoint_CloudEvents {
+	p := new(Endpoint_CloudEvents)
+	*p = x
+	return p
+}
+
+func (x Endpoint_CloudEvents) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Endpoint_CloudEvents) Descriptor() protoreflect.EnumDescriptor {
+	return file_postern_v1_endpoint_proto_enumTypes[2].Descriptor()
+}
+
+func (Endpoint_CloudEvents) Type() protoreflect.EnumType {
+	return &file_postern_v1_endpoint_proto_enumTypes[2]
+}
+
+func (x Endpoint_CloudEvents) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Endpoint_CloudEvents.Descriptor instead.
+func (Endpoint_CloudEvents) EnumDescriptor() ([]byte, []int) {
+	return file_postern_v1_endpoint_proto_rawDescGZIP(), []int{0, 2}
+}
+
+// A ready-made transformation, which posts each event as a chat message.
+type Endpoint_Template int32
+
+const (
+	Endpoint_TEMPLATE_UNSPECIFIED Endpoint_Template = 0
+	// For a Slack incoming webhook.
+	Endpoint_SLACK Endpoint_Template = 1
+	// For a Discord webhook.
+	Endpoint_DISCORD Endpoint_Template = 2
+	// For a Microsoft Teams workflow's webhook.
+	Endpoint_TEAMS Endpoint_Template = 3
+)
+
+// Enum value maps for Endpoint_Template.
+var (
+	Endpoint_Template_name = map[int32]string{
+		0: "TEMPLATE_UNSPECIFIED",
+		1: "SLACK",
+		2: "DISCORD",
+		3: "TEAMS",
+	}
+	Endpoint_Template_value = map[string]int32{
+		"TEMPLATE_UNSPECIFIED": 0,
+		"SLACK":                1,
+		"DISCORD":              2,
+		"TEAMS":                3,
+	}
+)
+
+func (x Endpoint_Template) Enum() *Endpoint_Template {
+	p := new(Endpoint_Template)
+	*p = x
+	return p
+}
+
+func (x Endpoint_Template) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Endpoint_Template) Descriptor() protoreflect.EnumDescriptor {
+	return file_postern_v1_endpoint_proto_enumTypes[3].Descriptor()
+}
+
+func (Endpoint_Template) Type() protoreflect.EnumType {
+	return &file_postern_v1_endpoint_proto_enumTypes[3]
+}
+
+func (x Endpoint_Template) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Endpoint_Template.Descriptor instead.
+func (Endpoint_Template) EnumDescriptor() ([]byte, []int) {
+	return file_postern_v1_endpoint_proto_rawDescGZIP(), []int{0, 3}
 }
 
 // The body of an audit stream's requests.
@@ -188,11 +328,11 @@ func (x Endpoint_AuditFormat) String() string {
 }
 
 func (Endpoint_AuditFormat) Descriptor() protoreflect.EnumDescriptor {
-	return file_postern_v1_endpoint_proto_enumTypes[2].Descriptor()
+	return file_postern_v1_endpoint_proto_enumTypes[4].Descriptor()
 }
 
 func (Endpoint_AuditFormat) Type() protoreflect.EnumType {
-	return &file_postern_v1_endpoint_proto_enumTypes[2]
+	return &file_postern_v1_endpoint_proto_enumTypes[4]
 }
 
 func (x Endpoint_AuditFormat) Number() protoreflect.EnumNumber {
@@ -201,7 +341,7 @@ func (x Endpoint_AuditFormat) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Endpoint_AuditFormat.Descriptor instead.
 func (Endpoint_AuditFormat) EnumDescriptor() ([]byte, []int) {
-	return file_postern_v1_endpoint_proto_rawDescGZIP(), []int{0, 2}
+	return file_postern_v1_endpoint_proto_rawDescGZIP(), []int{0, 4}
 }
 
 // A signature's algorithm and format.
@@ -248,11 +388,11 @@ func (x Signature_Scheme) String() string {
 }
 
 func (Signature_Scheme) Descriptor() protoreflect.EnumDescriptor {
-	return file_postern_v1_endpoint_proto_enumTypes[3].Descriptor()
+	return file_postern_v1_endpoint_proto_enumTypes[5].Descriptor()
 }
 
 func (Signature_Scheme) Type() protoreflect.EnumType {
-	return &file_postern_v1_endpoint_proto_enumTypes[3]
+	return &file_postern_v1_endpoint_proto_enumTypes[5]
 }
 
 func (x Signature_Scheme) Number() protoreflect.EnumNumber {
@@ -276,7 +416,8 @@ type Endpoint struct {
 	// Immutable. It gets the whole environment's events, those without a tenant
 	// included.
 	AllTenants bool `protobuf:"varint,4,opt,name=all_tenants,json=allTenants,proto3" json:"all_tenants,omitempty"`
-	// HTTPS, on a public address, without credentials. Up to 2,048 bytes.
+	// With TLS, on a public address, without credentials. Up to 2,048 bytes. Each
+	// kind gives its form.
 	Url string `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
 	// 1 to 100 patterns: an exact type, a prefix such as `invoice.*`, or `*`.
 	Types []string `protobuf:"bytes,6,rep,name=types,proto3" json:"types,omitempty"`
@@ -286,8 +427,8 @@ type Endpoint struct {
 	Status Endpoint_Status `protobuf:"varint,8,opt,name=status,proto3,enum=postern.v1.Endpoint_Status" json:"status,omitempty"`
 	// Sends the events of one tenant and ordering key one at a time, in order.
 	Ordered bool `protobuf:"varint,9,opt,name=ordered,proto3" json:"ordered,omitempty"`
-	// Allows plain HTTP and the networks in `internal_cidrs`. Only an operator's
-	// key can set it, or change an endpoint that has it.
+	// Allows connections without TLS, and the networks in `internal_cidrs`. Only an
+	// operator's key can set it, or change an endpoint that has it.
 	Internal bool `protobuf:"varint,10,opt,name=internal,proto3" json:"internal,omitempty"`
 	// Overrides of the installation's sending policy.
 	Policy *DeliveryPolicy `protobuf:"bytes,11,opt,name=policy,proto3" json:"policy,omitempty"`
@@ -340,9 +481,36 @@ type Endpoint struct {
 	Channels []string `protobuf:"bytes,30,rep,name=channels,proto3" json:"channels,omitempty"`
 	// The id that it had in Svix, which the Svix API goes on showing. It begins
 	// `ep_`, and is unique among its tenant's endpoints. No update changes it.
-	ImportedId    string `protobuf:"bytes,31,opt,name=imported_id,json=importedId,proto3" json:"imported_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ImportedId string `protobuf:"bytes,31,opt,name=imported_id,json=importedId,proto3" json:"imported_id,omitempty"`
+	// For an HTTP endpoint.
+	Oauth2 *OAuth2 `protobuf:"bytes,32,opt,name=oauth2,proto3" json:"oauth2,omitempty"`
+	// For any kind that has a URL, but an audit stream.
+	Tls *Tls `protobuf:"bytes,33,opt,name=tls,proto3" json:"tls,omitempty"`
+	// For an HTTP endpoint: send CloudEvents in place of Postern's envelope. It
+	// cannot change while deliveries are owed, whose bytes would change with it.
+	Cloudevents Endpoint_CloudEvents `protobuf:"varint,34,opt,name=cloudevents,proto3,enum=postern.v1.Endpoint_CloudEvents" json:"cloudevents,omitempty"`
+	// For SQS, SNS, EVENTBRIDGE and S3.
+	Aws *Aws `protobuf:"bytes,35,opt,name=aws,proto3" json:"aws,omitempty"`
+	// For KAFKA and EMAIL, and for RABBITMQ, where it is required.
+	Login *Login `protobuf:"bytes,36,opt,name=login,proto3" json:"login,omitempty"`
+	// For RABBITMQ.
+	Rabbitmq *RabbitMq `protobuf:"bytes,37,opt,name=rabbitmq,proto3" json:"rabbitmq,omitempty"`
+	// For EMAIL, where it is required: the address that mail comes from.
+	MailFrom string `protobuf:"bytes,38,opt,name=mail_from,json=mailFrom,proto3" json:"mail_from,omitempty"`
+	// JavaScript of up to 32 KiB that defines `function handler(webhook)`. The
+	// payload that it returns is the whole body. A delivery that has been sent
+	// keeps its bytes when this changes. For the kinds that portals can see.
+	Transformation string `protobuf:"bytes,39,opt,name=transformation,proto3" json:"transformation,omitempty"`
+	// Input only. Fills in `transformation`.
+	TransformationTemplate Endpoint_Template `protobuf:"varint,40,opt,name=transformation_template,json=transformationTemplate,proto3,enum=postern.v1.Endpoint_Template" json:"transformation_template,omitempty"`
+	// Output only. Changes whenever its settings or its status do.
+	Etag string `protobuf:"bytes,41,opt,name=etag,proto3" json:"etag,omitempty"`
+	// Output only, for a portal. It also gets types that portals do not show, and
+	// that `types` leaves out. They stop if the portal changes anything but its
+	// description.
+	GetsHiddenTypes bool `protobuf:"varint,42,opt,name=gets_hidden_types,json=getsHiddenTypes,proto3" json:"gets_hidden_types,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Endpoint) Reset() {
@@ -590,6 +758,83 @@ func (x *Endpoint) GetImportedId() string {
 		return x.ImportedId
 	}
 	return ""
+}
+
+func (x *Endpoint) GetOauth2() *OAuth2 {
+	if x != nil {
+		return x.Oauth2
+	}
+	return nil
+}
+
+func (x *Endpoint) GetTls() *Tls {
+	if x != nil {
+		return x.Tls
+	}
+	return nil
+}
+
+func (x *Endpoint) GetCloudevents() Endpoint_CloudEvents {
+	if x != nil {
+		return x.Cloudevents
+	}
+	return Endpoint_CLOUD_EVENTS_UNSPECIFIED
+}
+
+func (x *Endpoint) GetAws() *Aws {
+	if x != nil {
+		return x.Aws
+	}
+	return nil
+}
+
+func (x *Endpoint) GetLogin() *Login {
+	if x != nil {
+		return x.Login
+	}
+	return nil
+}
+
+func (x *Endpoint) GetRabbitmq() *RabbitMq {
+	if x != nil {
+		return x.Rabbitmq
+	}
+	return nil
+}
+
+func (x *Endpoint) GetMailFrom() string {
+	if x != nil {
+		return x.MailFrom
+	}
+	return ""
+}
+
+func (x *Endpoint) GetTransformation() string {
+	if x != nil {
+		return x.Transformation
+	}
+	return ""
+}
+
+func (x *Endpoint) GetTransformationTemplate() Endpoint_Template {
+	if x != nil {
+		return x.TransformationTemplate
+	}
+	return Endpoint_TEMPLATE_UNSPECIFIED
+}
+
+func (x *Endpoint) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+func (x *Endpoint) GetGetsHiddenTypes() bool {
+	if x != nil {
+		return x.GetsHiddenTypes
+	}
+	return false
 }
 
 // What an environment's new HTTP endpoints get, those made in a portal too. An
@@ -1128,7 +1373,13 @@ type EndpointHealth struct {
 	// The latest failure.
 	LastError string `protobuf:"bytes,6,opt,name=last_error,json=lastError,proto3" json:"last_error,omitempty"`
 	// The receiver answered 410. Deliveries are held until health is reset.
-	Gone          bool `protobuf:"varint,7,opt,name=gone,proto3" json:"gone,omitempty"`
+	Gone bool `protobuf:"varint,7,opt,name=gone,proto3" json:"gone,omitempty"`
+	// When the first of the certificates in `tls.client_certificate` ends.
+	CertificateExpiresAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=certificate_expires_at,json=certificateExpiresAt,proto3" json:"certificate_expires_at,omitempty"`
+	// That time is less than 14 days away, or has passed.
+	CertificateExpiring bool `protobuf:"varint,9,opt,name=certificate_expiring,json=certificateExpiring,proto3" json:"certificate_expiring,omitempty"`
+	// Set if nothing can be sent to it now.
+	Blocker       *Blocker `protobuf:"bytes,10,opt,name=blocker,proto3" json:"blocker,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1212,12 +1463,33 @@ func (x *EndpointHealth) GetGone() bool {
 	return false
 }
 
+func (x *EndpointHealth) GetCertificateExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CertificateExpiresAt
+	}
+	return nil
+}
+
+func (x *EndpointHealth) GetCertificateExpiring() bool {
+	if x != nil {
+		return x.CertificateExpiring
+	}
+	return false
+}
+
+func (x *EndpointHealth) GetBlocker() *Blocker {
+	if x != nil {
+		return x.Blocker
+	}
+	return nil
+}
+
 var File_postern_v1_endpoint_proto protoreflect.FileDescriptor
 
 const file_postern_v1_endpoint_proto_rawDesc = "" +
 	"\n" +
 	"\x19postern/v1/endpoint.proto\x12\n" +
-	"postern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\r\n" +
+	"postern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19postern/v1/delivery.proto\x1a\x1cpostern/v1/destination.proto\"\xd4\x12\n" +
 	"\bEndpoint\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\venvironment\x18\x02 \x01(\tR\venvironment\x12\x16\n" +
@@ -1257,7 +1529,18 @@ const file_postern_v1_endpoint_proto_rawDesc = "" +
 	"\bcritical\x18\x1d \x01(\bR\bcritical\x12\x1a\n" +
 	"\bchannels\x18\x1e \x03(\tR\bchannels\x12\x1f\n" +
 	"\vimported_id\x18\x1f \x01(\tR\n" +
-	"importedId\x1a:\n" +
+	"importedId\x12*\n" +
+	"\x06oauth2\x18  \x01(\v2\x12.postern.v1.OAuth2R\x06oauth2\x12!\n" +
+	"\x03tls\x18! \x01(\v2\x0f.postern.v1.TlsR\x03tls\x12B\n" +
+	"\vcloudevents\x18\" \x01(\x0e2 .postern.v1.Endpoint.CloudEventsR\vcloudevents\x12!\n" +
+	"\x03aws\x18# \x01(\v2\x0f.postern.v1.AwsR\x03aws\x12'\n" +
+	"\x05login\x18$ \x01(\v2\x11.postern.v1.LoginR\x05login\x120\n" +
+	"\brabbitmq\x18% \x01(\v2\x14.postern.v1.RabbitMqR\brabbitmq\x12\x1b\n" +
+	"\tmail_from\x18& \x01(\tR\bmailFrom\x12&\n" +
+	"\x0etransformation\x18' \x01(\tR\x0etransformation\x12V\n" +
+	"\x17transformation_template\x18( \x01(\x0e2\x1d.postern.v1.Endpoint.TemplateR\x16transformationTemplate\x12\x12\n" +
+	"\x04etag\x18) \x01(\tR\x04etag\x12*\n" +
+	"\x11gets_hidden_types\x18* \x01(\bR\x0fgetsHiddenTypes\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -1270,12 +1553,31 @@ const file_postern_v1_endpoint_proto_rawDesc = "" +
 	"\x06ACTIVE\x10\x01\x12\n" +
 	"\n" +
 	"\x06PAUSED\x10\x02\x12\f\n" +
-	"\bDISABLED\x10\x03\"B\n" +
+	"\bDISABLED\x10\x03\"\x91\x01\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\b\n" +
 	"\x04HTTP\x10\x01\x12\b\n" +
 	"\x04PULL\x10\x02\x12\x10\n" +
-	"\fAUDIT_STREAM\x10\x03\"a\n" +
+	"\fAUDIT_STREAM\x10\x03\x12\a\n" +
+	"\x03SQS\x10\x04\x12\a\n" +
+	"\x03SNS\x10\x05\x12\x0f\n" +
+	"\vEVENTBRIDGE\x10\x06\x12\x06\n" +
+	"\x02S3\x10\a\x12\t\n" +
+	"\x05KAFKA\x10\b\x12\f\n" +
+	"\bRABBITMQ\x10\t\x12\t\n" +
+	"\x05EMAIL\x10\n" +
+	"\"G\n" +
+	"\vCloudEvents\x12\x1c\n" +
+	"\x18CLOUD_EVENTS_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"STRUCTURED\x10\x01\x12\n" +
+	"\n" +
+	"\x06BINARY\x10\x02\"G\n" +
+	"\bTemplate\x12\x18\n" +
+	"\x14TEMPLATE_UNSPECIFIED\x10\x00\x12\t\n" +
+	"\x05SLACK\x10\x01\x12\v\n" +
+	"\aDISCORD\x10\x02\x12\t\n" +
+	"\x05TEAMS\x10\x03\"a\n" +
 	"\vAuditFormat\x12\x1c\n" +
 	"\x18AUDIT_FORMAT_UNSPECIFIED\x10\x00\x12\b\n" +
 	"\x04JSON\x10\x01\x12\x0e\n" +
@@ -1337,7 +1639,7 @@ const file_postern_v1_endpoint_proto_rawDesc = "" +
 	"\vSTANDARD_V1\x10\x01\x12\x10\n" +
 	"\fSTANDARD_V1A\x10\x02\x12\x14\n" +
 	"\x10TIMESTAMPED_HMAC\x10\x03\x12\r\n" +
-	"\tBODY_HMAC\x10\x04\"\x8b\x03\n" +
+	"\tBODY_HMAC\x10\x04\"\xbf\x04\n" +
 	"\x0eEndpointHealth\x121\n" +
 	"\x14consecutive_failures\x18\x01 \x01(\x05R\x13consecutiveFailures\x12?\n" +
 	"\rfailing_since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\ffailingSince\x12F\n" +
@@ -1346,7 +1648,11 @@ const file_postern_v1_endpoint_proto_rawDesc = "" +
 	"\x0flast_success_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\rlastSuccessAt\x12\x1d\n" +
 	"\n" +
 	"last_error\x18\x06 \x01(\tR\tlastError\x12\x12\n" +
-	"\x04gone\x18\a \x01(\bR\x04goneB\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3"
+	"\x04gone\x18\a \x01(\bR\x04gone\x12P\n" +
+	"\x16certificate_expires_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x14certificateExpiresAt\x121\n" +
+	"\x14certificate_expiring\x18\t \x01(\bR\x13certificateExpiring\x12-\n" +
+	"\ablocker\x18\n" +
+	" \x01(\v2\x13.postern.v1.BlockerR\ablockerB\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3"
 
 var (
 	file_postern_v1_endpoint_proto_rawDescOnce sync.Once
@@ -1360,59 +1666,76 @@ func file_postern_v1_endpoint_proto_rawDescGZIP() []byte {
 	return file_postern_v1_endpoint_proto_rawDescData
 }
 
-var file_postern_v1_endpoint_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_postern_v1_endpoint_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
 var file_postern_v1_endpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_postern_v1_endpoint_proto_goTypes = []any{
 	(Endpoint_Status)(0),          // 0: postern.v1.Endpoint.Status
 	(Endpoint_Kind)(0),            // 1: postern.v1.Endpoint.Kind
-	(Endpoint_AuditFormat)(0),     // 2: postern.v1.Endpoint.AuditFormat
-	(Signature_Scheme)(0),         // 3: postern.v1.Signature.Scheme
-	(*Endpoint)(nil),              // 4: postern.v1.Endpoint
-	(*EndpointDefaults)(nil),      // 5: postern.v1.EndpointDefaults
-	(*AuditOutput)(nil),           // 6: postern.v1.AuditOutput
-	(*PayloadFilter)(nil),         // 7: postern.v1.PayloadFilter
-	(*DeliveryPolicy)(nil),        // 8: postern.v1.DeliveryPolicy
-	(*WireProfile)(nil),           // 9: postern.v1.WireProfile
-	(*Signature)(nil),             // 10: postern.v1.Signature
-	(*EndpointHealth)(nil),        // 11: postern.v1.EndpointHealth
-	nil,                           // 12: postern.v1.Endpoint.HeadersEntry
-	nil,                           // 13: postern.v1.Endpoint.LabelsEntry
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 15: google.protobuf.Duration
+	(Endpoint_CloudEvents)(0),     // 2: postern.v1.Endpoint.CloudEvents
+	(Endpoint_Template)(0),        // 3: postern.v1.Endpoint.Template
+	(Endpoint_AuditFormat)(0),     // 4: postern.v1.Endpoint.AuditFormat
+	(Signature_Scheme)(0),         // 5: postern.v1.Signature.Scheme
+	(*Endpoint)(nil),              // 6: postern.v1.Endpoint
+	(*EndpointDefaults)(nil),      // 7: postern.v1.EndpointDefaults
+	(*AuditOutput)(nil),           // 8: postern.v1.AuditOutput
+	(*PayloadFilter)(nil),         // 9: postern.v1.PayloadFilter
+	(*DeliveryPolicy)(nil),        // 10: postern.v1.DeliveryPolicy
+	(*WireProfile)(nil),           // 11: postern.v1.WireProfile
+	(*Signature)(nil),             // 12: postern.v1.Signature
+	(*EndpointHealth)(nil),        // 13: postern.v1.EndpointHealth
+	nil,                           // 14: postern.v1.Endpoint.HeadersEntry
+	nil,                           // 15: postern.v1.Endpoint.LabelsEntry
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*OAuth2)(nil),                // 17: postern.v1.OAuth2
+	(*Tls)(nil),                   // 18: postern.v1.Tls
+	(*Aws)(nil),                   // 19: postern.v1.Aws
+	(*Login)(nil),                 // 20: postern.v1.Login
+	(*RabbitMq)(nil),              // 21: postern.v1.RabbitMq
+	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
+	(*Blocker)(nil),               // 23: postern.v1.Blocker
 }
 var file_postern_v1_endpoint_proto_depIdxs = []int32{
 	0,  // 0: postern.v1.Endpoint.status:type_name -> postern.v1.Endpoint.Status
-	8,  // 1: postern.v1.Endpoint.policy:type_name -> postern.v1.DeliveryPolicy
-	9,  // 2: postern.v1.Endpoint.wire_profile:type_name -> postern.v1.WireProfile
-	12, // 3: postern.v1.Endpoint.headers:type_name -> postern.v1.Endpoint.HeadersEntry
-	14, // 4: postern.v1.Endpoint.previous_secret_expires_at:type_name -> google.protobuf.Timestamp
-	11, // 5: postern.v1.Endpoint.health:type_name -> postern.v1.EndpointHealth
-	14, // 6: postern.v1.Endpoint.created_at:type_name -> google.protobuf.Timestamp
-	14, // 7: postern.v1.Endpoint.updated_at:type_name -> google.protobuf.Timestamp
+	10, // 1: postern.v1.Endpoint.policy:type_name -> postern.v1.DeliveryPolicy
+	11, // 2: postern.v1.Endpoint.wire_profile:type_name -> postern.v1.WireProfile
+	14, // 3: postern.v1.Endpoint.headers:type_name -> postern.v1.Endpoint.HeadersEntry
+	16, // 4: postern.v1.Endpoint.previous_secret_expires_at:type_name -> google.protobuf.Timestamp
+	13, // 5: postern.v1.Endpoint.health:type_name -> postern.v1.EndpointHealth
+	16, // 6: postern.v1.Endpoint.created_at:type_name -> google.protobuf.Timestamp
+	16, // 7: postern.v1.Endpoint.updated_at:type_name -> google.protobuf.Timestamp
 	1,  // 8: postern.v1.Endpoint.kind:type_name -> postern.v1.Endpoint.Kind
-	13, // 9: postern.v1.Endpoint.labels:type_name -> postern.v1.Endpoint.LabelsEntry
-	7,  // 10: postern.v1.Endpoint.filters:type_name -> postern.v1.PayloadFilter
-	2,  // 11: postern.v1.Endpoint.audit_format:type_name -> postern.v1.Endpoint.AuditFormat
-	6,  // 12: postern.v1.Endpoint.audit_output:type_name -> postern.v1.AuditOutput
-	9,  // 13: postern.v1.EndpointDefaults.wire_profile:type_name -> postern.v1.WireProfile
-	8,  // 14: postern.v1.EndpointDefaults.policy:type_name -> postern.v1.DeliveryPolicy
-	15, // 15: postern.v1.DeliveryPolicy.retry_first_delay:type_name -> google.protobuf.Duration
-	15, // 16: postern.v1.DeliveryPolicy.retry_max_delay:type_name -> google.protobuf.Duration
-	15, // 17: postern.v1.DeliveryPolicy.retry_delays:type_name -> google.protobuf.Duration
-	15, // 18: postern.v1.DeliveryPolicy.request_timeout:type_name -> google.protobuf.Duration
-	15, // 19: postern.v1.DeliveryPolicy.breaker_cooldown:type_name -> google.protobuf.Duration
-	15, // 20: postern.v1.DeliveryPolicy.give_up_after:type_name -> google.protobuf.Duration
-	10, // 21: postern.v1.WireProfile.signatures:type_name -> postern.v1.Signature
-	3,  // 22: postern.v1.Signature.scheme:type_name -> postern.v1.Signature.Scheme
-	14, // 23: postern.v1.EndpointHealth.failing_since:type_name -> google.protobuf.Timestamp
-	14, // 24: postern.v1.EndpointHealth.circuit_opened_at:type_name -> google.protobuf.Timestamp
-	14, // 25: postern.v1.EndpointHealth.circuit_closes_at:type_name -> google.protobuf.Timestamp
-	14, // 26: postern.v1.EndpointHealth.last_success_at:type_name -> google.protobuf.Timestamp
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	15, // 9: postern.v1.Endpoint.labels:type_name -> postern.v1.Endpoint.LabelsEntry
+	9,  // 10: postern.v1.Endpoint.filters:type_name -> postern.v1.PayloadFilter
+	4,  // 11: postern.v1.Endpoint.audit_format:type_name -> postern.v1.Endpoint.AuditFormat
+	8,  // 12: postern.v1.Endpoint.audit_output:type_name -> postern.v1.AuditOutput
+	17, // 13: postern.v1.Endpoint.oauth2:type_name -> postern.v1.OAuth2
+	18, // 14: postern.v1.Endpoint.tls:type_name -> postern.v1.Tls
+	2,  // 15: postern.v1.Endpoint.cloudevents:type_name -> postern.v1.Endpoint.CloudEvents
+	19, // 16: postern.v1.Endpoint.aws:type_name -> postern.v1.Aws
+	20, // 17: postern.v1.Endpoint.login:type_name -> postern.v1.Login
+	21, // 18: postern.v1.Endpoint.rabbitmq:type_name -> postern.v1.RabbitMq
+	3,  // 19: postern.v1.Endpoint.transformation_template:type_name -> postern.v1.Endpoint.Template
+	11, // 20: postern.v1.EndpointDefaults.wire_profile:type_name -> postern.v1.WireProfile
+	10, // 21: postern.v1.EndpointDefaults.policy:type_name -> postern.v1.DeliveryPolicy
+	22, // 22: postern.v1.DeliveryPolicy.retry_first_delay:type_name -> google.protobuf.Duration
+	22, // 23: postern.v1.DeliveryPolicy.retry_max_delay:type_name -> google.protobuf.Duration
+	22, // 24: postern.v1.DeliveryPolicy.retry_delays:type_name -> google.protobuf.Duration
+	22, // 25: postern.v1.DeliveryPolicy.request_timeout:type_name -> google.protobuf.Duration
+	22, // 26: postern.v1.DeliveryPolicy.breaker_cooldown:type_name -> google.protobuf.Duration
+	22, // 27: postern.v1.DeliveryPolicy.give_up_after:type_name -> google.protobuf.Duration
+	12, // 28: postern.v1.WireProfile.signatures:type_name -> postern.v1.Signature
+	5,  // 29: postern.v1.Signature.scheme:type_name -> postern.v1.Signature.Scheme
+	16, // 30: postern.v1.EndpointHealth.failing_since:type_name -> google.protobuf.Timestamp
+	16, // 31: postern.v1.EndpointHealth.circuit_opened_at:type_name -> google.protobuf.Timestamp
+	16, // 32: postern.v1.EndpointHealth.circuit_closes_at:type_name -> google.protobuf.Timestamp
+	16, // 33: postern.v1.EndpointHealth.last_success_at:type_name -> google.protobuf.Timestamp
+	16, // 34: postern.v1.EndpointHealth.certificate_expires_at:type_name -> google.protobuf.Timestamp
+	23, // 35: postern.v1.EndpointHealth.blocker:type_name -> postern.v1.Blocker
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_postern_v1_endpoint_proto_init() }
@@ -1420,13 +1743,15 @@ func file_postern_v1_endpoint_proto_init() {
 	if File_postern_v1_endpoint_proto != nil {
 		return
 	}
+	file_postern_v1_delivery_proto_init()
+	file_postern_v1_destination_proto_init()
 	file_postern_v1_endpoint_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_postern_v1_endpoint_proto_rawDesc), len(file_postern_v1_endpoint_proto_rawDesc)),
-			NumEnums:      4,
+			NumEnums:      6,
 			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,

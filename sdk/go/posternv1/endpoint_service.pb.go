@@ -286,13 +286,14 @@ type UpdateEndpointRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its `id`, and the new values.
 	Endpoint *Endpoint `protobuf:"bytes,1,opt,name=endpoint,proto3" json:"endpoint,omitempty"`
-	// Required. Any of `url`, `types`, `description`, `ordered`, `internal`,
-	// `headers`, `external_id`, `labels`, `filters`, `channels`, `critical`,
-	// `customer_types_only`, `audit_output`, `policy` and `wire_profile`, or one
-	// field of the last three, such as `policy.rate_limit`. A field in the mask
-	// that is unset is cleared. A portal can set `url`, `types`, `description`,
-	// `headers` and `filters`.
-	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Required. Any fields that are neither immutable nor output only, but for the
+	// signing keys, or one field of a message, such as `policy.rate_limit`. A field
+	// in the mask that is unset is cleared, unless it is a credential. A portal can
+	// set `url`, `types`, `description`, `headers`, `filters`, the settings of its
+	// destination, and what GetPortal says it offers.
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// If this is not the endpoint's `etag`, the call is ABORTED. Empty means any.
+	Etag          string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -339,6 +340,13 @@ func (x *UpdateEndpointRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 		return x.UpdateMask
 	}
 	return nil
+}
+
+func (x *UpdateEndpointRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
 }
 
 // Names an endpoint to delete.
@@ -812,6 +820,308 @@ func (x *SetEndpointDefaultsRequest) GetDefaults() *EndpointDefaults {
 	return nil
 }
 
+// Names a transformation and a sample. Give `event_id`, or `type` with or without
+// `payload`.
+type PreviewTransformationRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The endpoint whose URL and rules apply. Optional.
+	EndpointId string `protobuf:"bytes,1,opt,name=endpoint_id,json=endpointId,proto3" json:"endpoint_id,omitempty"`
+	// The code. Defaults to the endpoint's.
+	Transformation string `protobuf:"bytes,2,opt,name=transformation,proto3" json:"transformation,omitempty"`
+	// In place of the code.
+	TransformationTemplate Endpoint_Template `protobuf:"varint,3,opt,name=transformation_template,json=transformationTemplate,proto3,enum=postern.v1.Endpoint_Template" json:"transformation_template,omitempty"`
+	// A past event. The code sees "[redacted]" for each field to redact.
+	EventId string `protobuf:"bytes,4,opt,name=event_id,json=eventId,proto3" json:"event_id,omitempty"`
+	// A type, whose example is the sample unless `payload` is given.
+	Type string `protobuf:"bytes,5,opt,name=type,proto3" json:"type,omitempty"`
+	// JSON text.
+	Payload       string `protobuf:"bytes,6,opt,name=payload,proto3" json:"payload,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewTransformationRequest) Reset() {
+	*x = PreviewTransformationRequest{}
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewTransformationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewTransformationRequest) ProtoMessage() {}
+
+func (x *PreviewTransformationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewTransformationRequest.ProtoReflect.Descriptor instead.
+func (*PreviewTransformationRequest) Descriptor() ([]byte, []int) {
+	return file_postern_v1_endpoint_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *PreviewTransformationRequest) GetEndpointId() string {
+	if x != nil {
+		return x.EndpointId
+	}
+	return ""
+}
+
+func (x *PreviewTransformationRequest) GetTransformation() string {
+	if x != nil {
+		return x.Transformation
+	}
+	return ""
+}
+
+func (x *PreviewTransformationRequest) GetTransformationTemplate() Endpoint_Template {
+	if x != nil {
+		return x.TransformationTemplate
+	}
+	return Endpoint_TEMPLATE_UNSPECIFIED
+}
+
+func (x *PreviewTransformationRequest) GetEventId() string {
+	if x != nil {
+		return x.EventId
+	}
+	return ""
+}
+
+func (x *PreviewTransformationRequest) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *PreviewTransformationRequest) GetPayload() string {
+	if x != nil {
+		return x.Payload
+	}
+	return ""
+}
+
+// What a transformation made of a sample.
+type TransformationPreview struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Why a delivery would fail. If it is set, nothing else is.
+	Error string `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
+	// The delivery would be skipped. If it is set, nothing else is.
+	Cancel bool `protobuf:"varint,2,opt,name=cancel,proto3" json:"cancel,omitempty"`
+	// JSON text.
+	Payload string `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
+	// POST, PUT or PATCH.
+	Method string `protobuf:"bytes,4,opt,name=method,proto3" json:"method,omitempty"`
+	// Where it would go.
+	Url string `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
+	// The headers that it adds.
+	Headers       map[string]string `protobuf:"bytes,6,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TransformationPreview) Reset() {
+	*x = TransformationPreview{}
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TransformationPreview) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TransformationPreview) ProtoMessage() {}
+
+func (x *TransformationPreview) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TransformationPreview.ProtoReflect.Descriptor instead.
+func (*TransformationPreview) Descriptor() ([]byte, []int) {
+	return file_postern_v1_endpoint_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *TransformationPreview) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *TransformationPreview) GetCancel() bool {
+	if x != nil {
+		return x.Cancel
+	}
+	return false
+}
+
+func (x *TransformationPreview) GetPayload() string {
+	if x != nil {
+		return x.Payload
+	}
+	return ""
+}
+
+func (x *TransformationPreview) GetMethod() string {
+	if x != nil {
+		return x.Method
+	}
+	return ""
+}
+
+func (x *TransformationPreview) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *TransformationPreview) GetHeaders() map[string]string {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
+// Asks for the portal's description.
+type GetPortalRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetPortalRequest) Reset() {
+	*x = GetPortalRequest{}
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetPortalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetPortalRequest) ProtoMessage() {}
+
+func (x *GetPortalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetPortalRequest.ProtoReflect.Descriptor instead.
+func (*GetPortalRequest) Descriptor() ([]byte, []int) {
+	return file_postern_v1_endpoint_service_proto_rawDescGZIP(), []int{17}
+}
+
+// What admin's `portal_` settings say.
+type Portal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The host's name, if it gives one.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The URL of the host's logo, if it gives one.
+	LogoUrl string `protobuf:"bytes,2,opt,name=logo_url,json=logoUrl,proto3" json:"logo_url,omitempty"`
+	// The accent colour, as `#rrggbb`, if the host gives one.
+	Color string `protobuf:"bytes,3,opt,name=color,proto3" json:"color,omitempty"`
+	// The kinds of endpoint that a portal can make.
+	Kinds []Endpoint_Kind `protobuf:"varint,4,rep,packed,name=kinds,proto3,enum=postern.v1.Endpoint_Kind" json:"kinds,omitempty"`
+	// A portal can set and preview transformations.
+	Transformations bool `protobuf:"varint,5,opt,name=transformations,proto3" json:"transformations,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Portal) Reset() {
+	*x = Portal{}
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Portal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Portal) ProtoMessage() {}
+
+func (x *Portal) ProtoReflect() protoreflect.Message {
+	mi := &file_postern_v1_endpoint_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Portal.ProtoReflect.Descriptor instead.
+func (*Portal) Descriptor() ([]byte, []int) {
+	return file_postern_v1_endpoint_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Portal) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Portal) GetLogoUrl() string {
+	if x != nil {
+		return x.LogoUrl
+	}
+	return ""
+}
+
+func (x *Portal) GetColor() string {
+	if x != nil {
+		return x.Color
+	}
+	return ""
+}
+
+func (x *Portal) GetKinds() []Endpoint_Kind {
+	if x != nil {
+		return x.Kinds
+	}
+	return nil
+}
+
+func (x *Portal) GetTransformations() bool {
+	if x != nil {
+		return x.Transformations
+	}
+	return false
+}
+
 var File_postern_v1_endpoint_service_proto protoreflect.FileDescriptor
 
 const file_postern_v1_endpoint_service_proto_rawDesc = "" +
@@ -839,11 +1149,12 @@ const file_postern_v1_endpoint_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"s\n" +
 	"\x15ListEndpointsResponse\x122\n" +
 	"\tendpoints\x18\x01 \x03(\v2\x14.postern.v1.EndpointR\tendpoints\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x86\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x9a\x01\n" +
 	"\x15UpdateEndpointRequest\x120\n" +
 	"\bendpoint\x18\x01 \x01(\v2\x14.postern.v1.EndpointR\bendpoint\x12;\n" +
 	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask\"'\n" +
+	"updateMask\x12\x12\n" +
+	"\x04etag\x18\x03 \x01(\tR\x04etag\"'\n" +
 	"\x15DeleteEndpointRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x18\n" +
 	"\x16DeleteEndpointResponse\"&\n" +
@@ -865,7 +1176,32 @@ const file_postern_v1_endpoint_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x1c\n" +
 	"\x1aGetEndpointDefaultsRequest\"V\n" +
 	"\x1aSetEndpointDefaultsRequest\x128\n" +
-	"\bdefaults\x18\x01 \x01(\v2\x1c.postern.v1.EndpointDefaultsR\bdefaults2\xca\t\n" +
+	"\bdefaults\x18\x01 \x01(\v2\x1c.postern.v1.EndpointDefaultsR\bdefaults\"\x88\x02\n" +
+	"\x1cPreviewTransformationRequest\x12\x1f\n" +
+	"\vendpoint_id\x18\x01 \x01(\tR\n" +
+	"endpointId\x12&\n" +
+	"\x0etransformation\x18\x02 \x01(\tR\x0etransformation\x12V\n" +
+	"\x17transformation_template\x18\x03 \x01(\x0e2\x1d.postern.v1.Endpoint.TemplateR\x16transformationTemplate\x12\x19\n" +
+	"\bevent_id\x18\x04 \x01(\tR\aeventId\x12\x12\n" +
+	"\x04type\x18\x05 \x01(\tR\x04type\x12\x18\n" +
+	"\apayload\x18\x06 \x01(\tR\apayload\"\x8f\x02\n" +
+	"\x15TransformationPreview\x12\x14\n" +
+	"\x05error\x18\x01 \x01(\tR\x05error\x12\x16\n" +
+	"\x06cancel\x18\x02 \x01(\bR\x06cancel\x12\x18\n" +
+	"\apayload\x18\x03 \x01(\tR\apayload\x12\x16\n" +
+	"\x06method\x18\x04 \x01(\tR\x06method\x12\x10\n" +
+	"\x03url\x18\x05 \x01(\tR\x03url\x12H\n" +
+	"\aheaders\x18\x06 \x03(\v2..postern.v1.TransformationPreview.HeadersEntryR\aheaders\x1a:\n" +
+	"\fHeadersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x12\n" +
+	"\x10GetPortalRequest\"\xa8\x01\n" +
+	"\x06Portal\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n" +
+	"\blogo_url\x18\x02 \x01(\tR\alogoUrl\x12\x14\n" +
+	"\x05color\x18\x03 \x01(\tR\x05color\x12/\n" +
+	"\x05kinds\x18\x04 \x03(\x0e2\x19.postern.v1.Endpoint.KindR\x05kinds\x12(\n" +
+	"\x0ftransformations\x18\x05 \x01(\bR\x0ftransformations2\x86\v\n" +
 	"\x0fEndpointService\x12T\n" +
 	"\x0eCreateEndpoint\x12!.postern.v1.CreateEndpointRequest\x1a\x14.postern.v1.Endpoint\"\t\x9a\xd1\x18\x05\n" +
 	"\x01\x03\x18\x01\x12N\n" +
@@ -892,7 +1228,12 @@ const file_postern_v1_endpoint_service_proto_rawDesc = "" +
 	"\x13GetEndpointDefaults\x12&.postern.v1.GetEndpointDefaultsRequest\x1a\x1c.postern.v1.EndpointDefaults\"\a\x9a\xd1\x18\x03\n" +
 	"\x01\x02\x12d\n" +
 	"\x13SetEndpointDefaults\x12&.postern.v1.SetEndpointDefaultsRequest\x1a\x1c.postern.v1.EndpointDefaults\"\a\x9a\xd1\x18\x03\n" +
-	"\x01\x05B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3"
+	"\x01\x05\x12p\n" +
+	"\x15PreviewTransformation\x12(.postern.v1.PreviewTransformationRequest\x1a!.postern.v1.TransformationPreview\"\n" +
+	"\x9a\xd1\x18\x06\n" +
+	"\x02\x03\x02\x18\x01\x12H\n" +
+	"\tGetPortal\x12\x1c.postern.v1.GetPortalRequest\x1a\x12.postern.v1.Portal\"\t\x9a\xd1\x18\x05\n" +
+	"\x01\x02\x18\x01B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3"
 
 var (
 	file_postern_v1_endpoint_service_proto_rawDescOnce sync.Once
@@ -906,69 +1247,83 @@ func file_postern_v1_endpoint_service_proto_rawDescGZIP() []byte {
 	return file_postern_v1_endpoint_service_proto_rawDescData
 }
 
-var file_postern_v1_endpoint_service_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_postern_v1_endpoint_service_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_postern_v1_endpoint_service_proto_goTypes = []any{
-	(*CreateEndpointRequest)(nil),       // 0: postern.v1.CreateEndpointRequest
-	(*GetEndpointRequest)(nil),          // 1: postern.v1.GetEndpointRequest
-	(*ListEndpointsRequest)(nil),        // 2: postern.v1.ListEndpointsRequest
-	(*ListEndpointsResponse)(nil),       // 3: postern.v1.ListEndpointsResponse
-	(*UpdateEndpointRequest)(nil),       // 4: postern.v1.UpdateEndpointRequest
-	(*DeleteEndpointRequest)(nil),       // 5: postern.v1.DeleteEndpointRequest
-	(*DeleteEndpointResponse)(nil),      // 6: postern.v1.DeleteEndpointResponse
-	(*PauseEndpointRequest)(nil),        // 7: postern.v1.PauseEndpointRequest
-	(*ResumeEndpointRequest)(nil),       // 8: postern.v1.ResumeEndpointRequest
-	(*DisableEndpointRequest)(nil),      // 9: postern.v1.DisableEndpointRequest
-	(*RotateEndpointSecretRequest)(nil), // 10: postern.v1.RotateEndpointSecretRequest
-	(*GetEndpointHealthRequest)(nil),    // 11: postern.v1.GetEndpointHealthRequest
-	(*ResetEndpointHealthRequest)(nil),  // 12: postern.v1.ResetEndpointHealthRequest
-	(*GetEndpointDefaultsRequest)(nil),  // 13: postern.v1.GetEndpointDefaultsRequest
-	(*SetEndpointDefaultsRequest)(nil),  // 14: postern.v1.SetEndpointDefaultsRequest
-	nil,                                 // 15: postern.v1.ListEndpointsRequest.LabelsEntry
-	(*Endpoint)(nil),                    // 16: postern.v1.Endpoint
-	(*fieldmaskpb.FieldMask)(nil),       // 17: google.protobuf.FieldMask
-	(*durationpb.Duration)(nil),         // 18: google.protobuf.Duration
-	(*EndpointDefaults)(nil),            // 19: postern.v1.EndpointDefaults
-	(*EndpointHealth)(nil),              // 20: postern.v1.EndpointHealth
+	(*CreateEndpointRequest)(nil),        // 0: postern.v1.CreateEndpointRequest
+	(*GetEndpointRequest)(nil),           // 1: postern.v1.GetEndpointRequest
+	(*ListEndpointsRequest)(nil),         // 2: postern.v1.ListEndpointsRequest
+	(*ListEndpointsResponse)(nil),        // 3: postern.v1.ListEndpointsResponse
+	(*UpdateEndpointRequest)(nil),        // 4: postern.v1.UpdateEndpointRequest
+	(*DeleteEndpointRequest)(nil),        // 5: postern.v1.DeleteEndpointRequest
+	(*DeleteEndpointResponse)(nil),       // 6: postern.v1.DeleteEndpointResponse
+	(*PauseEndpointRequest)(nil),         // 7: postern.v1.PauseEndpointRequest
+	(*ResumeEndpointRequest)(nil),        // 8: postern.v1.ResumeEndpointRequest
+	(*DisableEndpointRequest)(nil),       // 9: postern.v1.DisableEndpointRequest
+	(*RotateEndpointSecretRequest)(nil),  // 10: postern.v1.RotateEndpointSecretRequest
+	(*GetEndpointHealthRequest)(nil),     // 11: postern.v1.GetEndpointHealthRequest
+	(*ResetEndpointHealthRequest)(nil),   // 12: postern.v1.ResetEndpointHealthRequest
+	(*GetEndpointDefaultsRequest)(nil),   // 13: postern.v1.GetEndpointDefaultsRequest
+	(*SetEndpointDefaultsRequest)(nil),   // 14: postern.v1.SetEndpointDefaultsRequest
+	(*PreviewTransformationRequest)(nil), // 15: postern.v1.PreviewTransformationRequest
+	(*TransformationPreview)(nil),        // 16: postern.v1.TransformationPreview
+	(*GetPortalRequest)(nil),             // 17: postern.v1.GetPortalRequest
+	(*Portal)(nil),                       // 18: postern.v1.Portal
+	nil,                                  // 19: postern.v1.ListEndpointsRequest.LabelsEntry
+	nil,                                  // 20: postern.v1.TransformationPreview.HeadersEntry
+	(*Endpoint)(nil),                     // 21: postern.v1.Endpoint
+	(*fieldmaskpb.FieldMask)(nil),        // 22: google.protobuf.FieldMask
+	(*durationpb.Duration)(nil),          // 23: google.protobuf.Duration
+	(*EndpointDefaults)(nil),             // 24: postern.v1.EndpointDefaults
+	(Endpoint_Template)(0),               // 25: postern.v1.Endpoint.Template
+	(Endpoint_Kind)(0),                   // 26: postern.v1.Endpoint.Kind
+	(*EndpointHealth)(nil),               // 27: postern.v1.EndpointHealth
 }
 var file_postern_v1_endpoint_service_proto_depIdxs = []int32{
-	16, // 0: postern.v1.CreateEndpointRequest.endpoint:type_name -> postern.v1.Endpoint
-	15, // 1: postern.v1.ListEndpointsRequest.labels:type_name -> postern.v1.ListEndpointsRequest.LabelsEntry
-	16, // 2: postern.v1.ListEndpointsResponse.endpoints:type_name -> postern.v1.Endpoint
-	16, // 3: postern.v1.UpdateEndpointRequest.endpoint:type_name -> postern.v1.Endpoint
-	17, // 4: postern.v1.UpdateEndpointRequest.update_mask:type_name -> google.protobuf.FieldMask
-	18, // 5: postern.v1.RotateEndpointSecretRequest.overlap:type_name -> google.protobuf.Duration
-	19, // 6: postern.v1.SetEndpointDefaultsRequest.defaults:type_name -> postern.v1.EndpointDefaults
-	0,  // 7: postern.v1.EndpointService.CreateEndpoint:input_type -> postern.v1.CreateEndpointRequest
-	1,  // 8: postern.v1.EndpointService.GetEndpoint:input_type -> postern.v1.GetEndpointRequest
-	2,  // 9: postern.v1.EndpointService.ListEndpoints:input_type -> postern.v1.ListEndpointsRequest
-	4,  // 10: postern.v1.EndpointService.UpdateEndpoint:input_type -> postern.v1.UpdateEndpointRequest
-	5,  // 11: postern.v1.EndpointService.DeleteEndpoint:input_type -> postern.v1.DeleteEndpointRequest
-	7,  // 12: postern.v1.EndpointService.PauseEndpoint:input_type -> postern.v1.PauseEndpointRequest
-	8,  // 13: postern.v1.EndpointService.ResumeEndpoint:input_type -> postern.v1.ResumeEndpointRequest
-	9,  // 14: postern.v1.EndpointService.DisableEndpoint:input_type -> postern.v1.DisableEndpointRequest
-	10, // 15: postern.v1.EndpointService.RotateEndpointSecret:input_type -> postern.v1.RotateEndpointSecretRequest
-	11, // 16: postern.v1.EndpointService.GetEndpointHealth:input_type -> postern.v1.GetEndpointHealthRequest
-	12, // 17: postern.v1.EndpointService.ResetEndpointHealth:input_type -> postern.v1.ResetEndpointHealthRequest
-	13, // 18: postern.v1.EndpointService.GetEndpointDefaults:input_type -> postern.v1.GetEndpointDefaultsRequest
-	14, // 19: postern.v1.EndpointService.SetEndpointDefaults:input_type -> postern.v1.SetEndpointDefaultsRequest
-	16, // 20: postern.v1.EndpointService.CreateEndpoint:output_type -> postern.v1.Endpoint
-	16, // 21: postern.v1.EndpointService.GetEndpoint:output_type -> postern.v1.Endpoint
-	3,  // 22: postern.v1.EndpointService.ListEndpoints:output_type -> postern.v1.ListEndpointsResponse
-	16, // 23: postern.v1.EndpointService.UpdateEndpoint:output_type -> postern.v1.Endpoint
-	6,  // 24: postern.v1.EndpointService.DeleteEndpoint:output_type -> postern.v1.DeleteEndpointResponse
-	16, // 25: postern.v1.EndpointService.PauseEndpoint:output_type -> postern.v1.Endpoint
-	16, // 26: postern.v1.EndpointService.ResumeEndpoint:output_type -> postern.v1.Endpoint
-	16, // 27: postern.v1.EndpointService.DisableEndpoint:output_type -> postern.v1.Endpoint
-	16, // 28: postern.v1.EndpointService.RotateEndpointSecret:output_type -> postern.v1.Endpoint
-	20, // 29: postern.v1.EndpointService.GetEndpointHealth:output_type -> postern.v1.EndpointHealth
-	20, // 30: postern.v1.EndpointService.ResetEndpointHealth:output_type -> postern.v1.EndpointHealth
-	19, // 31: postern.v1.EndpointService.GetEndpointDefaults:output_type -> postern.v1.EndpointDefaults
-	19, // 32: postern.v1.EndpointService.SetEndpointDefaults:output_type -> postern.v1.EndpointDefaults
-	20, // [20:33] is the sub-list for method output_type
-	7,  // [7:20] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	21, // 0: postern.v1.CreateEndpointRequest.endpoint:type_name -> postern.v1.Endpoint
+	19, // 1: postern.v1.ListEndpointsRequest.labels:type_name -> postern.v1.ListEndpointsRequest.LabelsEntry
+	21, // 2: postern.v1.ListEndpointsResponse.endpoints:type_name -> postern.v1.Endpoint
+	21, // 3: postern.v1.UpdateEndpointRequest.endpoint:type_name -> postern.v1.Endpoint
+	22, // 4: postern.v1.UpdateEndpointRequest.update_mask:type_name -> google.protobuf.FieldMask
+	23, // 5: postern.v1.RotateEndpointSecretRequest.overlap:type_name -> google.protobuf.Duration
+	24, // 6: postern.v1.SetEndpointDefaultsRequest.defaults:type_name -> postern.v1.EndpointDefaults
+	25, // 7: postern.v1.PreviewTransformationRequest.transformation_template:type_name -> postern.v1.Endpoint.Template
+	20, // 8: postern.v1.TransformationPreview.headers:type_name -> postern.v1.TransformationPreview.HeadersEntry
+	26, // 9: postern.v1.Portal.kinds:type_name -> postern.v1.Endpoint.Kind
+	0,  // 10: postern.v1.EndpointService.CreateEndpoint:input_type -> postern.v1.CreateEndpointRequest
+	1,  // 11: postern.v1.EndpointService.GetEndpoint:input_type -> postern.v1.GetEndpointRequest
+	2,  // 12: postern.v1.EndpointService.ListEndpoints:input_type -> postern.v1.ListEndpointsRequest
+	4,  // 13: postern.v1.EndpointService.UpdateEndpoint:input_type -> postern.v1.UpdateEndpointRequest
+	5,  // 14: postern.v1.EndpointService.DeleteEndpoint:input_type -> postern.v1.DeleteEndpointRequest
+	7,  // 15: postern.v1.EndpointService.PauseEndpoint:input_type -> postern.v1.PauseEndpointRequest
+	8,  // 16: postern.v1.EndpointService.ResumeEndpoint:input_type -> postern.v1.ResumeEndpointRequest
+	9,  // 17: postern.v1.EndpointService.DisableEndpoint:input_type -> postern.v1.DisableEndpointRequest
+	10, // 18: postern.v1.EndpointService.RotateEndpointSecret:input_type -> postern.v1.RotateEndpointSecretRequest
+	11, // 19: postern.v1.EndpointService.GetEndpointHealth:input_type -> postern.v1.GetEndpointHealthRequest
+	12, // 20: postern.v1.EndpointService.ResetEndpointHealth:input_type -> postern.v1.ResetEndpointHealthRequest
+	13, // 21: postern.v1.EndpointService.GetEndpointDefaults:input_type -> postern.v1.GetEndpointDefaultsRequest
+	14, // 22: postern.v1.EndpointService.SetEndpointDefaults:input_type -> postern.v1.SetEndpointDefaultsRequest
+	15, // 23: postern.v1.EndpointService.PreviewTransformation:input_type -> postern.v1.PreviewTransformationRequest
+	17, // 24: postern.v1.EndpointService.GetPortal:input_type -> postern.v1.GetPortalRequest
+	21, // 25: postern.v1.EndpointService.CreateEndpoint:output_type -> postern.v1.Endpoint
+	21, // 26: postern.v1.EndpointService.GetEndpoint:output_type -> postern.v1.Endpoint
+	3,  // 27: postern.v1.EndpointService.ListEndpoints:output_type -> postern.v1.ListEndpointsResponse
+	21, // 28: postern.v1.EndpointService.UpdateEndpoint:output_type -> postern.v1.Endpoint
+	6,  // 29: postern.v1.EndpointService.DeleteEndpoint:output_type -> postern.v1.DeleteEndpointResponse
+	21, // 30: postern.v1.EndpointService.PauseEndpoint:output_type -> postern.v1.Endpoint
+	21, // 31: postern.v1.EndpointService.ResumeEndpoint:output_type -> postern.v1.Endpoint
+	21, // 32: postern.v1.EndpointService.DisableEndpoint:output_type -> postern.v1.Endpoint
+	21, // 33: postern.v1.EndpointService.RotateEndpointSecret:output_type -> postern.v1.Endpoint
+	27, // 34: postern.v1.EndpointService.GetEndpointHealth:output_type -> postern.v1.EndpointHealth
+	27, // 35: postern.v1.EndpointService.ResetEndpointHealth:output_type -> postern.v1.EndpointHealth
+	24, // 36: postern.v1.EndpointService.GetEndpointDefaults:output_type -> postern.v1.EndpointDefaults
+	24, // 37: postern.v1.EndpointService.SetEndpointDefaults:output_type -> postern.v1.EndpointDefaults
+	16, // 38: postern.v1.EndpointService.PreviewTransformation:output_type -> postern.v1.TransformationPreview
+	18, // 39: postern.v1.EndpointService.GetPortal:output_type -> postern.v1.Portal
+	25, // [25:40] is the sub-list for method output_type
+	10, // [10:25] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_postern_v1_endpoint_service_proto_init() }
@@ -984,7 +1339,7 @@ func file_postern_v1_endpoint_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_postern_v1_endpoint_service_proto_rawDesc), len(file_postern_v1_endpoint_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

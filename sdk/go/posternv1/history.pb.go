@@ -31,7 +31,7 @@ const (
 	Event_SCHEDULED Event_State = 1
 	// It is in the outbox, and due.
 	Event_WAITING Event_State = 2
-	// Its fan-out kept failing, and it waits for an operator.
+	// It was refused, or its fan-out kept failing. It waits for an operator.
 	Event_DEAD_LETTERED Event_State = 3
 	// It has been fanned out, to any number of endpoints.
 	Event_RELAYED Event_State = 4
@@ -138,6 +138,8 @@ const (
 	Verdict_TYPE_HIDDEN Verdict_Reason = 22
 	// The event has none of the endpoint's `channels`.
 	Verdict_OTHER_CHANNEL Verdict_Reason = 23
+	// The endpoint's transformation skipped it. `time` is when.
+	Verdict_CANCELLED Verdict_Reason = 24
 )
 
 // Enum value maps for Verdict_Reason.
@@ -167,6 +169,7 @@ var (
 		21: "FILTERED",
 		22: "TYPE_HIDDEN",
 		23: "OTHER_CHANNEL",
+		24: "CANCELLED",
 	}
 	Verdict_Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":  0,
@@ -193,6 +196,7 @@ var (
 		"FILTERED":            21,
 		"TYPE_HIDDEN":         22,
 		"OTHER_CHANNEL":       23,
+		"CANCELLED":           24,
 	}
 )
 
@@ -258,9 +262,11 @@ type Event struct {
 	// For a test event that the Svix API sent, the type whose example it carries.
 	ExampleOf string `protobuf:"bytes,15,opt,name=example_of,json=exampleOf,proto3" json:"example_of,omitempty"`
 	// The source that it was drained from, if any.
-	Source        string `protobuf:"bytes,16,opt,name=source,proto3" json:"source,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Source string `protobuf:"bytes,16,opt,name=source,proto3" json:"source,omitempty"`
+	// How it broke its type's schema, if it did. Portals do not see it.
+	SchemaViolation string `protobuf:"bytes,17,opt,name=schema_violation,json=schemaViolation,proto3" json:"schema_violation,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Event) Reset() {
@@ -405,6 +411,13 @@ func (x *Event) GetSource() string {
 	return ""
 }
 
+func (x *Event) GetSchemaViolation() string {
+	if x != nil {
+		return x.SchemaViolation
+	}
+	return ""
+}
+
 // Names an event to read.
 type GetEventRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -471,7 +484,17 @@ type ListEventsRequest struct {
 	// The previous page's `next_page_token`.
 	PageToken string `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Only events that have this channel.
-	Channel       string `protobuf:"bytes,9,opt,name=channel,proto3" json:"channel,omitempty"`
+	Channel string `protobuf:"bytes,9,opt,name=channel,proto3" json:"channel,omitempty"`
+	// Only events that have this idempotency key. It is found by an index.
+	IdempotencyKey string `protobuf:"bytes,10,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	// Only events that have this string or number at one of their type's `search`
+	// pointers. It is found by an index. A string goes without its quotes.
+	Value string `protobuf:"bytes,11,opt,name=value,proto3" json:"value,omitempty"`
+	// Only events that have this ordering key. It is found by a scan.
+	OrderingKey string `protobuf:"bytes,12,opt,name=ordering_key,json=orderingKey,proto3" json:"ordering_key,omitempty"`
+	// Only events whose `payload`, as it is shown, has this text of up to 255 bytes.
+	// It is found by a scan, and the case of ASCII letters does not matter.
+	Contains      string `protobuf:"bytes,13,opt,name=contains,proto3" json:"contains,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -569,6 +592,34 @@ func (x *ListEventsRequest) GetChannel() string {
 	return ""
 }
 
+func (x *ListEventsRequest) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
+func (x *ListEventsRequest) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *ListEventsRequest) GetOrderingKey() string {
+	if x != nil {
+		return x.OrderingKey
+	}
+	return ""
+}
+
+func (x *ListEventsRequest) GetContains() string {
+	if x != nil {
+		return x.Contains
+	}
+	return ""
+}
+
 // A page of events.
 type ListEventsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -577,8 +628,10 @@ type ListEventsResponse struct {
 	Events []*Event `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Set unless this is the last page. Events from before it are yet to be searched.
+	SearchedBackTo *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=searched_back_to,json=searchedBackTo,proto3" json:"searched_back_to,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListEventsResponse) Reset() {
@@ -623,6 +676,13 @@ func (x *ListEventsResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListEventsResponse) GetSearchedBackTo() *timestamppb.Timestamp {
+	if x != nil {
+		return x.SearchedBackTo
+	}
+	return nil
 }
 
 // Names an event to explain.
@@ -878,7 +938,7 @@ var File_postern_v1_history_proto protoreflect.FileDescriptor
 const file_postern_v1_history_proto_rawDesc = "" +
 	"\n" +
 	"\x18postern/v1/history.proto\x12\n" +
-	"postern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\x9b\x05\n" +
+	"postern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto\"\xc6\x05\n" +
 	"\x05Event\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x16\n" +
@@ -900,7 +960,8 @@ const file_postern_v1_history_proto_rawDesc = "" +
 	"\bchannels\x18\x0e \x03(\tR\bchannels\x12\x1d\n" +
 	"\n" +
 	"example_of\x18\x0f \x01(\tR\texampleOf\x12\x16\n" +
-	"\x06source\x18\x10 \x01(\tR\x06source\"i\n" +
+	"\x06source\x18\x10 \x01(\tR\x06source\x12)\n" +
+	"\x10schema_violation\x18\x11 \x01(\tR\x0fschemaViolation\"i\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSCHEDULED\x10\x01\x12\v\n" +
@@ -909,7 +970,7 @@ const file_postern_v1_history_proto_rawDesc = "" +
 	"\aRELAYED\x10\x04\x12\r\n" +
 	"\tDISCARDED\x10\x05\"!\n" +
 	"\x0fGetEventRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"\xcb\x02\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\xc9\x03\n" +
 	"\x11ListEventsRequest\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1f\n" +
 	"\vendpoint_id\x18\x02 \x01(\tR\n" +
@@ -921,10 +982,16 @@ const file_postern_v1_history_proto_rawDesc = "" +
 	"\tpage_size\x18\a \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\b \x01(\tR\tpageToken\x12\x18\n" +
-	"\achannel\x18\t \x01(\tR\achannel\"g\n" +
+	"\achannel\x18\t \x01(\tR\achannel\x12'\n" +
+	"\x0fidempotency_key\x18\n" +
+	" \x01(\tR\x0eidempotencyKey\x12\x14\n" +
+	"\x05value\x18\v \x01(\tR\x05value\x12!\n" +
+	"\fordering_key\x18\f \x01(\tR\vorderingKey\x12\x1a\n" +
+	"\bcontains\x18\r \x01(\tR\bcontains\"\xad\x01\n" +
 	"\x12ListEventsResponse\x12)\n" +
 	"\x06events\x18\x01 \x03(\v2\x11.postern.v1.EventR\x06events\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"a\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12D\n" +
+	"\x10searched_back_to\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x0esearchedBackTo\"a\n" +
 	"\x13ExplainEventRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -934,7 +1001,7 @@ const file_postern_v1_history_proto_rawDesc = "" +
 	"\bverdicts\x18\x01 \x03(\v2\x13.postern.v1.VerdictR\bverdicts\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12-\n" +
 	"\x05state\x18\x03 \x01(\x0e2\x17.postern.v1.Event.StateR\x05state\x12\x18\n" +
-	"\asummary\x18\x04 \x01(\tR\asummary\"\x93\x05\n" +
+	"\asummary\x18\x04 \x01(\tR\asummary\"\xa2\x05\n" +
 	"\aVerdict\x12\x1f\n" +
 	"\vendpoint_id\x18\x01 \x01(\tR\n" +
 	"endpointId\x12\x10\n" +
@@ -946,7 +1013,7 @@ const file_postern_v1_history_proto_rawDesc = "" +
 	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
 	"\x06behind\x18\a \x01(\tR\x06behind\x12\x1f\n" +
 	"\vattempt_url\x18\b \x01(\tR\n" +
-	"attemptUrl\"\xfe\x02\n" +
+	"attemptUrl\"\x8d\x03\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tDELIVERED\x10\x01\x12\v\n" +
@@ -977,7 +1044,8 @@ const file_postern_v1_history_proto_rawDesc = "" +
 	"\x10ENDPOINT_DELETED\x10\x14\x12\f\n" +
 	"\bFILTERED\x10\x15\x12\x0f\n" +
 	"\vTYPE_HIDDEN\x10\x16\x12\x11\n" +
-	"\rOTHER_CHANNEL\x10\x172\x8d\x02\n" +
+	"\rOTHER_CHANNEL\x10\x17\x12\r\n" +
+	"\tCANCELLED\x10\x182\x8d\x02\n" +
 	"\x0eHistoryService\x12E\n" +
 	"\bGetEvent\x12\x1b.postern.v1.GetEventRequest\x1a\x11.postern.v1.Event\"\t\x9a\xd1\x18\x05\n" +
 	"\x01\x02\x18\x01\x12V\n" +
@@ -1022,21 +1090,22 @@ var file_postern_v1_history_proto_depIdxs = []int32{
 	9,  // 5: postern.v1.ListEventsRequest.since:type_name -> google.protobuf.Timestamp
 	9,  // 6: postern.v1.ListEventsRequest.until:type_name -> google.protobuf.Timestamp
 	2,  // 7: postern.v1.ListEventsResponse.events:type_name -> postern.v1.Event
-	8,  // 8: postern.v1.ExplainEventResponse.verdicts:type_name -> postern.v1.Verdict
-	0,  // 9: postern.v1.ExplainEventResponse.state:type_name -> postern.v1.Event.State
-	1,  // 10: postern.v1.Verdict.reason:type_name -> postern.v1.Verdict.Reason
-	9,  // 11: postern.v1.Verdict.time:type_name -> google.protobuf.Timestamp
-	3,  // 12: postern.v1.HistoryService.GetEvent:input_type -> postern.v1.GetEventRequest
-	4,  // 13: postern.v1.HistoryService.ListEvents:input_type -> postern.v1.ListEventsRequest
-	6,  // 14: postern.v1.HistoryService.ExplainEvent:input_type -> postern.v1.ExplainEventRequest
-	2,  // 15: postern.v1.HistoryService.GetEvent:output_type -> postern.v1.Event
-	5,  // 16: postern.v1.HistoryService.ListEvents:output_type -> postern.v1.ListEventsResponse
-	7,  // 17: postern.v1.HistoryService.ExplainEvent:output_type -> postern.v1.ExplainEventResponse
-	15, // [15:18] is the sub-list for method output_type
-	12, // [12:15] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	9,  // 8: postern.v1.ListEventsResponse.searched_back_to:type_name -> google.protobuf.Timestamp
+	8,  // 9: postern.v1.ExplainEventResponse.verdicts:type_name -> postern.v1.Verdict
+	0,  // 10: postern.v1.ExplainEventResponse.state:type_name -> postern.v1.Event.State
+	1,  // 11: postern.v1.Verdict.reason:type_name -> postern.v1.Verdict.Reason
+	9,  // 12: postern.v1.Verdict.time:type_name -> google.protobuf.Timestamp
+	3,  // 13: postern.v1.HistoryService.GetEvent:input_type -> postern.v1.GetEventRequest
+	4,  // 14: postern.v1.HistoryService.ListEvents:input_type -> postern.v1.ListEventsRequest
+	6,  // 15: postern.v1.HistoryService.ExplainEvent:input_type -> postern.v1.ExplainEventRequest
+	2,  // 16: postern.v1.HistoryService.GetEvent:output_type -> postern.v1.Event
+	5,  // 17: postern.v1.HistoryService.ListEvents:output_type -> postern.v1.ListEventsResponse
+	7,  // 18: postern.v1.HistoryService.ExplainEvent:output_type -> postern.v1.ExplainEventResponse
+	16, // [16:19] is the sub-list for method output_type
+	13, // [13:16] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_postern_v1_history_proto_init() }

@@ -620,7 +620,9 @@ type CreatePortalLinkRequest struct {
 	// Whose portal it opens. Defaults to the key's tenant, if it has one.
 	Tenant string `protobuf:"bytes,1,opt,name=tenant,proto3" json:"tenant,omitempty"`
 	// From 1 second to 24 hours. Defaults to 1 hour.
-	Lifetime      *durationpb.Duration `protobuf:"bytes,2,opt,name=lifetime,proto3" json:"lifetime,omitempty"`
+	Lifetime *durationpb.Duration `protobuf:"bytes,2,opt,name=lifetime,proto3" json:"lifetime,omitempty"`
+	// Its token can change nothing.
+	ReadOnly      bool `protobuf:"varint,3,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -669,11 +671,18 @@ func (x *CreatePortalLinkRequest) GetLifetime() *durationpb.Duration {
 	return nil
 }
 
+func (x *CreatePortalLinkRequest) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
 // A way into one tenant's portal.
 //
-// Its token sees the tenant's HTTP endpoints that are not internal, and the
-// events and deliveries of types that the catalogue marks for customers. It can
-// make only the calls whose `access` option has `portals`.
+// Its token sees the tenant's HTTP, queue, broker and bucket endpoints that are not
+// internal, and the events and deliveries of types that the catalogue marks for
+// customers. It can make only the calls whose `access` option has `portals`.
 type PortalLink struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Open it, or put it in an iframe. The token is in its fragment, which
@@ -823,10 +832,11 @@ const file_postern_v1_key_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\"\n" +
 	"\x10RevokeKeyRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x12\n" +
-	"\x10GetOwnKeyRequest\"h\n" +
+	"\x10GetOwnKeyRequest\"\x85\x01\n" +
 	"\x17CreatePortalLinkRequest\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x125\n" +
-	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\"\x86\x01\n" +
+	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\x12\x1b\n" +
+	"\tread_only\x18\x03 \x01(\bR\breadOnly\"\x86\x01\n" +
 	"\n" +
 	"PortalLink\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +

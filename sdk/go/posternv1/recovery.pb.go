@@ -72,9 +72,11 @@ func (x *SendTestEventRequest) GetEndpointId() string {
 type RetryDeliveryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The delivery's id.
-	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Run the endpoint's present transformation, in place of sending the same bytes.
+	TransformAgain bool `protobuf:"varint,2,opt,name=transform_again,json=transformAgain,proto3" json:"transform_again,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *RetryDeliveryRequest) Reset() {
@@ -114,6 +116,13 @@ func (x *RetryDeliveryRequest) GetId() string {
 	return ""
 }
 
+func (x *RetryDeliveryRequest) GetTransformAgain() bool {
+	if x != nil {
+		return x.TransformAgain
+	}
+	return false
+}
+
 // Selects deliveries to send again. Deleted endpoints' are left out.
 type ReplayDeliveriesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -136,8 +145,10 @@ type ReplayDeliveriesRequest struct {
 	ResumeToken string `protobuf:"bytes,8,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
 	// Leave out what an operator has discarded. A tenant's key always does.
 	SkipDiscarded bool `protobuf:"varint,9,opt,name=skip_discarded,json=skipDiscarded,proto3" json:"skip_discarded,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Run each endpoint's present transformation, in place of sending the same bytes.
+	TransformAgain bool `protobuf:"varint,10,opt,name=transform_again,json=transformAgain,proto3" json:"transform_again,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ReplayDeliveriesRequest) Reset() {
@@ -229,6 +240,13 @@ func (x *ReplayDeliveriesRequest) GetResumeToken() string {
 func (x *ReplayDeliveriesRequest) GetSkipDiscarded() bool {
 	if x != nil {
 		return x.SkipDiscarded
+	}
+	return false
+}
+
+func (x *ReplayDeliveriesRequest) GetTransformAgain() bool {
+	if x != nil {
+		return x.TransformAgain
 	}
 	return false
 }
@@ -715,9 +733,10 @@ const file_postern_v1_recovery_proto_rawDesc = "" +
 	"postern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19postern/v1/delivery.proto\x1a\x14postern/v1/key.proto\"7\n" +
 	"\x14SendTestEventRequest\x12\x1f\n" +
 	"\vendpoint_id\x18\x01 \x01(\tR\n" +
-	"endpointId\"&\n" +
+	"endpointId\"O\n" +
 	"\x14RetryDeliveryRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"\xe1\x02\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12'\n" +
+	"\x0ftransform_again\x18\x02 \x01(\bR\x0etransformAgain\"\x8a\x03\n" +
 	"\x17ReplayDeliveriesRequest\x12\x1f\n" +
 	"\vendpoint_id\x18\x01 \x01(\tR\n" +
 	"endpointId\x12\x16\n" +
@@ -728,7 +747,9 @@ const file_postern_v1_recovery_proto_rawDesc = "" +
 	"\x05until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x17\n" +
 	"\adry_run\x18\a \x01(\bR\x06dryRun\x12!\n" +
 	"\fresume_token\x18\b \x01(\tR\vresumeToken\x12%\n" +
-	"\x0eskip_discarded\x18\t \x01(\bR\rskipDiscarded\"\xf7\x02\n" +
+	"\x0eskip_discarded\x18\t \x01(\bR\rskipDiscarded\x12'\n" +
+	"\x0ftransform_again\x18\n" +
+	" \x01(\bR\x0etransformAgain\"\xf7\x02\n" +
 	"\x18ReplayDeliveriesResponse\x12\x1a\n" +
 	"\breplayed\x18\x01 \x01(\x05R\breplayed\x12'\n" +
 	"\x0fskipped_blanked\x18\x02 \x01(\x05R\x0eskippedBlanked\x12'\n" +

@@ -32,7 +32,8 @@ type Tenant struct {
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// For the host's own use. Names and values come to 4 KiB at most.
 	Metadata map[string]string `protobuf:"bytes,3,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Whom to tell about its webhooks, up to 255 bytes.
+	// Whom an EMAIL endpoint tells about its webhooks, up to 255 bytes. Only a key
+	// with OPERATE can change it.
 	ContactEmail string `protobuf:"bytes,4,opt,name=contact_email,json=contactEmail,proto3" json:"contact_email,omitempty"`
 	// The most requests a second to all of its endpoints together, across all
 	// replicas, up to 1,000,000. 0 means no limit. Pull endpoints do not count.

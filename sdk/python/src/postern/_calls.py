@@ -58,6 +58,12 @@ class Calls:
     configure_catalog = Unary("CatalogService/ConfigureCatalog", v1.ConfigureCatalogRequest, v1.ConfigureCatalogResponse)
     """Chooses whether the environment refuses types that are not catalogued."""
 
+    check_events = Paged("CatalogService/CheckEvents", v1.CheckEventsRequest, v1.CheckEventsResponse, lambda page: page.misfits)
+    """Tries a schema on past events, and changes nothing."""
+
+    check_payload = Unary("CatalogService/CheckPayload", v1.CheckPayloadRequest, v1.CheckPayloadResponse)
+    """Checks one payload against its type's schema, as a host's own tests would."""
+
     claim = Unary("ConsumerService/Claim", v1.ClaimRequest, v1.ClaimResponse)
     """Leases ready deliveries. No other listener gets them until their leases
     end. A lease that runs out counts as a failed attempt, and its delivery is
@@ -145,6 +151,12 @@ class Calls:
 
     set_endpoint_defaults = Unary("EndpointService/SetEndpointDefaults", v1.SetEndpointDefaultsRequest, v1.EndpointDefaults)
     """Replaces that. The endpoints that exist stay as they are."""
+
+    preview_transformation = Unary("EndpointService/PreviewTransformation", v1.PreviewTransformationRequest, v1.TransformationPreview)
+    """Runs a transformation on a sample, and sends nothing."""
+
+    get_portal = Unary("EndpointService/GetPortal", v1.GetPortalRequest, v1.Portal)
+    """Describes what the installation's portals look like and offer."""
 
     get_event = Unary("HistoryService/GetEvent", v1.GetEventRequest, v1.Event)
     """Reads one event."""

@@ -91,6 +91,16 @@ export class Calls {
     return unary(this.transport, v1.CatalogService.method.configureCatalog, request, options);
   }
 
+  /** Tries a schema on past events, and changes nothing. */
+  checkEvents(request: Init<typeof v1.CheckEventsRequestSchema> = {}, options?: CallOptions): Listing<v1.CheckEventsResponse, v1.CheckEventsResponse_Misfit> {
+    return list(this.transport, v1.CatalogService.method.checkEvents, request, options, (page) => page.misfits);
+  }
+
+  /** Checks one payload against its type's schema, as a host's own tests would. */
+  checkPayload(request: Init<typeof v1.CheckPayloadRequestSchema> = {}, options?: CallOptions): Promise<v1.CheckPayloadResponse> {
+    return unary(this.transport, v1.CatalogService.method.checkPayload, request, options);
+  }
+
   /** Leases ready deliveries. No other listener gets them until their leases
    * end. A lease that runs out counts as a failed attempt, and its delivery is
    * offered again. */
@@ -231,6 +241,16 @@ export class Calls {
   /** Replaces that. The endpoints that exist stay as they are. */
   setEndpointDefaults(request: Init<typeof v1.SetEndpointDefaultsRequestSchema> = {}, options?: CallOptions): Promise<v1.EndpointDefaults> {
     return unary(this.transport, v1.EndpointService.method.setEndpointDefaults, request, options);
+  }
+
+  /** Runs a transformation on a sample, and sends nothing. */
+  previewTransformation(request: Init<typeof v1.PreviewTransformationRequestSchema> = {}, options?: CallOptions): Promise<v1.TransformationPreview> {
+    return unary(this.transport, v1.EndpointService.method.previewTransformation, request, options);
+  }
+
+  /** Describes what the installation's portals look like and offer. */
+  getPortal(request: Init<typeof v1.GetPortalRequestSchema> = {}, options?: CallOptions): Promise<v1.Portal> {
+    return unary(this.transport, v1.EndpointService.method.getPortal, request, options);
   }
 
   /** Reads one event. */

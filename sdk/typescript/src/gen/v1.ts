@@ -8,6 +8,7 @@ export * from "./postern/v1/consumer_pb.js";
 export * from "./postern/v1/control_pb.js";
 export * from "./postern/v1/dead_letter_pb.js";
 export * from "./postern/v1/delivery_pb.js";
+export * from "./postern/v1/destination_pb.js";
 export * from "./postern/v1/endpoint_pb.js";
 export * from "./postern/v1/endpoint_service_pb.js";
 export * from "./postern/v1/event_pb.js";

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from typing import Literal, NoReturn, TYPE_CHECKING, TypeAlias
 
-from protobuf import Message
+from protobuf import Enum, Message
 from protobuf._codegen import file_desc
 from protobuf.wkt.google.protobuf import field_mask_pb, timestamp_pb
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from protobuf.wkt.google.protobuf.timestamp_pb import Timestamp
 
 
-_EventTypeFields: TypeAlias = Literal["name", "description", "example", "customer_visible", "redact", "no_consumer_reason", "use", "archived", "deprecated", "group", "schemas", "created_at", "updated_at"]
+_EventTypeFields: TypeAlias = Literal["name", "description", "example", "customer_visible", "redact", "no_consumer_reason", "use", "archived", "deprecated", "group", "schemas", "created_at", "updated_at", "schema", "schema_mode", "search", "etag"]
 
 class EventType(Message[_EventTypeFields]):
     """
@@ -113,9 +113,36 @@ class EventType(Message[_EventTypeFields]):
             ```proto
             optional google.protobuf.Timestamp updated_at = 13;
             ```
+        schema:
+            A JSON Schema for its payloads, as JSON text of up to 64 KiB. It is read as
+            2020-12, unless its `$schema` names draft 7. No `$ref` is fetched, and
+            `format` is not checked. `example` must fit it.
+
+            ```proto
+            string schema = 14;
+            ```
+        schema_mode:
+            Unset means OFF. WARN and ENFORCE need a `schema`.
+
+            ```proto
+            postern.v1.EventType.SchemaMode schema_mode = 15;
+            ```
+        search:
+            Up to 4 JSON Pointers, whose values ListEvents can find by `value`. Events that
+            are fanned out from now on are indexed. A field to redact never is.
+
+            ```proto
+            repeated string search = 16;
+            ```
+        etag:
+            Output only. Changes whenever the type does.
+
+            ```proto
+            string etag = 17;
+            ```
     """
 
-    __slots__ = ("name", "description", "example", "customer_visible", "redact", "no_consumer_reason", "use", "archived", "deprecated", "group", "schemas", "created_at", "updated_at")
+    __slots__ = ("name", "description", "example", "customer_visible", "redact", "no_consumer_reason", "use", "archived", "deprecated", "group", "schemas", "created_at", "updated_at", "schema", "schema_mode", "search", "etag")
 
     if TYPE_CHECKING:
 
@@ -135,6 +162,10 @@ class EventType(Message[_EventTypeFields]):
             schemas: str = "",
             created_at: Timestamp | None = None,
             updated_at: Timestamp | None = None,
+            schema: str = "",
+            schema_mode: EventType.SchemaMode | None = None,
+            search: list[str] | None = None,
+            etag: str = "",
         ) -> None:
             pass
 
@@ -151,6 +182,48 @@ class EventType(Message[_EventTypeFields]):
         schemas: str
         created_at: Timestamp | None
         updated_at: Timestamp | None
+        schema: str
+        schema_mode: EventType.SchemaMode
+        search: list[str]
+        etag: str
+
+    class SchemaMode(Enum):
+        """
+        What becomes of an event that does not fit the type's schema.
+
+        ```proto
+        enum postern.v1.EventType.SchemaMode
+        ```
+
+        Attributes:
+            UNSPECIFIED:
+                ```proto
+                SCHEMA_MODE_UNSPECIFIED = 0
+                ```
+            OFF:
+                It goes, unchecked.
+
+                ```proto
+                OFF = 1
+                ```
+            WARN:
+                It goes, and is counted and shown with its `schema_violation`.
+
+                ```proto
+                WARN = 2
+                ```
+            ENFORCE:
+                It becomes a dead letter.
+
+                ```proto
+                ENFORCE = 3
+                ```
+        """
+
+        UNSPECIFIED = 0
+        OFF = 1
+        WARN = 2
+        ENFORCE = 3
 
 _TypeUseFields: TypeAlias = Literal["catalogued", "events", "consumer_count", "consumers", "unconsumed"]
 
@@ -216,7 +289,7 @@ class TypeUse(Message[_TypeUseFields]):
         consumers: list[str]
         unconsumed: bool
 
-_SetTypeRequestFields: TypeAlias = Literal["type", "update_mask"]
+_SetTypeRequestFields: TypeAlias = Literal["type", "update_mask", "create_only", "etag"]
 
 class SetTypeRequest(Message[_SetTypeRequestFields]):
     """
@@ -239,9 +312,21 @@ class SetTypeRequest(Message[_SetTypeRequestFields]):
             ```proto
             optional google.protobuf.FieldMask update_mask = 2;
             ```
+        create_only:
+            Answer ALREADY_EXISTS if the catalogue has the type.
+
+            ```proto
+            bool create_only = 3;
+            ```
+        etag:
+            If this is not the type's `etag`, the call is ABORTED. Empty means any.
+
+            ```proto
+            string etag = 4;
+            ```
     """
 
-    __slots__ = ("type", "update_mask")
+    __slots__ = ("type", "update_mask", "create_only", "etag")
 
     if TYPE_CHECKING:
 
@@ -250,11 +335,15 @@ class SetTypeRequest(Message[_SetTypeRequestFields]):
             *,
             type: EventType | None = None,
             update_mask: FieldMask | None = None,
+            create_only: bool = False,
+            etag: str = "",
         ) -> None:
             pass
 
         type: EventType | None
         update_mask: FieldMask | None
+        create_only: bool
+        etag: str
 
 _DeleteTypeRequestFields: TypeAlias = Literal["name"]
 
@@ -477,9 +566,249 @@ class ConfigureCatalogResponse(Message[_ConfigureCatalogResponseFields]):
 
         refuse_unknown_types: bool
 
+_CheckEventsRequestFields: TypeAlias = Literal["type", "schema", "since", "until", "page_token"]
+
+class CheckEventsRequest(Message[_CheckEventsRequestFields]):
+    """
+    Selects past events to check, newest first.
+
+    ```proto
+    message postern.v1.CheckEventsRequest
+    ```
+
+    Attributes:
+        type:
+            Their type.
+
+            ```proto
+            string type = 1;
+            ```
+        schema:
+            The schema to try. Defaults to the type's.
+
+            ```proto
+            string schema = 2;
+            ```
+        since:
+            Only events emitted at or after this time.
+
+            ```proto
+            optional google.protobuf.Timestamp since = 3;
+            ```
+        until:
+            Only events emitted before this time.
+
+            ```proto
+            optional google.protobuf.Timestamp until = 4;
+            ```
+        page_token:
+            The previous page's `next_page_token`.
+
+            ```proto
+            string page_token = 5;
+            ```
+    """
+
+    __slots__ = ("type", "schema", "since", "until", "page_token")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            type: str = "",
+            schema: str = "",
+            since: Timestamp | None = None,
+            until: Timestamp | None = None,
+            page_token: str = "",
+        ) -> None:
+            pass
+
+        type: str
+        schema: str
+        since: Timestamp | None
+        until: Timestamp | None
+        page_token: str
+
+_CheckEventsResponseFields: TypeAlias = Literal["checked", "skipped_blanked", "misfits", "next_page_token"]
+
+class CheckEventsResponse(Message[_CheckEventsResponseFields]):
+    """
+    What one page of a check found.
+
+    ```proto
+    message postern.v1.CheckEventsResponse
+    ```
+
+    Attributes:
+        checked:
+            How many events were checked.
+
+            ```proto
+            int64 checked = 1;
+            ```
+        skipped_blanked:
+            How many were not, because their redacted fields are gone.
+
+            ```proto
+            int64 skipped_blanked = 2;
+            ```
+        misfits:
+            Those that do not fit.
+
+            ```proto
+            repeated postern.v1.CheckEventsResponse.Misfit misfits = 3;
+            ```
+        next_page_token:
+            Empty on the last page.
+
+            ```proto
+            string next_page_token = 4;
+            ```
+    """
+
+    __slots__ = ("checked", "skipped_blanked", "misfits", "next_page_token")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            checked: int = 0,
+            skipped_blanked: int = 0,
+            misfits: list[CheckEventsResponse.Misfit] | None = None,
+            next_page_token: str = "",
+        ) -> None:
+            pass
+
+        checked: int
+        skipped_blanked: int
+        misfits: list[CheckEventsResponse.Misfit]
+        next_page_token: str
+
+    _MisfitFields: TypeAlias = Literal["event_id", "violation"]
+
+    class Misfit(Message[_MisfitFields]):
+        """
+        An event that does not fit.
+
+        ```proto
+        message postern.v1.CheckEventsResponse.Misfit
+        ```
+
+        Attributes:
+            event_id:
+                The event's id.
+
+                ```proto
+                string event_id = 1;
+                ```
+            violation:
+                The pointer and the rule that it breaks. It quotes no value.
+
+                ```proto
+                string violation = 2;
+                ```
+        """
+
+        __slots__ = ("event_id", "violation")
+
+        if TYPE_CHECKING:
+
+            def __init__(
+                self,
+                *,
+                event_id: str = "",
+                violation: str = "",
+            ) -> None:
+                pass
+
+            event_id: str
+            violation: str
+
+_CheckPayloadRequestFields: TypeAlias = Literal["type", "payload", "schema"]
+
+class CheckPayloadRequest(Message[_CheckPayloadRequestFields]):
+    """
+    A payload to check.
+
+    ```proto
+    message postern.v1.CheckPayloadRequest
+    ```
+
+    Attributes:
+        type:
+            Its type.
+
+            ```proto
+            string type = 1;
+            ```
+        payload:
+            JSON text.
+
+            ```proto
+            string payload = 2;
+            ```
+        schema:
+            The schema to try, which needs OPERATE. Defaults to the type's.
+
+            ```proto
+            string schema = 3;
+            ```
+    """
+
+    __slots__ = ("type", "payload", "schema")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            type: str = "",
+            payload: str = "",
+            schema: str = "",
+        ) -> None:
+            pass
+
+        type: str
+        payload: str
+        schema: str
+
+_CheckPayloadResponseFields: TypeAlias = Literal["violation"]
+
+class CheckPayloadResponse(Message[_CheckPayloadResponseFields]):
+    """
+    Whether a payload fits.
+
+    ```proto
+    message postern.v1.CheckPayloadResponse
+    ```
+
+    Attributes:
+        violation:
+            The pointer and the rule that it breaks. Empty if it fits.
+
+            ```proto
+            string violation = 1;
+            ```
+    """
+
+    __slots__ = ("violation",)
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            violation: str = "",
+        ) -> None:
+            pass
+
+        violation: str
+
 
 _DESC = file_desc(
-    b'\n\x18postern/v1/catalog.proto\x12\npostern.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xd5\x03\n\tEventType\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0bdescription\x18\x02 \x01(\tR\x0bdescription\x12\x18\n\x07example\x18\x03 \x01(\tR\x07example\x12)\n\x10customer_visible\x18\x04 \x01(\x08R\x0fcustomerVisible\x12\x16\n\x06redact\x18\x05 \x03(\tR\x06redact\x12,\n\x12no_consumer_reason\x18\x06 \x01(\tR\x10noConsumerReason\x12%\n\x03use\x18\x07 \x01(\x0b2\x13.postern.v1.TypeUseR\x03use\x12\x1a\n\x08archived\x18\x08 \x01(\x08R\x08archived\x12\x1e\n\ndeprecated\x18\t \x01(\x08R\ndeprecated\x12\x14\n\x05group\x18\n \x01(\tR\x05group\x12\x18\n\x07schemas\x18\x0b \x01(\tR\x07schemas\x129\n\ncreated_at\x18\x0c \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nupdated_at\x18\r \x01(\x0b2\x1a.google.protobuf.TimestampR\tupdatedAt"\xa6\x01\n\x07TypeUse\x12\x1e\n\ncatalogued\x18\x01 \x01(\x08R\ncatalogued\x12\x16\n\x06events\x18\x02 \x01(\x03R\x06events\x12%\n\x0econsumer_count\x18\x03 \x01(\x03R\rconsumerCount\x12\x1c\n\tconsumers\x18\x04 \x03(\tR\tconsumers\x12\x1e\n\nunconsumed\x18\x05 \x01(\x08R\nunconsumed"x\n\x0eSetTypeRequest\x12)\n\x04type\x18\x01 \x01(\x0b2\x15.postern.v1.EventTypeR\x04type\x12;\n\x0bupdate_mask\x18\x02 \x01(\x0b2\x1a.google.protobuf.FieldMaskR\nupdateMask"\'\n\x11DeleteTypeRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name"\x14\n\x12DeleteTypeResponse"}\n\x10ListTypesRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\x12\x19\n\x08with_use\x18\x03 \x01(\x08R\x07withUse\x12\x12\n\x04name\x18\x04 \x01(\tR\x04name"\x9a\x01\n\x11ListTypesResponse\x12+\n\x05types\x18\x01 \x03(\x0b2\x15.postern.v1.EventTypeR\x05types\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x120\n\x14refuse_unknown_types\x18\x03 \x01(\x08R\x12refuseUnknownTypes"K\n\x17ConfigureCatalogRequest\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes"L\n\x18ConfigureCatalogResponse\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes2\xea\x02\n\x0eCatalogService\x12E\n\x07SetType\x12\x1a.postern.v1.SetTypeRequest\x1a\x15.postern.v1.EventType"\x07\x9a\xd1\x18\x03\n\x01\x05\x12T\n\nDeleteType\x12\x1d.postern.v1.DeleteTypeRequest\x1a\x1e.postern.v1.DeleteTypeResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12S\n\tListTypes\x12\x1c.postern.v1.ListTypesRequest\x1a\x1d.postern.v1.ListTypesResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12f\n\x10ConfigureCatalog\x12#.postern.v1.ConfigureCatalogRequest\x1a$.postern.v1.ConfigureCatalogResponse"\x07\x9a\xd1\x18\x03\n\x01\x05B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x18postern/v1/catalog.proto\x12\npostern.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xa7\x05\n\tEventType\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0bdescription\x18\x02 \x01(\tR\x0bdescription\x12\x18\n\x07example\x18\x03 \x01(\tR\x07example\x12)\n\x10customer_visible\x18\x04 \x01(\x08R\x0fcustomerVisible\x12\x16\n\x06redact\x18\x05 \x03(\tR\x06redact\x12,\n\x12no_consumer_reason\x18\x06 \x01(\tR\x10noConsumerReason\x12%\n\x03use\x18\x07 \x01(\x0b2\x13.postern.v1.TypeUseR\x03use\x12\x1a\n\x08archived\x18\x08 \x01(\x08R\x08archived\x12\x1e\n\ndeprecated\x18\t \x01(\x08R\ndeprecated\x12\x14\n\x05group\x18\n \x01(\tR\x05group\x12\x18\n\x07schemas\x18\x0b \x01(\tR\x07schemas\x129\n\ncreated_at\x18\x0c \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nupdated_at\x18\r \x01(\x0b2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x16\n\x06schema\x18\x0e \x01(\tR\x06schema\x12A\n\x0bschema_mode\x18\x0f \x01(\x0e2 .postern.v1.EventType.SchemaModeR\nschemaMode\x12\x16\n\x06search\x18\x10 \x03(\tR\x06search\x12\x12\n\x04etag\x18\x11 \x01(\tR\x04etag"I\n\nSchemaMode\x12\x1b\n\x17SCHEMA_MODE_UNSPECIFIED\x10\x00\x12\x07\n\x03OFF\x10\x01\x12\x08\n\x04WARN\x10\x02\x12\x0b\n\x07ENFORCE\x10\x03"\xa6\x01\n\x07TypeUse\x12\x1e\n\ncatalogued\x18\x01 \x01(\x08R\ncatalogued\x12\x16\n\x06events\x18\x02 \x01(\x03R\x06events\x12%\n\x0econsumer_count\x18\x03 \x01(\x03R\rconsumerCount\x12\x1c\n\tconsumers\x18\x04 \x03(\tR\tconsumers\x12\x1e\n\nunconsumed\x18\x05 \x01(\x08R\nunconsumed"\xad\x01\n\x0eSetTypeRequest\x12)\n\x04type\x18\x01 \x01(\x0b2\x15.postern.v1.EventTypeR\x04type\x12;\n\x0bupdate_mask\x18\x02 \x01(\x0b2\x1a.google.protobuf.FieldMaskR\nupdateMask\x12\x1f\n\x0bcreate_only\x18\x03 \x01(\x08R\ncreateOnly\x12\x12\n\x04etag\x18\x04 \x01(\tR\x04etag"\'\n\x11DeleteTypeRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name"\x14\n\x12DeleteTypeResponse"}\n\x10ListTypesRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\x12\x19\n\x08with_use\x18\x03 \x01(\x08R\x07withUse\x12\x12\n\x04name\x18\x04 \x01(\tR\x04name"\x9a\x01\n\x11ListTypesResponse\x12+\n\x05types\x18\x01 \x03(\x0b2\x15.postern.v1.EventTypeR\x05types\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x120\n\x14refuse_unknown_types\x18\x03 \x01(\x08R\x12refuseUnknownTypes"K\n\x17ConfigureCatalogRequest\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes"L\n\x18ConfigureCatalogResponse\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes"\xc3\x01\n\x12CheckEventsRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n\x06schema\x18\x02 \x01(\tR\x06schema\x120\n\x05since\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x1d\n\npage_token\x18\x05 \x01(\tR\tpageToken"\x85\x02\n\x13CheckEventsResponse\x12\x18\n\x07checked\x18\x01 \x01(\x03R\x07checked\x12\'\n\x0fskipped_blanked\x18\x02 \x01(\x03R\x0eskippedBlanked\x12@\n\x07misfits\x18\x03 \x03(\x0b2&.postern.v1.CheckEventsResponse.MisfitR\x07misfits\x12&\n\x0fnext_page_token\x18\x04 \x01(\tR\rnextPageToken\x1aA\n\x06Misfit\x12\x19\n\x08event_id\x18\x01 \x01(\tR\x07eventId\x12\x1c\n\tviolation\x18\x02 \x01(\tR\tviolation"[\n\x13CheckPayloadRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x18\n\x07payload\x18\x02 \x01(\tR\x07payload\x12\x16\n\x06schema\x18\x03 \x01(\tR\x06schema"4\n\x14CheckPayloadResponse\x12\x1c\n\tviolation\x18\x01 \x01(\tR\tviolation2\x9f\x04\n\x0eCatalogService\x12E\n\x07SetType\x12\x1a.postern.v1.SetTypeRequest\x1a\x15.postern.v1.EventType"\x07\x9a\xd1\x18\x03\n\x01\x05\x12T\n\nDeleteType\x12\x1d.postern.v1.DeleteTypeRequest\x1a\x1e.postern.v1.DeleteTypeResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12S\n\tListTypes\x12\x1c.postern.v1.ListTypesRequest\x1a\x1d.postern.v1.ListTypesResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12f\n\x10ConfigureCatalog\x12#.postern.v1.ConfigureCatalogRequest\x1a$.postern.v1.ConfigureCatalogResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12W\n\x0bCheckEvents\x12\x1e.postern.v1.CheckEventsRequest\x1a\x1f.postern.v1.CheckEventsResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12Z\n\x0cCheckPayload\x12\x1f.postern.v1.CheckPayloadRequest\x1a .postern.v1.CheckPayloadResponse"\x07\x9a\xd1\x18\x03\n\x01\x02B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         field_mask_pb.desc(),
         timestamp_pb.desc(),
@@ -487,6 +816,7 @@ _DESC = file_desc(
     ],
     {
         "EventType": EventType,
+        "EventType.SchemaMode": EventType.SchemaMode,
         "TypeUse": TypeUse,
         "SetTypeRequest": SetTypeRequest,
         "DeleteTypeRequest": DeleteTypeRequest,
@@ -495,6 +825,11 @@ _DESC = file_desc(
         "ListTypesResponse": ListTypesResponse,
         "ConfigureCatalogRequest": ConfigureCatalogRequest,
         "ConfigureCatalogResponse": ConfigureCatalogResponse,
+        "CheckEventsRequest": CheckEventsRequest,
+        "CheckEventsResponse": CheckEventsResponse,
+        "CheckEventsResponse.Misfit": CheckEventsResponse.Misfit,
+        "CheckPayloadRequest": CheckPayloadRequest,
+        "CheckPayloadResponse": CheckPayloadResponse,
     },
 )
 

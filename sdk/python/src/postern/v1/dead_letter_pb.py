@@ -26,7 +26,8 @@ _DeadLetterFields: TypeAlias = Literal["event_id", "type", "tenant", "attempts",
 
 class DeadLetter(Message[_DeadLetterFields]):
     """
-    An event whose fan-out failed `event_max_attempts` times.
+    An event whose fan-out failed `event_max_attempts` times, that broke its type's
+    schema, or that came from a source and was refused.
 
     ```proto
     message postern.v1.DeadLetter

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from protobuf.wkt.google.protobuf.timestamp_pb import Timestamp
 
 
-_DeliveryFields: TypeAlias = Literal["id", "event_id", "endpoint_id", "sequence", "type", "tenant", "state", "exhausted_reason", "attempt_count", "attempts", "created_at", "next_attempt_at", "settled_at", "url", "request_body", "blocker"]
+_DeliveryFields: TypeAlias = Literal["id", "event_id", "endpoint_id", "sequence", "type", "tenant", "state", "exhausted_reason", "attempt_count", "attempts", "created_at", "next_attempt_at", "settled_at", "url", "request_body", "blocker", "transformed", "emitted_at"]
 
 class Delivery(Message[_DeliveryFields]):
     """
@@ -121,7 +121,9 @@ class Delivery(Message[_DeliveryFields]):
             ```
         request_body:
             The body of its requests, with "[redacted]" for each field to redact. Only
-            GetDelivery fills it in, for an HTTP endpoint, until the event is pruned.
+            GetDelivery fills it in, for a kind that portals can see, until the event is
+            pruned. It is empty if a transformation has yet to make it, or made it of an
+            event with fields to redact.
 
             ```proto
             string request_body = 15;
@@ -133,9 +135,21 @@ class Delivery(Message[_DeliveryFields]):
             ```proto
             optional postern.v1.Blocker blocker = 16;
             ```
+        transformed:
+            A transformation made its body. Only GetDelivery fills it in.
+
+            ```proto
+            bool transformed = 17;
+            ```
+        emitted_at:
+            When the event was emitted, which is what `since` and `until` select by.
+
+            ```proto
+            optional google.protobuf.Timestamp emitted_at = 18;
+            ```
     """
 
-    __slots__ = ("id", "event_id", "endpoint_id", "sequence", "type", "tenant", "state", "exhausted_reason", "attempt_count", "attempts", "created_at", "next_attempt_at", "settled_at", "url", "request_body", "blocker")
+    __slots__ = ("id", "event_id", "endpoint_id", "sequence", "type", "tenant", "state", "exhausted_reason", "attempt_count", "attempts", "created_at", "next_attempt_at", "settled_at", "url", "request_body", "blocker", "transformed", "emitted_at")
 
     if TYPE_CHECKING:
 
@@ -158,6 +172,8 @@ class Delivery(Message[_DeliveryFields]):
             url: str = "",
             request_body: str = "",
             blocker: Blocker | None = None,
+            transformed: bool = False,
+            emitted_at: Timestamp | None = None,
         ) -> None:
             pass
 
@@ -177,6 +193,8 @@ class Delivery(Message[_DeliveryFields]):
         url: str
         request_body: str
         blocker: Blocker | None
+        transformed: bool
+        emitted_at: Timestamp | None
 
     class State(Enum):
         """
@@ -204,7 +222,7 @@ class Delivery(Message[_DeliveryFields]):
                 FAILED = 2
                 ```
             DELIVERED:
-                The receiver answered 2xx, or a listener acknowledged it.
+                The receiver answered 2xx, or a listener or broker acknowledged it.
 
                 ```proto
                 DELIVERED = 3
@@ -284,6 +302,19 @@ class Delivery(Message[_DeliveryFields]):
                 ```proto
                 TOO_OLD = 8
                 ```
+            UNFIT:
+                Its destination can never take it, as when it is too large. The last
+                attempt says why.
+
+                ```proto
+                UNFIT = 9
+                ```
+            CANCELLED:
+                The endpoint's transformation skipped it.
+
+                ```proto
+                CANCELLED = 10
+                ```
         """
 
         UNSPECIFIED = 0
@@ -295,6 +326,8 @@ class Delivery(Message[_DeliveryFields]):
         REJECTED = 6
         TYPE_HIDDEN = 7
         TOO_OLD = 8
+        UNFIT = 9
+        CANCELLED = 10
 
 _BlockerFields: TypeAlias = Literal["cause", "until"]
 
@@ -402,7 +435,7 @@ class Blocker(Message[_BlockerFields]):
         RESTING = 6
         RATE_LIMITED = 7
 
-_AttemptFields: TypeAlias = Literal["number", "started_at", "duration", "status_code", "error", "response", "refused", "url"]
+_AttemptFields: TypeAlias = Literal["number", "started_at", "duration", "status_code", "error", "response", "refused", "url", "request_headers", "response_headers"]
 
 class Attempt(Message[_AttemptFields]):
     """
@@ -462,9 +495,24 @@ class Attempt(Message[_AttemptFields]):
             ```proto
             string url = 8;
             ```
+        request_headers:
+            The request's headers, each as `name: value`, with "[masked]" for signatures
+            and secret values. Only GetDelivery fills them in, for an HTTP endpoint that
+            has not changed since the attempt.
+
+            ```proto
+            repeated string request_headers = 9;
+            ```
+        response_headers:
+            The response's headers, up to 1 KiB, but for its date and those that frame it.
+            Cookies are masked. They are kept when `response` is.
+
+            ```proto
+            repeated string response_headers = 10;
+            ```
     """
 
-    __slots__ = ("number", "started_at", "duration", "status_code", "error", "response", "refused", "url")
+    __slots__ = ("number", "started_at", "duration", "status_code", "error", "response", "refused", "url", "request_headers", "response_headers")
 
     if TYPE_CHECKING:
 
@@ -479,6 +527,8 @@ class Attempt(Message[_AttemptFields]):
             response: bytes = b"",
             refused: bool = False,
             url: str = "",
+            request_headers: list[str] | None = None,
+            response_headers: list[str] | None = None,
         ) -> None:
             pass
 
@@ -490,6 +540,8 @@ class Attempt(Message[_AttemptFields]):
         response: bytes
         refused: bool
         url: str
+        request_headers: list[str]
+        response_headers: list[str]
 
 _GetDeliveryRequestFields: TypeAlias = Literal["id"]
 
@@ -662,7 +714,7 @@ class ListDeliveriesResponse(Message[_ListDeliveriesResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x19postern/v1/delivery.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xa8\x07\n\x08Delivery\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n\x08event_id\x18\x02 \x01(\tR\x07eventId\x12\x1f\n\x0bendpoint_id\x18\x03 \x01(\tR\nendpointId\x12\x1a\n\x08sequence\x18\x04 \x01(\x03R\x08sequence\x12\x12\n\x04type\x18\x05 \x01(\tR\x04type\x12\x16\n\x06tenant\x18\x06 \x01(\tR\x06tenant\x120\n\x05state\x18\x07 \x01(\x0e2\x1a.postern.v1.Delivery.StateR\x05state\x12O\n\x10exhausted_reason\x18\x08 \x01(\x0e2$.postern.v1.Delivery.ExhaustedReasonR\x0fexhaustedReason\x12#\n\rattempt_count\x18\t \x01(\x05R\x0cattemptCount\x12/\n\x08attempts\x18\n \x03(\x0b2\x13.postern.v1.AttemptR\x08attempts\x129\n\ncreated_at\x18\x0b \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x12B\n\x0fnext_attempt_at\x18\x0c \x01(\x0b2\x1a.google.protobuf.TimestampR\rnextAttemptAt\x129\n\nsettled_at\x18\r \x01(\x0b2\x1a.google.protobuf.TimestampR\tsettledAt\x12\x10\n\x03url\x18\x0e \x01(\tR\x03url\x12!\n\x0crequest_body\x18\x0f \x01(\tR\x0brequestBody\x12-\n\x07blocker\x18\x10 \x01(\x0b2\x13.postern.v1.BlockerR\x07blocker"U\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07PENDING\x10\x01\x12\n\n\x06FAILED\x10\x02\x12\r\n\tDELIVERED\x10\x03\x12\r\n\tEXHAUSTED\x10\x04"\xb9\x01\n\x0fExhaustedReason\x12 \n\x1cEXHAUSTED_REASON_UNSPECIFIED\x10\x00\x12\x13\n\x0fOUT_OF_ATTEMPTS\x10\x01\x12\x11\n\rEVENT_EXPIRED\x10\x02\x12\x0b\n\x07GAVE_UP\x10\x03\x12\x14\n\x10ENDPOINT_DELETED\x10\x04\x12\r\n\tDISCARDED\x10\x05\x12\x0c\n\x08REJECTED\x10\x06\x12\x0f\n\x0bTYPE_HIDDEN\x10\x07\x12\x0b\n\x07TOO_OLD\x10\x08"\xea\x01\n\x07Blocker\x12/\n\x05cause\x18\x01 \x01(\x0e2\x19.postern.v1.Blocker.CauseR\x05cause\x120\n\x05until\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until"|\n\x05Cause\x12\x15\n\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0b\n\x07DELETED\x10\x01\x12\n\n\x06PAUSED\x10\x02\x12\x08\n\x04HELD\x10\x03\x12\x08\n\x04GONE\x10\x04\x12\x10\n\x0cBREAKER_OPEN\x10\x05\x12\x0b\n\x07RESTING\x10\x06\x12\x10\n\x0cRATE_LIMITED\x10\x07"\x92\x02\n\x07Attempt\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x129\n\nstarted_at\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\tstartedAt\x125\n\x08duration\x18\x03 \x01(\x0b2\x19.google.protobuf.DurationR\x08duration\x12\x1f\n\x0bstatus_code\x18\x04 \x01(\x05R\nstatusCode\x12\x14\n\x05error\x18\x05 \x01(\tR\x05error\x12\x1a\n\x08response\x18\x06 \x01(\x0cR\x08response\x12\x18\n\x07refused\x18\x07 \x01(\x08R\x07refused\x12\x10\n\x03url\x18\x08 \x01(\tR\x03url"$\n\x12GetDeliveryRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\xd3\x02\n\x15ListDeliveriesRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\x12\x16\n\x06tenant\x18\x04 \x01(\tR\x06tenant\x12\x12\n\x04type\x18\x05 \x01(\tR\x04type\x122\n\x06states\x18\x06 \x03(\x0e2\x1a.postern.v1.Delivery.StateR\x06states\x120\n\x05since\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x08 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x19\n\x08event_id\x18\t \x01(\tR\x07eventId"v\n\x16ListDeliveriesResponse\x124\n\ndeliveries\x18\x01 \x03(\x0b2\x14.postern.v1.DeliveryR\ndeliveries\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xc5\x01\n\x0fDeliveryService\x12N\n\x0bGetDelivery\x12\x1e.postern.v1.GetDeliveryRequest\x1a\x14.postern.v1.Delivery"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12b\n\x0eListDeliveries\x12!.postern.v1.ListDeliveriesRequest\x1a".postern.v1.ListDeliveriesResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x19postern/v1/delivery.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\x9f\x08\n\x08Delivery\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n\x08event_id\x18\x02 \x01(\tR\x07eventId\x12\x1f\n\x0bendpoint_id\x18\x03 \x01(\tR\nendpointId\x12\x1a\n\x08sequence\x18\x04 \x01(\x03R\x08sequence\x12\x12\n\x04type\x18\x05 \x01(\tR\x04type\x12\x16\n\x06tenant\x18\x06 \x01(\tR\x06tenant\x120\n\x05state\x18\x07 \x01(\x0e2\x1a.postern.v1.Delivery.StateR\x05state\x12O\n\x10exhausted_reason\x18\x08 \x01(\x0e2$.postern.v1.Delivery.ExhaustedReasonR\x0fexhaustedReason\x12#\n\rattempt_count\x18\t \x01(\x05R\x0cattemptCount\x12/\n\x08attempts\x18\n \x03(\x0b2\x13.postern.v1.AttemptR\x08attempts\x129\n\ncreated_at\x18\x0b \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x12B\n\x0fnext_attempt_at\x18\x0c \x01(\x0b2\x1a.google.protobuf.TimestampR\rnextAttemptAt\x129\n\nsettled_at\x18\r \x01(\x0b2\x1a.google.protobuf.TimestampR\tsettledAt\x12\x10\n\x03url\x18\x0e \x01(\tR\x03url\x12!\n\x0crequest_body\x18\x0f \x01(\tR\x0brequestBody\x12-\n\x07blocker\x18\x10 \x01(\x0b2\x13.postern.v1.BlockerR\x07blocker\x12 \n\x0btransformed\x18\x11 \x01(\x08R\x0btransformed\x129\n\nemitted_at\x18\x12 \x01(\x0b2\x1a.google.protobuf.TimestampR\temittedAt"U\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07PENDING\x10\x01\x12\n\n\x06FAILED\x10\x02\x12\r\n\tDELIVERED\x10\x03\x12\r\n\tEXHAUSTED\x10\x04"\xd3\x01\n\x0fExhaustedReason\x12 \n\x1cEXHAUSTED_REASON_UNSPECIFIED\x10\x00\x12\x13\n\x0fOUT_OF_ATTEMPTS\x10\x01\x12\x11\n\rEVENT_EXPIRED\x10\x02\x12\x0b\n\x07GAVE_UP\x10\x03\x12\x14\n\x10ENDPOINT_DELETED\x10\x04\x12\r\n\tDISCARDED\x10\x05\x12\x0c\n\x08REJECTED\x10\x06\x12\x0f\n\x0bTYPE_HIDDEN\x10\x07\x12\x0b\n\x07TOO_OLD\x10\x08\x12\t\n\x05UNFIT\x10\t\x12\r\n\tCANCELLED\x10\n"\xea\x01\n\x07Blocker\x12/\n\x05cause\x18\x01 \x01(\x0e2\x19.postern.v1.Blocker.CauseR\x05cause\x120\n\x05until\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until"|\n\x05Cause\x12\x15\n\x11CAUSE_UNSPECIFIED\x10\x00\x12\x0b\n\x07DELETED\x10\x01\x12\n\n\x06PAUSED\x10\x02\x12\x08\n\x04HELD\x10\x03\x12\x08\n\x04GONE\x10\x04\x12\x10\n\x0cBREAKER_OPEN\x10\x05\x12\x0b\n\x07RESTING\x10\x06\x12\x10\n\x0cRATE_LIMITED\x10\x07"\xe6\x02\n\x07Attempt\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x129\n\nstarted_at\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\tstartedAt\x125\n\x08duration\x18\x03 \x01(\x0b2\x19.google.protobuf.DurationR\x08duration\x12\x1f\n\x0bstatus_code\x18\x04 \x01(\x05R\nstatusCode\x12\x14\n\x05error\x18\x05 \x01(\tR\x05error\x12\x1a\n\x08response\x18\x06 \x01(\x0cR\x08response\x12\x18\n\x07refused\x18\x07 \x01(\x08R\x07refused\x12\x10\n\x03url\x18\x08 \x01(\tR\x03url\x12\'\n\x0frequest_headers\x18\t \x03(\tR\x0erequestHeaders\x12)\n\x10response_headers\x18\n \x03(\tR\x0fresponseHeaders"$\n\x12GetDeliveryRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\xd3\x02\n\x15ListDeliveriesRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\x12\x16\n\x06tenant\x18\x04 \x01(\tR\x06tenant\x12\x12\n\x04type\x18\x05 \x01(\tR\x04type\x122\n\x06states\x18\x06 \x03(\x0e2\x1a.postern.v1.Delivery.StateR\x06states\x120\n\x05since\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x08 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x19\n\x08event_id\x18\t \x01(\tR\x07eventId"v\n\x16ListDeliveriesResponse\x124\n\ndeliveries\x18\x01 \x03(\x0b2\x14.postern.v1.DeliveryR\ndeliveries\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xc5\x01\n\x0fDeliveryService\x12N\n\x0bGetDelivery\x12\x1e.postern.v1.GetDeliveryRequest\x1a\x14.postern.v1.Delivery"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12b\n\x0eListDeliveries\x12!.postern.v1.ListDeliveriesRequest\x1a".postern.v1.ListDeliveriesResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         duration_pb.desc(),
         timestamp_pb.desc(),

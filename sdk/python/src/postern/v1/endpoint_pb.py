@@ -15,13 +15,18 @@ from protobuf import Enum, Message
 from protobuf._codegen import file_desc
 from protobuf.wkt.google.protobuf import duration_pb, timestamp_pb
 
+from . import delivery_pb, destination_pb
+
 if TYPE_CHECKING:
     from protobuf import DescFile
     from protobuf.wkt.google.protobuf.duration_pb import Duration
     from protobuf.wkt.google.protobuf.timestamp_pb import Timestamp
 
+    from .delivery_pb import Blocker
+    from .destination_pb import Aws, Login, OAuth2, RabbitMq, Tls
 
-_EndpointFields: TypeAlias = Literal["id", "environment", "tenant", "all_tenants", "url", "types", "description", "status", "ordered", "internal", "policy", "wire_profile", "headers", "header_names", "secret", "signing_key", "public_key", "previous_secret_expires_at", "health", "created_at", "updated_at", "kind", "external_id", "labels", "filters", "customer_types_only", "audit_format", "audit_output", "critical", "channels", "imported_id"]
+
+_EndpointFields: TypeAlias = Literal["id", "environment", "tenant", "all_tenants", "url", "types", "description", "status", "ordered", "internal", "policy", "wire_profile", "headers", "header_names", "secret", "signing_key", "public_key", "previous_secret_expires_at", "health", "created_at", "updated_at", "kind", "external_id", "labels", "filters", "customer_types_only", "audit_format", "audit_output", "critical", "channels", "imported_id", "oauth2", "tls", "cloudevents", "aws", "login", "rabbitmq", "mail_from", "transformation", "transformation_template", "etag", "gets_hidden_types"]
 
 class Endpoint(Message[_EndpointFields]):
     """
@@ -58,7 +63,8 @@ class Endpoint(Message[_EndpointFields]):
             bool all_tenants = 4;
             ```
         url:
-            HTTPS, on a public address, without credentials. Up to 2,048 bytes.
+            With TLS, on a public address, without credentials. Up to 2,048 bytes. Each
+            kind gives its form.
 
             ```proto
             string url = 5;
@@ -88,8 +94,8 @@ class Endpoint(Message[_EndpointFields]):
             bool ordered = 9;
             ```
         internal:
-            Allows plain HTTP and the networks in `internal_cidrs`. Only an operator's
-            key can set it, or change an endpoint that has it.
+            Allows connections without TLS, and the networks in `internal_cidrs`. Only an
+            operator's key can set it, or change an endpoint that has it.
 
             ```proto
             bool internal = 10;
@@ -230,9 +236,80 @@ class Endpoint(Message[_EndpointFields]):
             ```proto
             string imported_id = 31;
             ```
+        oauth2:
+            For an HTTP endpoint.
+
+            ```proto
+            optional postern.v1.OAuth2 oauth2 = 32;
+            ```
+        tls:
+            For any kind that has a URL, but an audit stream.
+
+            ```proto
+            optional postern.v1.Tls tls = 33;
+            ```
+        cloudevents:
+            For an HTTP endpoint: send CloudEvents in place of Postern's envelope. It
+            cannot change while deliveries are owed, whose bytes would change with it.
+
+            ```proto
+            postern.v1.Endpoint.CloudEvents cloudevents = 34;
+            ```
+        aws:
+            For SQS, SNS, EVENTBRIDGE and S3.
+
+            ```proto
+            optional postern.v1.Aws aws = 35;
+            ```
+        login:
+            For KAFKA and EMAIL, and for RABBITMQ, where it is required.
+
+            ```proto
+            optional postern.v1.Login login = 36;
+            ```
+        rabbitmq:
+            For RABBITMQ.
+
+            ```proto
+            optional postern.v1.RabbitMq rabbitmq = 37;
+            ```
+        mail_from:
+            For EMAIL, where it is required: the address that mail comes from.
+
+            ```proto
+            string mail_from = 38;
+            ```
+        transformation:
+            JavaScript of up to 32 KiB that defines `function handler(webhook)`. The
+            payload that it returns is the whole body. A delivery that has been sent
+            keeps its bytes when this changes. For the kinds that portals can see.
+
+            ```proto
+            string transformation = 39;
+            ```
+        transformation_template:
+            Input only. Fills in `transformation`.
+
+            ```proto
+            postern.v1.Endpoint.Template transformation_template = 40;
+            ```
+        etag:
+            Output only. Changes whenever its settings or its status do.
+
+            ```proto
+            string etag = 41;
+            ```
+        gets_hidden_types:
+            Output only, for a portal. It also gets types that portals do not show, and
+            that `types` leaves out. They stop if the portal changes anything but its
+            description.
+
+            ```proto
+            bool gets_hidden_types = 42;
+            ```
     """
 
-    __slots__ = ("id", "environment", "tenant", "all_tenants", "url", "types", "description", "status", "ordered", "internal", "policy", "wire_profile", "headers", "header_names", "secret", "signing_key", "public_key", "previous_secret_expires_at", "health", "created_at", "updated_at", "kind", "external_id", "labels", "filters", "customer_types_only", "audit_format", "audit_output", "critical", "channels", "imported_id")
+    __slots__ = ("id", "environment", "tenant", "all_tenants", "url", "types", "description", "status", "ordered", "internal", "policy", "wire_profile", "headers", "header_names", "secret", "signing_key", "public_key", "previous_secret_expires_at", "health", "created_at", "updated_at", "kind", "external_id", "labels", "filters", "customer_types_only", "audit_format", "audit_output", "critical", "channels", "imported_id", "oauth2", "tls", "cloudevents", "aws", "login", "rabbitmq", "mail_from", "transformation", "transformation_template", "etag", "gets_hidden_types")
 
     if TYPE_CHECKING:
 
@@ -270,6 +347,17 @@ class Endpoint(Message[_EndpointFields]):
             critical: bool = False,
             channels: list[str] | None = None,
             imported_id: str = "",
+            oauth2: OAuth2 | None = None,
+            tls: Tls | None = None,
+            cloudevents: Endpoint.CloudEvents | None = None,
+            aws: Aws | None = None,
+            login: Login | None = None,
+            rabbitmq: RabbitMq | None = None,
+            mail_from: str = "",
+            transformation: str = "",
+            transformation_template: Endpoint.Template | None = None,
+            etag: str = "",
+            gets_hidden_types: bool = False,
         ) -> None:
             pass
 
@@ -304,6 +392,17 @@ class Endpoint(Message[_EndpointFields]):
         critical: bool
         channels: list[str]
         imported_id: str
+        oauth2: OAuth2 | None
+        tls: Tls | None
+        cloudevents: Endpoint.CloudEvents
+        aws: Aws | None
+        login: Login | None
+        rabbitmq: RabbitMq | None
+        mail_from: str
+        transformation: str
+        transformation_template: Endpoint.Template
+        etag: str
+        gets_hidden_types: bool
 
     class Status(Enum):
         """
@@ -379,12 +478,134 @@ class Endpoint(Message[_EndpointFields]):
                 ```proto
                 AUDIT_STREAM = 3
                 ```
+            SQS:
+                `url` is an SQS queue's. One that ends in `.fifo` is a FIFO queue.
+
+                ```proto
+                SQS = 4
+                ```
+            SNS:
+                Postern publishes to `aws.topic_arn`. `url` defaults to the region's.
+
+                ```proto
+                SNS = 5
+                ```
+            EVENTBRIDGE:
+                Postern puts events on `aws.event_bus`. `url` defaults to the region's.
+
+                ```proto
+                EVENTBRIDGE = 6
+                ```
+            S3:
+                `url` is a bucket's, and may go on with a prefix. Each delivery is the
+                object there that is named by its id and `.json`.
+
+                ```proto
+                S3 = 7
+                ```
+            KAFKA:
+                `url` is `kafkas://host:port,host:port/topic`, or `kafka://` without TLS.
+
+                ```proto
+                KAFKA = 8
+                ```
+            RABBITMQ:
+                `url` is `amqps://host:port/vhost`, or `amqp://` without TLS.
+
+                ```proto
+                RABBITMQ = 9
+                ```
+            EMAIL:
+                A mail server, through which Postern tells each tenant's `contact_email`
+                about its failing endpoints. `url` is `smtps://host:port`,
+                `smtp+starttls://`, or `smtp://` without TLS. It serves all tenants and
+                has no `types`. Making or changing one also needs OPERATE.
+
+                ```proto
+                EMAIL = 10
+                ```
         """
 
         UNSPECIFIED = 0
         HTTP = 1
         PULL = 2
         AUDIT_STREAM = 3
+        SQS = 4
+        SNS = 5
+        EVENTBRIDGE = 6
+        S3 = 7
+        KAFKA = 8
+        RABBITMQ = 9
+        EMAIL = 10
+
+    class CloudEvents(Enum):
+        """
+        A content mode of CloudEvents 1.0.
+
+        ```proto
+        enum postern.v1.Endpoint.CloudEvents
+        ```
+
+        Attributes:
+            UNSPECIFIED:
+                ```proto
+                CLOUD_EVENTS_UNSPECIFIED = 0
+                ```
+            STRUCTURED:
+                The body is the CloudEvent, in JSON.
+
+                ```proto
+                STRUCTURED = 1
+                ```
+            BINARY:
+                The body is the payload, and the attributes are `ce-` headers.
+
+                ```proto
+                BINARY = 2
+                ```
+        """
+
+        UNSPECIFIED = 0
+        STRUCTURED = 1
+        BINARY = 2
+
+    class Template(Enum):
+        """
+        A ready-made transformation, which posts each event as a chat message.
+
+        ```proto
+        enum postern.v1.Endpoint.Template
+        ```
+
+        Attributes:
+            UNSPECIFIED:
+                ```proto
+                TEMPLATE_UNSPECIFIED = 0
+                ```
+            SLACK:
+                For a Slack incoming webhook.
+
+                ```proto
+                SLACK = 1
+                ```
+            DISCORD:
+                For a Discord webhook.
+
+                ```proto
+                DISCORD = 2
+                ```
+            TEAMS:
+                For a Microsoft Teams workflow's webhook.
+
+                ```proto
+                TEAMS = 3
+                ```
+        """
+
+        UNSPECIFIED = 0
+        SLACK = 1
+        DISCORD = 2
+        TEAMS = 3
 
     class AuditFormat(Enum):
         """
@@ -894,7 +1115,7 @@ class Signature(Message[_SignatureFields]):
         TIMESTAMPED_HMAC = 3
         BODY_HMAC = 4
 
-_EndpointHealthFields: TypeAlias = Literal["consecutive_failures", "failing_since", "circuit_opened_at", "circuit_closes_at", "last_success_at", "last_error", "gone"]
+_EndpointHealthFields: TypeAlias = Literal["consecutive_failures", "failing_since", "circuit_opened_at", "circuit_closes_at", "last_success_at", "last_error", "gone", "certificate_expires_at", "certificate_expiring", "blocker"]
 
 class EndpointHealth(Message[_EndpointHealthFields]):
     """
@@ -947,9 +1168,27 @@ class EndpointHealth(Message[_EndpointHealthFields]):
             ```proto
             bool gone = 7;
             ```
+        certificate_expires_at:
+            When the first of the certificates in `tls.client_certificate` ends.
+
+            ```proto
+            optional google.protobuf.Timestamp certificate_expires_at = 8;
+            ```
+        certificate_expiring:
+            That time is less than 14 days away, or has passed.
+
+            ```proto
+            bool certificate_expiring = 9;
+            ```
+        blocker:
+            Set if nothing can be sent to it now.
+
+            ```proto
+            optional postern.v1.Blocker blocker = 10;
+            ```
     """
 
-    __slots__ = ("consecutive_failures", "failing_since", "circuit_opened_at", "circuit_closes_at", "last_success_at", "last_error", "gone")
+    __slots__ = ("consecutive_failures", "failing_since", "circuit_opened_at", "circuit_closes_at", "last_success_at", "last_error", "gone", "certificate_expires_at", "certificate_expiring", "blocker")
 
     if TYPE_CHECKING:
 
@@ -963,6 +1202,9 @@ class EndpointHealth(Message[_EndpointHealthFields]):
             last_success_at: Timestamp | None = None,
             last_error: str = "",
             gone: bool = False,
+            certificate_expires_at: Timestamp | None = None,
+            certificate_expiring: bool = False,
+            blocker: Blocker | None = None,
         ) -> None:
             pass
 
@@ -973,18 +1215,25 @@ class EndpointHealth(Message[_EndpointHealthFields]):
         last_success_at: Timestamp | None
         last_error: str
         gone: bool
+        certificate_expires_at: Timestamp | None
+        certificate_expiring: bool
+        blocker: Blocker | None
 
 
 _DESC = file_desc(
-    b'\n\x19postern/v1/endpoint.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto"\x84\r\n\x08Endpoint\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12 \n\x0benvironment\x18\x02 \x01(\tR\x0benvironment\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant\x12\x1f\n\x0ball_tenants\x18\x04 \x01(\x08R\nallTenants\x12\x10\n\x03url\x18\x05 \x01(\tR\x03url\x12\x14\n\x05types\x18\x06 \x03(\tR\x05types\x12 \n\x0bdescription\x18\x07 \x01(\tR\x0bdescription\x123\n\x06status\x18\x08 \x01(\x0e2\x1b.postern.v1.Endpoint.StatusR\x06status\x12\x18\n\x07ordered\x18\t \x01(\x08R\x07ordered\x12\x1a\n\x08internal\x18\n \x01(\x08R\x08internal\x122\n\x06policy\x18\x0b \x01(\x0b2\x1a.postern.v1.DeliveryPolicyR\x06policy\x12:\n\x0cwire_profile\x18\x0c \x01(\x0b2\x17.postern.v1.WireProfileR\x0bwireProfile\x12;\n\x07headers\x18\r \x03(\x0b2!.postern.v1.Endpoint.HeadersEntryR\x07headers\x12!\n\x0cheader_names\x18\x0e \x03(\tR\x0bheaderNames\x12\x16\n\x06secret\x18\x0f \x01(\tR\x06secret\x12\x1f\n\x0bsigning_key\x18\x10 \x01(\tR\nsigningKey\x12\x1d\n\npublic_key\x18\x11 \x01(\tR\tpublicKey\x12W\n\x1aprevious_secret_expires_at\x18\x12 \x01(\x0b2\x1a.google.protobuf.TimestampR\x17previousSecretExpiresAt\x122\n\x06health\x18\x13 \x01(\x0b2\x1a.postern.v1.EndpointHealthR\x06health\x129\n\ncreated_at\x18\x14 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nupdated_at\x18\x15 \x01(\x0b2\x1a.google.protobuf.TimestampR\tupdatedAt\x12-\n\x04kind\x18\x16 \x01(\x0e2\x19.postern.v1.Endpoint.KindR\x04kind\x12\x1f\n\x0bexternal_id\x18\x17 \x01(\tR\nexternalId\x128\n\x06labels\x18\x18 \x03(\x0b2 .postern.v1.Endpoint.LabelsEntryR\x06labels\x123\n\x07filters\x18\x19 \x03(\x0b2\x19.postern.v1.PayloadFilterR\x07filters\x12.\n\x13customer_types_only\x18\x1a \x01(\x08R\x11customerTypesOnly\x12C\n\x0caudit_format\x18\x1b \x01(\x0e2 .postern.v1.Endpoint.AuditFormatR\x0bauditFormat\x12:\n\x0caudit_output\x18\x1c \x01(\x0b2\x17.postern.v1.AuditOutputR\x0bauditOutput\x12\x1a\n\x08critical\x18\x1d \x01(\x08R\x08critical\x12\x1a\n\x08channels\x18\x1e \x03(\tR\x08channels\x12\x1f\n\x0bimported_id\x18\x1f \x01(\tR\nimportedId\x1a:\n\x0cHeadersEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n\x0bLabelsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x028\x01"F\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\n\n\x06ACTIVE\x10\x01\x12\n\n\x06PAUSED\x10\x02\x12\x0c\n\x08DISABLED\x10\x03"B\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x08\n\x04HTTP\x10\x01\x12\x08\n\x04PULL\x10\x02\x12\x10\n\x0cAUDIT_STREAM\x10\x03"a\n\x0bAuditFormat\x12\x1c\n\x18AUDIT_FORMAT_UNSPECIFIED\x10\x00\x12\x08\n\x04JSON\x10\x01\x12\x0e\n\nSPLUNK_HEC\x10\x02\x12\x07\n\x03ECS\x10\x03\x12\x08\n\x04GELF\x10\x04\x12\x07\n\x03CEF\x10\x05"\x82\x01\n\x10EndpointDefaults\x12:\n\x0cwire_profile\x18\x01 \x01(\x0b2\x17.postern.v1.WireProfileR\x0bwireProfile\x122\n\x06policy\x18\x02 \x01(\x0b2\x1a.postern.v1.DeliveryPolicyR\x06policy"\xf5\x01\n\x0bAuditOutput\x12#\n\rallow_actions\x18\x01 \x03(\tR\x0callowActions\x12!\n\x0cdeny_actions\x18\x02 \x03(\tR\x0bdenyActions\x12\x1f\n\x0bdrop_fields\x18\x03 \x03(\tR\ndropFields\x12\x1f\n\x0bmask_fields\x18\x04 \x03(\tR\nmaskFields\x12\x1f\n\x0bhash_fields\x18\x05 \x03(\tR\nhashFields\x12\x19\n\x08hash_key\x18\x06 \x01(\tR\x07hashKey\x12 \n\x0bcheckpoints\x18\x07 \x01(\x08R\x0bcheckpoints"X\n\rPayloadFilter\x12\x18\n\x07pointer\x18\x01 \x01(\tR\x07pointer\x12\x16\n\x06equals\x18\x02 \x01(\tR\x06equals\x12\x15\n\x06one_of\x18\x03 \x03(\tR\x05oneOf"\xfc\x04\n\x0eDeliveryPolicy\x12E\n\x11retry_first_delay\x18\x01 \x01(\x0b2\x19.google.protobuf.DurationR\x0fretryFirstDelay\x12A\n\x0fretry_max_delay\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\rretryMaxDelay\x12&\n\x0cmax_attempts\x18\x03 \x01(\x05H\x00R\x0bmaxAttempts\x88\x01\x01\x12<\n\x0cretry_delays\x18\x04 \x03(\x0b2\x19.google.protobuf.DurationR\x0bretryDelays\x12B\n\x0frequest_timeout\x18\x05 \x01(\x0b2\x19.google.protobuf.DurationR\x0erequestTimeout\x120\n\x11breaker_threshold\x18\x06 \x01(\x05H\x01R\x10breakerThreshold\x88\x01\x01\x12D\n\x10breaker_cooldown\x18\x07 \x01(\x0b2\x19.google.protobuf.DurationR\x0fbreakerCooldown\x12=\n\rgive_up_after\x18\x08 \x01(\x0b2\x19.google.protobuf.DurationR\x0bgiveUpAfter\x12\'\n\rmax_in_flight\x18\t \x01(\x05H\x02R\x0bmaxInFlight\x88\x01\x01\x12\x1d\n\nrate_limit\x18\n \x01(\x01R\trateLimitB\x0f\n\r_max_attemptsB\x14\n\x12_breaker_thresholdB\x10\n\x0e_max_in_flight"\xb0\x02\n\x0bWireProfile\x125\n\nsignatures\x18\x01 \x03(\x0b2\x15.postern.v1.SignatureR\nsignatures\x12!\n\x0cbare_payload\x18\x02 \x01(\x08R\x0bbarePayload\x12#\n\rheader_prefix\x18\x03 \x01(\tR\x0cheaderPrefix\x12#\n\x0eevent_id_as_id\x18\x04 \x01(\x08R\x0beventIdAsId\x12\x1f\n\x0btype_header\x18\x05 \x01(\tR\ntypeHeader\x12&\n\x0fevent_id_header\x18\x06 \x01(\tR\reventIdHeader\x124\n\x16idempotency_key_header\x18\x07 \x01(\tR\x14idempotencyKeyHeader"\xc3\x01\n\tSignature\x124\n\x06scheme\x18\x01 \x01(\x0e2\x1c.postern.v1.Signature.SchemeR\x06scheme\x12\x16\n\x06header\x18\x02 \x01(\tR\x06header"h\n\x06Scheme\x12\x16\n\x12SCHEME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTANDARD_V1\x10\x01\x12\x10\n\x0cSTANDARD_V1A\x10\x02\x12\x14\n\x10TIMESTAMPED_HMAC\x10\x03\x12\r\n\tBODY_HMAC\x10\x04"\x8b\x03\n\x0eEndpointHealth\x121\n\x14consecutive_failures\x18\x01 \x01(\x05R\x13consecutiveFailures\x12?\n\rfailing_since\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0cfailingSince\x12F\n\x11circuit_opened_at\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0fcircuitOpenedAt\x12F\n\x11circuit_closes_at\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0fcircuitClosesAt\x12B\n\x0flast_success_at\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\rlastSuccessAt\x12\x1d\n\nlast_error\x18\x06 \x01(\tR\tlastError\x12\x12\n\x04gone\x18\x07 \x01(\x08R\x04goneB\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x19postern/v1/endpoint.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19postern/v1/delivery.proto\x1a\x1cpostern/v1/destination.proto"\xd4\x12\n\x08Endpoint\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12 \n\x0benvironment\x18\x02 \x01(\tR\x0benvironment\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant\x12\x1f\n\x0ball_tenants\x18\x04 \x01(\x08R\nallTenants\x12\x10\n\x03url\x18\x05 \x01(\tR\x03url\x12\x14\n\x05types\x18\x06 \x03(\tR\x05types\x12 \n\x0bdescription\x18\x07 \x01(\tR\x0bdescription\x123\n\x06status\x18\x08 \x01(\x0e2\x1b.postern.v1.Endpoint.StatusR\x06status\x12\x18\n\x07ordered\x18\t \x01(\x08R\x07ordered\x12\x1a\n\x08internal\x18\n \x01(\x08R\x08internal\x122\n\x06policy\x18\x0b \x01(\x0b2\x1a.postern.v1.DeliveryPolicyR\x06policy\x12:\n\x0cwire_profile\x18\x0c \x01(\x0b2\x17.postern.v1.WireProfileR\x0bwireProfile\x12;\n\x07headers\x18\r \x03(\x0b2!.postern.v1.Endpoint.HeadersEntryR\x07headers\x12!\n\x0cheader_names\x18\x0e \x03(\tR\x0bheaderNames\x12\x16\n\x06secret\x18\x0f \x01(\tR\x06secret\x12\x1f\n\x0bsigning_key\x18\x10 \x01(\tR\nsigningKey\x12\x1d\n\npublic_key\x18\x11 \x01(\tR\tpublicKey\x12W\n\x1aprevious_secret_expires_at\x18\x12 \x01(\x0b2\x1a.google.protobuf.TimestampR\x17previousSecretExpiresAt\x122\n\x06health\x18\x13 \x01(\x0b2\x1a.postern.v1.EndpointHealthR\x06health\x129\n\ncreated_at\x18\x14 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nupdated_at\x18\x15 \x01(\x0b2\x1a.google.protobuf.TimestampR\tupdatedAt\x12-\n\x04kind\x18\x16 \x01(\x0e2\x19.postern.v1.Endpoint.KindR\x04kind\x12\x1f\n\x0bexternal_id\x18\x17 \x01(\tR\nexternalId\x128\n\x06labels\x18\x18 \x03(\x0b2 .postern.v1.Endpoint.LabelsEntryR\x06labels\x123\n\x07filters\x18\x19 \x03(\x0b2\x19.postern.v1.PayloadFilterR\x07filters\x12.\n\x13customer_types_only\x18\x1a \x01(\x08R\x11customerTypesOnly\x12C\n\x0caudit_format\x18\x1b \x01(\x0e2 .postern.v1.Endpoint.AuditFormatR\x0bauditFormat\x12:\n\x0caudit_output\x18\x1c \x01(\x0b2\x17.postern.v1.AuditOutputR\x0bauditOutput\x12\x1a\n\x08critical\x18\x1d \x01(\x08R\x08critical\x12\x1a\n\x08channels\x18\x1e \x03(\tR\x08channels\x12\x1f\n\x0bimported_id\x18\x1f \x01(\tR\nimportedId\x12*\n\x06oauth2\x18  \x01(\x0b2\x12.postern.v1.OAuth2R\x06oauth2\x12!\n\x03tls\x18! \x01(\x0b2\x0f.postern.v1.TlsR\x03tls\x12B\n\x0bcloudevents\x18" \x01(\x0e2 .postern.v1.Endpoint.CloudEventsR\x0bcloudevents\x12!\n\x03aws\x18# \x01(\x0b2\x0f.postern.v1.AwsR\x03aws\x12\'\n\x05login\x18$ \x01(\x0b2\x11.postern.v1.LoginR\x05login\x120\n\x08rabbitmq\x18% \x01(\x0b2\x14.postern.v1.RabbitMqR\x08rabbitmq\x12\x1b\n\tmail_from\x18& \x01(\tR\x08mailFrom\x12&\n\x0etransformation\x18\' \x01(\tR\x0etransformation\x12V\n\x17transformation_template\x18( \x01(\x0e2\x1d.postern.v1.Endpoint.TemplateR\x16transformationTemplate\x12\x12\n\x04etag\x18) \x01(\tR\x04etag\x12*\n\x11gets_hidden_types\x18* \x01(\x08R\x0fgetsHiddenTypes\x1a:\n\x0cHeadersEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n\x0bLabelsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x028\x01"F\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\n\n\x06ACTIVE\x10\x01\x12\n\n\x06PAUSED\x10\x02\x12\x0c\n\x08DISABLED\x10\x03"\x91\x01\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x08\n\x04HTTP\x10\x01\x12\x08\n\x04PULL\x10\x02\x12\x10\n\x0cAUDIT_STREAM\x10\x03\x12\x07\n\x03SQS\x10\x04\x12\x07\n\x03SNS\x10\x05\x12\x0f\n\x0bEVENTBRIDGE\x10\x06\x12\x06\n\x02S3\x10\x07\x12\t\n\x05KAFKA\x10\x08\x12\x0c\n\x08RABBITMQ\x10\t\x12\t\n\x05EMAIL\x10\n"G\n\x0bCloudEvents\x12\x1c\n\x18CLOUD_EVENTS_UNSPECIFIED\x10\x00\x12\x0e\n\nSTRUCTURED\x10\x01\x12\n\n\x06BINARY\x10\x02"G\n\x08Template\x12\x18\n\x14TEMPLATE_UNSPECIFIED\x10\x00\x12\t\n\x05SLACK\x10\x01\x12\x0b\n\x07DISCORD\x10\x02\x12\t\n\x05TEAMS\x10\x03"a\n\x0bAuditFormat\x12\x1c\n\x18AUDIT_FORMAT_UNSPECIFIED\x10\x00\x12\x08\n\x04JSON\x10\x01\x12\x0e\n\nSPLUNK_HEC\x10\x02\x12\x07\n\x03ECS\x10\x03\x12\x08\n\x04GELF\x10\x04\x12\x07\n\x03CEF\x10\x05"\x82\x01\n\x10EndpointDefaults\x12:\n\x0cwire_profile\x18\x01 \x01(\x0b2\x17.postern.v1.WireProfileR\x0bwireProfile\x122\n\x06policy\x18\x02 \x01(\x0b2\x1a.postern.v1.DeliveryPolicyR\x06policy"\xf5\x01\n\x0bAuditOutput\x12#\n\rallow_actions\x18\x01 \x03(\tR\x0callowActions\x12!\n\x0cdeny_actions\x18\x02 \x03(\tR\x0bdenyActions\x12\x1f\n\x0bdrop_fields\x18\x03 \x03(\tR\ndropFields\x12\x1f\n\x0bmask_fields\x18\x04 \x03(\tR\nmaskFields\x12\x1f\n\x0bhash_fields\x18\x05 \x03(\tR\nhashFields\x12\x19\n\x08hash_key\x18\x06 \x01(\tR\x07hashKey\x12 \n\x0bcheckpoints\x18\x07 \x01(\x08R\x0bcheckpoints"X\n\rPayloadFilter\x12\x18\n\x07pointer\x18\x01 \x01(\tR\x07pointer\x12\x16\n\x06equals\x18\x02 \x01(\tR\x06equals\x12\x15\n\x06one_of\x18\x03 \x03(\tR\x05oneOf"\xfc\x04\n\x0eDeliveryPolicy\x12E\n\x11retry_first_delay\x18\x01 \x01(\x0b2\x19.google.protobuf.DurationR\x0fretryFirstDelay\x12A\n\x0fretry_max_delay\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\rretryMaxDelay\x12&\n\x0cmax_attempts\x18\x03 \x01(\x05H\x00R\x0bmaxAttempts\x88\x01\x01\x12<\n\x0cretry_delays\x18\x04 \x03(\x0b2\x19.google.protobuf.DurationR\x0bretryDelays\x12B\n\x0frequest_timeout\x18\x05 \x01(\x0b2\x19.google.protobuf.DurationR\x0erequestTimeout\x120\n\x11breaker_threshold\x18\x06 \x01(\x05H\x01R\x10breakerThreshold\x88\x01\x01\x12D\n\x10breaker_cooldown\x18\x07 \x01(\x0b2\x19.google.protobuf.DurationR\x0fbreakerCooldown\x12=\n\rgive_up_after\x18\x08 \x01(\x0b2\x19.google.protobuf.DurationR\x0bgiveUpAfter\x12\'\n\rmax_in_flight\x18\t \x01(\x05H\x02R\x0bmaxInFlight\x88\x01\x01\x12\x1d\n\nrate_limit\x18\n \x01(\x01R\trateLimitB\x0f\n\r_max_attemptsB\x14\n\x12_breaker_thresholdB\x10\n\x0e_max_in_flight"\xb0\x02\n\x0bWireProfile\x125\n\nsignatures\x18\x01 \x03(\x0b2\x15.postern.v1.SignatureR\nsignatures\x12!\n\x0cbare_payload\x18\x02 \x01(\x08R\x0bbarePayload\x12#\n\rheader_prefix\x18\x03 \x01(\tR\x0cheaderPrefix\x12#\n\x0eevent_id_as_id\x18\x04 \x01(\x08R\x0beventIdAsId\x12\x1f\n\x0btype_header\x18\x05 \x01(\tR\ntypeHeader\x12&\n\x0fevent_id_header\x18\x06 \x01(\tR\reventIdHeader\x124\n\x16idempotency_key_header\x18\x07 \x01(\tR\x14idempotencyKeyHeader"\xc3\x01\n\tSignature\x124\n\x06scheme\x18\x01 \x01(\x0e2\x1c.postern.v1.Signature.SchemeR\x06scheme\x12\x16\n\x06header\x18\x02 \x01(\tR\x06header"h\n\x06Scheme\x12\x16\n\x12SCHEME_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTANDARD_V1\x10\x01\x12\x10\n\x0cSTANDARD_V1A\x10\x02\x12\x14\n\x10TIMESTAMPED_HMAC\x10\x03\x12\r\n\tBODY_HMAC\x10\x04"\xbf\x04\n\x0eEndpointHealth\x121\n\x14consecutive_failures\x18\x01 \x01(\x05R\x13consecutiveFailures\x12?\n\rfailing_since\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0cfailingSince\x12F\n\x11circuit_opened_at\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0fcircuitOpenedAt\x12F\n\x11circuit_closes_at\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0fcircuitClosesAt\x12B\n\x0flast_success_at\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\rlastSuccessAt\x12\x1d\n\nlast_error\x18\x06 \x01(\tR\tlastError\x12\x12\n\x04gone\x18\x07 \x01(\x08R\x04gone\x12P\n\x16certificate_expires_at\x18\x08 \x01(\x0b2\x1a.google.protobuf.TimestampR\x14certificateExpiresAt\x121\n\x14certificate_expiring\x18\t \x01(\x08R\x13certificateExpiring\x12-\n\x07blocker\x18\n \x01(\x0b2\x13.postern.v1.BlockerR\x07blockerB\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         duration_pb.desc(),
         timestamp_pb.desc(),
+        delivery_pb.desc(),
+        destination_pb.desc(),
     ],
     {
         "Endpoint": Endpoint,
         "Endpoint.Status": Endpoint.Status,
         "Endpoint.Kind": Endpoint.Kind,
+        "Endpoint.CloudEvents": Endpoint.CloudEvents,
+        "Endpoint.Template": Endpoint.Template,
         "Endpoint.AuditFormat": Endpoint.AuditFormat,
         "EndpointDefaults": EndpointDefaults,
         "AuditOutput": AuditOutput,

@@ -219,7 +219,7 @@ class ListEndpointsResponse(Message[_ListEndpointsResponseFields]):
         endpoints: list[Endpoint]
         next_page_token: str
 
-_UpdateEndpointRequestFields: TypeAlias = Literal["endpoint", "update_mask"]
+_UpdateEndpointRequestFields: TypeAlias = Literal["endpoint", "update_mask", "etag"]
 
 class UpdateEndpointRequest(Message[_UpdateEndpointRequestFields]):
     """
@@ -237,19 +237,24 @@ class UpdateEndpointRequest(Message[_UpdateEndpointRequestFields]):
             optional postern.v1.Endpoint endpoint = 1;
             ```
         update_mask:
-            Required. Any of `url`, `types`, `description`, `ordered`, `internal`,
-            `headers`, `external_id`, `labels`, `filters`, `channels`, `critical`,
-            `customer_types_only`, `audit_output`, `policy` and `wire_profile`, or one
-            field of the last three, such as `policy.rate_limit`. A field in the mask
-            that is unset is cleared. A portal can set `url`, `types`, `description`,
-            `headers` and `filters`.
+            Required. Any fields that are neither immutable nor output only, but for the
+            signing keys, or one field of a message, such as `policy.rate_limit`. A field
+            in the mask that is unset is cleared, unless it is a credential. A portal can
+            set `url`, `types`, `description`, `headers`, `filters`, the settings of its
+            destination, and what GetPortal says it offers.
 
             ```proto
             optional google.protobuf.FieldMask update_mask = 2;
             ```
+        etag:
+            If this is not the endpoint's `etag`, the call is ABORTED. Empty means any.
+
+            ```proto
+            string etag = 3;
+            ```
     """
 
-    __slots__ = ("endpoint", "update_mask")
+    __slots__ = ("endpoint", "update_mask", "etag")
 
     if TYPE_CHECKING:
 
@@ -258,11 +263,13 @@ class UpdateEndpointRequest(Message[_UpdateEndpointRequestFields]):
             *,
             endpoint: Endpoint | None = None,
             update_mask: FieldMask | None = None,
+            etag: str = "",
         ) -> None:
             pass
 
         endpoint: Endpoint | None
         update_mask: FieldMask | None
+        etag: str
 
 _DeleteEndpointRequestFields: TypeAlias = Literal["id"]
 
@@ -586,9 +593,238 @@ class SetEndpointDefaultsRequest(Message[_SetEndpointDefaultsRequestFields]):
 
         defaults: EndpointDefaults | None
 
+_PreviewTransformationRequestFields: TypeAlias = Literal["endpoint_id", "transformation", "transformation_template", "event_id", "type", "payload"]
+
+class PreviewTransformationRequest(Message[_PreviewTransformationRequestFields]):
+    """
+    Names a transformation and a sample. Give `event_id`, or `type` with or without
+    `payload`.
+
+    ```proto
+    message postern.v1.PreviewTransformationRequest
+    ```
+
+    Attributes:
+        endpoint_id:
+            The endpoint whose URL and rules apply. Optional.
+
+            ```proto
+            string endpoint_id = 1;
+            ```
+        transformation:
+            The code. Defaults to the endpoint's.
+
+            ```proto
+            string transformation = 2;
+            ```
+        transformation_template:
+            In place of the code.
+
+            ```proto
+            postern.v1.Endpoint.Template transformation_template = 3;
+            ```
+        event_id:
+            A past event. The code sees "[redacted]" for each field to redact.
+
+            ```proto
+            string event_id = 4;
+            ```
+        type:
+            A type, whose example is the sample unless `payload` is given.
+
+            ```proto
+            string type = 5;
+            ```
+        payload:
+            JSON text.
+
+            ```proto
+            string payload = 6;
+            ```
+    """
+
+    __slots__ = ("endpoint_id", "transformation", "transformation_template", "event_id", "type", "payload")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            endpoint_id: str = "",
+            transformation: str = "",
+            transformation_template: Endpoint.Template | None = None,
+            event_id: str = "",
+            type: str = "",
+            payload: str = "",
+        ) -> None:
+            pass
+
+        endpoint_id: str
+        transformation: str
+        transformation_template: Endpoint.Template
+        event_id: str
+        type: str
+        payload: str
+
+_TransformationPreviewFields: TypeAlias = Literal["error", "cancel", "payload", "method", "url", "headers"]
+
+class TransformationPreview(Message[_TransformationPreviewFields]):
+    """
+    What a transformation made of a sample.
+
+    ```proto
+    message postern.v1.TransformationPreview
+    ```
+
+    Attributes:
+        error:
+            Why a delivery would fail. If it is set, nothing else is.
+
+            ```proto
+            string error = 1;
+            ```
+        cancel:
+            The delivery would be skipped. If it is set, nothing else is.
+
+            ```proto
+            bool cancel = 2;
+            ```
+        payload:
+            JSON text.
+
+            ```proto
+            string payload = 3;
+            ```
+        method:
+            POST, PUT or PATCH.
+
+            ```proto
+            string method = 4;
+            ```
+        url:
+            Where it would go.
+
+            ```proto
+            string url = 5;
+            ```
+        headers:
+            The headers that it adds.
+
+            ```proto
+            map<string, string> headers = 6;
+            ```
+    """
+
+    __slots__ = ("error", "cancel", "payload", "method", "url", "headers")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            error: str = "",
+            cancel: bool = False,
+            payload: str = "",
+            method: str = "",
+            url: str = "",
+            headers: dict[str, str] | None = None,
+        ) -> None:
+            pass
+
+        error: str
+        cancel: bool
+        payload: str
+        method: str
+        url: str
+        headers: dict[str, str]
+
+_GetPortalRequestFields: TypeAlias = NoReturn
+
+class GetPortalRequest(Message[_GetPortalRequestFields]):
+    """
+    Asks for the portal's description.
+
+    ```proto
+    message postern.v1.GetPortalRequest
+    ```
+    """
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+        ) -> None:
+            pass
+
+_PortalFields: TypeAlias = Literal["name", "logo_url", "color", "kinds", "transformations"]
+
+class Portal(Message[_PortalFields]):
+    """
+    What admin's `portal_` settings say.
+
+    ```proto
+    message postern.v1.Portal
+    ```
+
+    Attributes:
+        name:
+            The host's name, if it gives one.
+
+            ```proto
+            string name = 1;
+            ```
+        logo_url:
+            The URL of the host's logo, if it gives one.
+
+            ```proto
+            string logo_url = 2;
+            ```
+        color:
+            The accent colour, as `#rrggbb`, if the host gives one.
+
+            ```proto
+            string color = 3;
+            ```
+        kinds:
+            The kinds of endpoint that a portal can make.
+
+            ```proto
+            repeated postern.v1.Endpoint.Kind kinds = 4 [packed = true];
+            ```
+        transformations:
+            A portal can set and preview transformations.
+
+            ```proto
+            bool transformations = 5;
+            ```
+    """
+
+    __slots__ = ("name", "logo_url", "color", "kinds", "transformations")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            name: str = "",
+            logo_url: str = "",
+            color: str = "",
+            kinds: list[Endpoint.Kind] | None = None,
+            transformations: bool = False,
+        ) -> None:
+            pass
+
+        name: str
+        logo_url: str
+        color: str
+        kinds: list[Endpoint.Kind]
+        transformations: bool
+
 
 _DESC = file_desc(
-    b'\n!postern/v1/endpoint_service.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x19postern/v1/endpoint.proto\x1a\x14postern/v1/key.proto"I\n\x15CreateEndpointRequest\x120\n\x08endpoint\x18\x01 \x01(\x0b2\x14.postern.v1.EndpointR\x08endpoint"]\n\x12GetEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n\x0bexternal_id\x18\x02 \x01(\tR\nexternalId\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant"\xaa\x02\n\x14ListEndpointsRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\x12\x1f\n\x0bexternal_id\x18\x04 \x01(\tR\nexternalId\x12D\n\x06labels\x18\x05 \x03(\x0b2,.postern.v1.ListEndpointsRequest.LabelsEntryR\x06labels\x12\x1c\n\tunhealthy\x18\x06 \x01(\x08R\tunhealthy\x1a9\n\x0bLabelsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x028\x01"s\n\x15ListEndpointsResponse\x122\n\tendpoints\x18\x01 \x03(\x0b2\x14.postern.v1.EndpointR\tendpoints\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"\x86\x01\n\x15UpdateEndpointRequest\x120\n\x08endpoint\x18\x01 \x01(\x0b2\x14.postern.v1.EndpointR\x08endpoint\x12;\n\x0bupdate_mask\x18\x02 \x01(\x0b2\x1a.google.protobuf.FieldMaskR\nupdateMask"\'\n\x15DeleteEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x18\n\x16DeleteEndpointResponse"&\n\x14PauseEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\'\n\x15ResumeEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"(\n\x16DisableEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x9b\x01\n\x1bRotateEndpointSecretRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x123\n\x07overlap\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\x07overlap\x12\x16\n\x06secret\x18\x03 \x01(\tR\x06secret\x12\x1f\n\x0bsigning_key\x18\x04 \x01(\tR\nsigningKey"*\n\x18GetEndpointHealthRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id",\n\x1aResetEndpointHealthRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x1c\n\x1aGetEndpointDefaultsRequest"V\n\x1aSetEndpointDefaultsRequest\x128\n\x08defaults\x18\x01 \x01(\x0b2\x1c.postern.v1.EndpointDefaultsR\x08defaults2\xca\t\n\x0fEndpointService\x12T\n\x0eCreateEndpoint\x12!.postern.v1.CreateEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12N\n\x0bGetEndpoint\x12\x1e.postern.v1.GetEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12_\n\rListEndpoints\x12 .postern.v1.ListEndpointsRequest\x1a!.postern.v1.ListEndpointsResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12T\n\x0eUpdateEndpoint\x12!.postern.v1.UpdateEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12b\n\x0eDeleteEndpoint\x12!.postern.v1.DeleteEndpointRequest\x1a".postern.v1.DeleteEndpointResponse"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12R\n\rPauseEndpoint\x12 .postern.v1.PauseEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12T\n\x0eResumeEndpoint\x12!.postern.v1.ResumeEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12V\n\x0fDisableEndpoint\x12".postern.v1.DisableEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12`\n\x14RotateEndpointSecret\x12\'.postern.v1.RotateEndpointSecretRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12`\n\x11GetEndpointHealth\x12$.postern.v1.GetEndpointHealthRequest\x1a\x1a.postern.v1.EndpointHealth"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12d\n\x13ResetEndpointHealth\x12&.postern.v1.ResetEndpointHealthRequest\x1a\x1a.postern.v1.EndpointHealth"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12d\n\x13GetEndpointDefaults\x12&.postern.v1.GetEndpointDefaultsRequest\x1a\x1c.postern.v1.EndpointDefaults"\x07\x9a\xd1\x18\x03\n\x01\x02\x12d\n\x13SetEndpointDefaults\x12&.postern.v1.SetEndpointDefaultsRequest\x1a\x1c.postern.v1.EndpointDefaults"\x07\x9a\xd1\x18\x03\n\x01\x05B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n!postern/v1/endpoint_service.proto\x12\npostern.v1\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x19postern/v1/endpoint.proto\x1a\x14postern/v1/key.proto"I\n\x15CreateEndpointRequest\x120\n\x08endpoint\x18\x01 \x01(\x0b2\x14.postern.v1.EndpointR\x08endpoint"]\n\x12GetEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n\x0bexternal_id\x18\x02 \x01(\tR\nexternalId\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant"\xaa\x02\n\x14ListEndpointsRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\x12\x1f\n\x0bexternal_id\x18\x04 \x01(\tR\nexternalId\x12D\n\x06labels\x18\x05 \x03(\x0b2,.postern.v1.ListEndpointsRequest.LabelsEntryR\x06labels\x12\x1c\n\tunhealthy\x18\x06 \x01(\x08R\tunhealthy\x1a9\n\x0bLabelsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x028\x01"s\n\x15ListEndpointsResponse\x122\n\tendpoints\x18\x01 \x03(\x0b2\x14.postern.v1.EndpointR\tendpoints\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"\x9a\x01\n\x15UpdateEndpointRequest\x120\n\x08endpoint\x18\x01 \x01(\x0b2\x14.postern.v1.EndpointR\x08endpoint\x12;\n\x0bupdate_mask\x18\x02 \x01(\x0b2\x1a.google.protobuf.FieldMaskR\nupdateMask\x12\x12\n\x04etag\x18\x03 \x01(\tR\x04etag"\'\n\x15DeleteEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x18\n\x16DeleteEndpointResponse"&\n\x14PauseEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\'\n\x15ResumeEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"(\n\x16DisableEndpointRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x9b\x01\n\x1bRotateEndpointSecretRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x123\n\x07overlap\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\x07overlap\x12\x16\n\x06secret\x18\x03 \x01(\tR\x06secret\x12\x1f\n\x0bsigning_key\x18\x04 \x01(\tR\nsigningKey"*\n\x18GetEndpointHealthRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id",\n\x1aResetEndpointHealthRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x1c\n\x1aGetEndpointDefaultsRequest"V\n\x1aSetEndpointDefaultsRequest\x128\n\x08defaults\x18\x01 \x01(\x0b2\x1c.postern.v1.EndpointDefaultsR\x08defaults"\x88\x02\n\x1cPreviewTransformationRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12&\n\x0etransformation\x18\x02 \x01(\tR\x0etransformation\x12V\n\x17transformation_template\x18\x03 \x01(\x0e2\x1d.postern.v1.Endpoint.TemplateR\x16transformationTemplate\x12\x19\n\x08event_id\x18\x04 \x01(\tR\x07eventId\x12\x12\n\x04type\x18\x05 \x01(\tR\x04type\x12\x18\n\x07payload\x18\x06 \x01(\tR\x07payload"\x8f\x02\n\x15TransformationPreview\x12\x14\n\x05error\x18\x01 \x01(\tR\x05error\x12\x16\n\x06cancel\x18\x02 \x01(\x08R\x06cancel\x12\x18\n\x07payload\x18\x03 \x01(\tR\x07payload\x12\x16\n\x06method\x18\x04 \x01(\tR\x06method\x12\x10\n\x03url\x18\x05 \x01(\tR\x03url\x12H\n\x07headers\x18\x06 \x03(\x0b2..postern.v1.TransformationPreview.HeadersEntryR\x07headers\x1a:\n\x0cHeadersEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x028\x01"\x12\n\x10GetPortalRequest"\xa8\x01\n\x06Portal\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x19\n\x08logo_url\x18\x02 \x01(\tR\x07logoUrl\x12\x14\n\x05color\x18\x03 \x01(\tR\x05color\x12/\n\x05kinds\x18\x04 \x03(\x0e2\x19.postern.v1.Endpoint.KindR\x05kinds\x12(\n\x0ftransformations\x18\x05 \x01(\x08R\x0ftransformations2\x86\x0b\n\x0fEndpointService\x12T\n\x0eCreateEndpoint\x12!.postern.v1.CreateEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12N\n\x0bGetEndpoint\x12\x1e.postern.v1.GetEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12_\n\rListEndpoints\x12 .postern.v1.ListEndpointsRequest\x1a!.postern.v1.ListEndpointsResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12T\n\x0eUpdateEndpoint\x12!.postern.v1.UpdateEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12b\n\x0eDeleteEndpoint\x12!.postern.v1.DeleteEndpointRequest\x1a".postern.v1.DeleteEndpointResponse"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12R\n\rPauseEndpoint\x12 .postern.v1.PauseEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12T\n\x0eResumeEndpoint\x12!.postern.v1.ResumeEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12V\n\x0fDisableEndpoint\x12".postern.v1.DisableEndpointRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12`\n\x14RotateEndpointSecret\x12\'.postern.v1.RotateEndpointSecretRequest\x1a\x14.postern.v1.Endpoint"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12`\n\x11GetEndpointHealth\x12$.postern.v1.GetEndpointHealthRequest\x1a\x1a.postern.v1.EndpointHealth"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12d\n\x13ResetEndpointHealth\x12&.postern.v1.ResetEndpointHealthRequest\x1a\x1a.postern.v1.EndpointHealth"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12d\n\x13GetEndpointDefaults\x12&.postern.v1.GetEndpointDefaultsRequest\x1a\x1c.postern.v1.EndpointDefaults"\x07\x9a\xd1\x18\x03\n\x01\x02\x12d\n\x13SetEndpointDefaults\x12&.postern.v1.SetEndpointDefaultsRequest\x1a\x1c.postern.v1.EndpointDefaults"\x07\x9a\xd1\x18\x03\n\x01\x05\x12p\n\x15PreviewTransformation\x12(.postern.v1.PreviewTransformationRequest\x1a!.postern.v1.TransformationPreview"\n\x9a\xd1\x18\x06\n\x02\x03\x02\x18\x01\x12H\n\tGetPortal\x12\x1c.postern.v1.GetPortalRequest\x1a\x12.postern.v1.Portal"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         duration_pb.desc(),
         field_mask_pb.desc(),
@@ -611,6 +847,10 @@ _DESC = file_desc(
         "ResetEndpointHealthRequest": ResetEndpointHealthRequest,
         "GetEndpointDefaultsRequest": GetEndpointDefaultsRequest,
         "SetEndpointDefaultsRequest": SetEndpointDefaultsRequest,
+        "PreviewTransformationRequest": PreviewTransformationRequest,
+        "TransformationPreview": TransformationPreview,
+        "GetPortalRequest": GetPortalRequest,
+        "Portal": Portal,
     },
 )
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from protobuf.wkt.google.protobuf.timestamp_pb import Timestamp
 
 
-_EventFields: TypeAlias = Literal["id", "type", "tenant", "state", "created_at", "deliver_at", "expires_at", "idempotency_key", "ordering_key", "traceparent", "redact", "blanked", "payload", "channels", "example_of", "source"]
+_EventFields: TypeAlias = Literal["id", "type", "tenant", "state", "created_at", "deliver_at", "expires_at", "idempotency_key", "ordering_key", "traceparent", "redact", "blanked", "payload", "channels", "example_of", "source", "schema_violation"]
 
 class Event(Message[_EventFields]):
     """
@@ -130,9 +130,15 @@ class Event(Message[_EventFields]):
             ```proto
             string source = 16;
             ```
+        schema_violation:
+            How it broke its type's schema, if it did. Portals do not see it.
+
+            ```proto
+            string schema_violation = 17;
+            ```
     """
 
-    __slots__ = ("id", "type", "tenant", "state", "created_at", "deliver_at", "expires_at", "idempotency_key", "ordering_key", "traceparent", "redact", "blanked", "payload", "channels", "example_of", "source")
+    __slots__ = ("id", "type", "tenant", "state", "created_at", "deliver_at", "expires_at", "idempotency_key", "ordering_key", "traceparent", "redact", "blanked", "payload", "channels", "example_of", "source", "schema_violation")
 
     if TYPE_CHECKING:
 
@@ -155,6 +161,7 @@ class Event(Message[_EventFields]):
             channels: list[str] | None = None,
             example_of: str = "",
             source: str = "",
+            schema_violation: str = "",
         ) -> None:
             pass
 
@@ -174,6 +181,7 @@ class Event(Message[_EventFields]):
         channels: list[str]
         example_of: str
         source: str
+        schema_violation: str
 
     class State(Enum):
         """
@@ -201,7 +209,7 @@ class Event(Message[_EventFields]):
                 WAITING = 2
                 ```
             DEAD_LETTERED:
-                Its fan-out kept failing, and it waits for an operator.
+                It was refused, or its fan-out kept failing. It waits for an operator.
 
                 ```proto
                 DEAD_LETTERED = 3
@@ -259,7 +267,7 @@ class GetEventRequest(Message[_GetEventRequestFields]):
 
         id: str
 
-_ListEventsRequestFields: TypeAlias = Literal["tenant", "endpoint_id", "type", "states", "since", "until", "page_size", "page_token", "channel"]
+_ListEventsRequestFields: TypeAlias = Literal["tenant", "endpoint_id", "type", "states", "since", "until", "page_size", "page_token", "channel", "idempotency_key", "value", "ordering_key", "contains"]
 
 class ListEventsRequest(Message[_ListEventsRequestFields]):
     """
@@ -324,9 +332,35 @@ class ListEventsRequest(Message[_ListEventsRequestFields]):
             ```proto
             string channel = 9;
             ```
+        idempotency_key:
+            Only events that have this idempotency key. It is found by an index.
+
+            ```proto
+            string idempotency_key = 10;
+            ```
+        value:
+            Only events that have this string or number at one of their type's `search`
+            pointers. It is found by an index. A string goes without its quotes.
+
+            ```proto
+            string value = 11;
+            ```
+        ordering_key:
+            Only events that have this ordering key. It is found by a scan.
+
+            ```proto
+            string ordering_key = 12;
+            ```
+        contains:
+            Only events whose `payload`, as it is shown, has this text of up to 255 bytes.
+            It is found by a scan, and the case of ASCII letters does not matter.
+
+            ```proto
+            string contains = 13;
+            ```
     """
 
-    __slots__ = ("tenant", "endpoint_id", "type", "states", "since", "until", "page_size", "page_token", "channel")
+    __slots__ = ("tenant", "endpoint_id", "type", "states", "since", "until", "page_size", "page_token", "channel", "idempotency_key", "value", "ordering_key", "contains")
 
     if TYPE_CHECKING:
 
@@ -342,6 +376,10 @@ class ListEventsRequest(Message[_ListEventsRequestFields]):
             page_size: int = 0,
             page_token: str = "",
             channel: str = "",
+            idempotency_key: str = "",
+            value: str = "",
+            ordering_key: str = "",
+            contains: str = "",
         ) -> None:
             pass
 
@@ -354,8 +392,12 @@ class ListEventsRequest(Message[_ListEventsRequestFields]):
         page_size: int
         page_token: str
         channel: str
+        idempotency_key: str
+        value: str
+        ordering_key: str
+        contains: str
 
-_ListEventsResponseFields: TypeAlias = Literal["events", "next_page_token"]
+_ListEventsResponseFields: TypeAlias = Literal["events", "next_page_token", "searched_back_to"]
 
 class ListEventsResponse(Message[_ListEventsResponseFields]):
     """
@@ -379,9 +421,15 @@ class ListEventsResponse(Message[_ListEventsResponseFields]):
             ```proto
             string next_page_token = 2;
             ```
+        searched_back_to:
+            Set unless this is the last page. Events from before it are yet to be searched.
+
+            ```proto
+            optional google.protobuf.Timestamp searched_back_to = 3;
+            ```
     """
 
-    __slots__ = ("events", "next_page_token")
+    __slots__ = ("events", "next_page_token", "searched_back_to")
 
     if TYPE_CHECKING:
 
@@ -390,11 +438,13 @@ class ListEventsResponse(Message[_ListEventsResponseFields]):
             *,
             events: list[Event] | None = None,
             next_page_token: str = "",
+            searched_back_to: Timestamp | None = None,
         ) -> None:
             pass
 
         events: list[Event]
         next_page_token: str
+        searched_back_to: Timestamp | None
 
 _ExplainEventRequestFields: TypeAlias = Literal["id", "page_size", "page_token"]
 
@@ -742,6 +792,12 @@ class Verdict(Message[_VerdictFields]):
                 ```proto
                 OTHER_CHANNEL = 23
                 ```
+            CANCELLED:
+                The endpoint's transformation skipped it. `time` is when.
+
+                ```proto
+                CANCELLED = 24
+                ```
         """
 
         UNSPECIFIED = 0
@@ -768,10 +824,11 @@ class Verdict(Message[_VerdictFields]):
         FILTERED = 21
         TYPE_HIDDEN = 22
         OTHER_CHANNEL = 23
+        CANCELLED = 24
 
 
 _DESC = file_desc(
-    b'\n\x18postern/v1/history.proto\x12\npostern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\x9b\x05\n\x05Event\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04type\x18\x02 \x01(\tR\x04type\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant\x12-\n\x05state\x18\x04 \x01(\x0e2\x17.postern.v1.Event.StateR\x05state\x129\n\ncreated_at\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\ndeliver_at\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\tdeliverAt\x129\n\nexpires_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt\x12\'\n\x0fidempotency_key\x18\x08 \x01(\tR\x0eidempotencyKey\x12!\n\x0cordering_key\x18\t \x01(\tR\x0borderingKey\x12 \n\x0btraceparent\x18\n \x01(\tR\x0btraceparent\x12\x16\n\x06redact\x18\x0b \x03(\tR\x06redact\x12\x18\n\x07blanked\x18\x0c \x01(\x08R\x07blanked\x12\x18\n\x07payload\x18\r \x01(\tR\x07payload\x12\x1a\n\x08channels\x18\x0e \x03(\tR\x08channels\x12\x1d\n\nexample_of\x18\x0f \x01(\tR\texampleOf\x12\x16\n\x06source\x18\x10 \x01(\tR\x06source"i\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\r\n\tSCHEDULED\x10\x01\x12\x0b\n\x07WAITING\x10\x02\x12\x11\n\rDEAD_LETTERED\x10\x03\x12\x0b\n\x07RELAYED\x10\x04\x12\r\n\tDISCARDED\x10\x05"!\n\x0fGetEventRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\xcb\x02\n\x11ListEventsRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1f\n\x0bendpoint_id\x18\x02 \x01(\tR\nendpointId\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x12/\n\x06states\x18\x04 \x03(\x0e2\x17.postern.v1.Event.StateR\x06states\x120\n\x05since\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x1b\n\tpage_size\x18\x07 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x08 \x01(\tR\tpageToken\x12\x18\n\x07channel\x18\t \x01(\tR\x07channel"g\n\x12ListEventsResponse\x12)\n\x06events\x18\x01 \x03(\x0b2\x11.postern.v1.EventR\x06events\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken"a\n\x13ExplainEventRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken"\xb8\x01\n\x14ExplainEventResponse\x12/\n\x08verdicts\x18\x01 \x03(\x0b2\x13.postern.v1.VerdictR\x08verdicts\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12-\n\x05state\x18\x03 \x01(\x0e2\x17.postern.v1.Event.StateR\x05state\x12\x18\n\x07summary\x18\x04 \x01(\tR\x07summary"\x93\x05\n\x07Verdict\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x10\n\x03url\x18\x02 \x01(\tR\x03url\x12\x1f\n\x0bdelivery_id\x18\x03 \x01(\tR\ndeliveryId\x122\n\x06reason\x18\x04 \x01(\x0e2\x1a.postern.v1.Verdict.ReasonR\x06reason\x12\x16\n\x06detail\x18\x05 \x01(\tR\x06detail\x12.\n\x04time\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n\x06behind\x18\x07 \x01(\tR\x06behind\x12\x1f\n\x0battempt_url\x18\x08 \x01(\tR\nattemptUrl"\xfe\x02\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\r\n\tDELIVERED\x10\x01\x12\x0b\n\x07NOT_DUE\x10\x02\x12\x0f\n\x0bNOT_RELAYED\x10\x03\x12\x11\n\rDEAD_LETTERED\x10\x04\x12\r\n\tDISCARDED\x10\x05\x12\x17\n\x13TYPE_NOT_SUBSCRIBED\x10\x06\x12\x11\n\rCREATED_LATER\x10\x07\x12\n\n\x06MISSED\x10\x08\x12\x0c\n\x08DISABLED\x10\t\x12\n\n\x06PAUSED\x10\n\x12\x08\n\x04HELD\x10\x0b\x12\x08\n\x04GONE\x10\x0c\x12\x10\n\x0cBREAKER_OPEN\x10\r\x12\n\n\x06BEHIND\x10\x0e\x12\x0b\n\x07REFUSED\x10\x0f\x12\n\n\x06FAILED\x10\x10\x12\n\n\x06QUEUED\x10\x11\x12\r\n\tIN_FLIGHT\x10\x12\x12\r\n\tEXHAUSTED\x10\x13\x12\x14\n\x10ENDPOINT_DELETED\x10\x14\x12\x0c\n\x08FILTERED\x10\x15\x12\x0f\n\x0bTYPE_HIDDEN\x10\x16\x12\x11\n\rOTHER_CHANNEL\x10\x172\x8d\x02\n\x0eHistoryService\x12E\n\x08GetEvent\x12\x1b.postern.v1.GetEventRequest\x1a\x11.postern.v1.Event"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12V\n\nListEvents\x12\x1d.postern.v1.ListEventsRequest\x1a\x1e.postern.v1.ListEventsResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12\\\n\x0cExplainEvent\x12\x1f.postern.v1.ExplainEventRequest\x1a .postern.v1.ExplainEventResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x18postern/v1/history.proto\x12\npostern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xc6\x05\n\x05Event\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04type\x18\x02 \x01(\tR\x04type\x12\x16\n\x06tenant\x18\x03 \x01(\tR\x06tenant\x12-\n\x05state\x18\x04 \x01(\x0e2\x17.postern.v1.Event.StateR\x05state\x129\n\ncreated_at\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\ndeliver_at\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\tdeliverAt\x129\n\nexpires_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt\x12\'\n\x0fidempotency_key\x18\x08 \x01(\tR\x0eidempotencyKey\x12!\n\x0cordering_key\x18\t \x01(\tR\x0borderingKey\x12 \n\x0btraceparent\x18\n \x01(\tR\x0btraceparent\x12\x16\n\x06redact\x18\x0b \x03(\tR\x06redact\x12\x18\n\x07blanked\x18\x0c \x01(\x08R\x07blanked\x12\x18\n\x07payload\x18\r \x01(\tR\x07payload\x12\x1a\n\x08channels\x18\x0e \x03(\tR\x08channels\x12\x1d\n\nexample_of\x18\x0f \x01(\tR\texampleOf\x12\x16\n\x06source\x18\x10 \x01(\tR\x06source\x12)\n\x10schema_violation\x18\x11 \x01(\tR\x0fschemaViolation"i\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\r\n\tSCHEDULED\x10\x01\x12\x0b\n\x07WAITING\x10\x02\x12\x11\n\rDEAD_LETTERED\x10\x03\x12\x0b\n\x07RELAYED\x10\x04\x12\r\n\tDISCARDED\x10\x05"!\n\x0fGetEventRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\xc9\x03\n\x11ListEventsRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1f\n\x0bendpoint_id\x18\x02 \x01(\tR\nendpointId\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x12/\n\x06states\x18\x04 \x03(\x0e2\x17.postern.v1.Event.StateR\x06states\x120\n\x05since\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x1b\n\tpage_size\x18\x07 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x08 \x01(\tR\tpageToken\x12\x18\n\x07channel\x18\t \x01(\tR\x07channel\x12\'\n\x0fidempotency_key\x18\n \x01(\tR\x0eidempotencyKey\x12\x14\n\x05value\x18\x0b \x01(\tR\x05value\x12!\n\x0cordering_key\x18\x0c \x01(\tR\x0borderingKey\x12\x1a\n\x08contains\x18\r \x01(\tR\x08contains"\xad\x01\n\x12ListEventsResponse\x12)\n\x06events\x18\x01 \x03(\x0b2\x11.postern.v1.EventR\x06events\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12D\n\x10searched_back_to\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0esearchedBackTo"a\n\x13ExplainEventRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken"\xb8\x01\n\x14ExplainEventResponse\x12/\n\x08verdicts\x18\x01 \x03(\x0b2\x13.postern.v1.VerdictR\x08verdicts\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12-\n\x05state\x18\x03 \x01(\x0e2\x17.postern.v1.Event.StateR\x05state\x12\x18\n\x07summary\x18\x04 \x01(\tR\x07summary"\xa2\x05\n\x07Verdict\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x10\n\x03url\x18\x02 \x01(\tR\x03url\x12\x1f\n\x0bdelivery_id\x18\x03 \x01(\tR\ndeliveryId\x122\n\x06reason\x18\x04 \x01(\x0e2\x1a.postern.v1.Verdict.ReasonR\x06reason\x12\x16\n\x06detail\x18\x05 \x01(\tR\x06detail\x12.\n\x04time\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n\x06behind\x18\x07 \x01(\tR\x06behind\x12\x1f\n\x0battempt_url\x18\x08 \x01(\tR\nattemptUrl"\x8d\x03\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\r\n\tDELIVERED\x10\x01\x12\x0b\n\x07NOT_DUE\x10\x02\x12\x0f\n\x0bNOT_RELAYED\x10\x03\x12\x11\n\rDEAD_LETTERED\x10\x04\x12\r\n\tDISCARDED\x10\x05\x12\x17\n\x13TYPE_NOT_SUBSCRIBED\x10\x06\x12\x11\n\rCREATED_LATER\x10\x07\x12\n\n\x06MISSED\x10\x08\x12\x0c\n\x08DISABLED\x10\t\x12\n\n\x06PAUSED\x10\n\x12\x08\n\x04HELD\x10\x0b\x12\x08\n\x04GONE\x10\x0c\x12\x10\n\x0cBREAKER_OPEN\x10\r\x12\n\n\x06BEHIND\x10\x0e\x12\x0b\n\x07REFUSED\x10\x0f\x12\n\n\x06FAILED\x10\x10\x12\n\n\x06QUEUED\x10\x11\x12\r\n\tIN_FLIGHT\x10\x12\x12\r\n\tEXHAUSTED\x10\x13\x12\x14\n\x10ENDPOINT_DELETED\x10\x14\x12\x0c\n\x08FILTERED\x10\x15\x12\x0f\n\x0bTYPE_HIDDEN\x10\x16\x12\x11\n\rOTHER_CHANNEL\x10\x17\x12\r\n\tCANCELLED\x10\x182\x8d\x02\n\x0eHistoryService\x12E\n\x08GetEvent\x12\x1b.postern.v1.GetEventRequest\x1a\x11.postern.v1.Event"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12V\n\nListEvents\x12\x1d.postern.v1.ListEventsRequest\x1a\x1e.postern.v1.ListEventsResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12\\\n\x0cExplainEvent\x12\x1f.postern.v1.ExplainEventRequest\x1a .postern.v1.ExplainEventResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         timestamp_pb.desc(),
         key_pb.desc(),

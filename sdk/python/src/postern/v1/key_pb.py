@@ -475,7 +475,7 @@ class GetOwnKeyRequest(Message[_GetOwnKeyRequestFields]):
         ) -> None:
             pass
 
-_CreatePortalLinkRequestFields: TypeAlias = Literal["tenant", "lifetime"]
+_CreatePortalLinkRequestFields: TypeAlias = Literal["tenant", "lifetime", "read_only"]
 
 class CreatePortalLinkRequest(Message[_CreatePortalLinkRequestFields]):
     """
@@ -498,9 +498,15 @@ class CreatePortalLinkRequest(Message[_CreatePortalLinkRequestFields]):
             ```proto
             optional google.protobuf.Duration lifetime = 2;
             ```
+        read_only:
+            Its token can change nothing.
+
+            ```proto
+            bool read_only = 3;
+            ```
     """
 
-    __slots__ = ("tenant", "lifetime")
+    __slots__ = ("tenant", "lifetime", "read_only")
 
     if TYPE_CHECKING:
 
@@ -509,11 +515,13 @@ class CreatePortalLinkRequest(Message[_CreatePortalLinkRequestFields]):
             *,
             tenant: str = "",
             lifetime: Duration | None = None,
+            read_only: bool = False,
         ) -> None:
             pass
 
         tenant: str
         lifetime: Duration | None
+        read_only: bool
 
 _PortalLinkFields: TypeAlias = Literal["url", "token", "key_id", "expires_at"]
 
@@ -521,9 +529,9 @@ class PortalLink(Message[_PortalLinkFields]):
     """
     A way into one tenant's portal.
 
-    Its token sees the tenant's HTTP endpoints that are not internal, and the
-    events and deliveries of types that the catalogue marks for customers. It can
-    make only the calls whose `access` option has `portals`.
+    Its token sees the tenant's HTTP, queue, broker and bucket endpoints that are not
+    internal, and the events and deliveries of types that the catalogue marks for
+    customers. It can make only the calls whose `access` option has `portals`.
 
     ```proto
     message postern.v1.PortalLink
@@ -587,7 +595,7 @@ extend google.protobuf.MethodOptions { optional postern.v1.Access access = 50451
 
 
 _DESC = file_desc(
-    b'\n\x14postern/v1/key.proto\x12\npostern.v1\x1a google/protobuf/descriptor.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto"\xdd\x04\n\x03Key\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12 \n\x0benvironment\x18\x03 \x01(\tR\x0benvironment\x12\x16\n\x06tenant\x18\x04 \x01(\tR\x06tenant\x12<\n\x0bpermissions\x18\x05 \x03(\x0e2\x1a.postern.v1.Key.PermissionR\x0bpermissions\x12\x16\n\x06secret\x18\x06 \x01(\tR\x06secret\x129\n\ncreated_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nrevoked_at\x18\x08 \x01(\x0b2\x1a.google.protobuf.TimestampR\trevokedAt\x129\n\nexpires_at\x18\t \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x16\n\x06portal\x18\n \x01(\x08R\x06portal\x12\x1d\n\nrate_limit\x18\x0b \x01(\x05R\trateLimit"\xb9\x01\n\nPermission\x12\x1a\n\x16PERMISSION_UNSPECIFIED\x10\x00\x12\x08\n\x04EMIT\x10\x01\x12\x08\n\x04READ\x10\x02\x12\x14\n\x10MANAGE_ENDPOINTS\x10\x03\x12\x0f\n\x0bMANAGE_KEYS\x10\x04\x12\x0b\n\x07OPERATE\x10\x05\x12\x0b\n\x07CONSUME\x10\x06\x12\x18\n\x14OPERATE_INSTALLATION\x10\x07\x12\x0e\n\nREAD_AUDIT\x10\x08\x12\x10\n\x0cAPPEND_AUDIT\x10\t"\x9f\x02\n\x06Access\x12<\n\x0bpermissions\x18\x01 \x03(\x0e2\x1a.postern.v1.Key.PermissionR\x0bpermissions\x12L\n\x14for_all_environments\x18\x02 \x03(\x0e2\x1a.postern.v1.Key.PermissionR\x12forAllEnvironments\x12\x18\n\x07portals\x18\x03 \x01(\x08R\x07portals\x124\n\x07service\x18\x04 \x01(\x0e2\x1a.postern.v1.Access.ServiceR\x07service"9\n\x07Service\x12\x17\n\x13SERVICE_UNSPECIFIED\x10\x00\x12\t\n\x05RELAY\x10\x01\x12\n\n\x06SENDER\x10\x02"5\n\x10CreateKeyRequest\x12!\n\x03key\x18\x01 \x01(\x0b2\x0f.postern.v1.KeyR\x03key"M\n\x0fListKeysRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken"_\n\x10ListKeysResponse\x12#\n\x04keys\x18\x01 \x03(\x0b2\x0f.postern.v1.KeyR\x04keys\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken""\n\x10RevokeKeyRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x12\n\x10GetOwnKeyRequest"h\n\x17CreatePortalLinkRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x125\n\x08lifetime\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\x08lifetime"\x86\x01\n\nPortalLink\x12\x10\n\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n\x05token\x18\x02 \x01(\tR\x05token\x12\x15\n\x06key_id\x18\x03 \x01(\tR\x05keyId\x129\n\nexpires_at\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt2\x85\x03\n\nKeyService\x12C\n\tCreateKey\x12\x1c.postern.v1.CreateKeyRequest\x1a\x0f.postern.v1.Key"\x07\x9a\xd1\x18\x03\n\x01\x04\x12N\n\x08ListKeys\x12\x1b.postern.v1.ListKeysRequest\x1a\x1c.postern.v1.ListKeysResponse"\x07\x9a\xd1\x18\x03\n\x01\x04\x12C\n\tRevokeKey\x12\x1c.postern.v1.RevokeKeyRequest\x1a\x0f.postern.v1.Key"\x07\x9a\xd1\x18\x03\n\x01\x04\x12B\n\tGetOwnKey\x12\x1c.postern.v1.GetOwnKeyRequest\x1a\x0f.postern.v1.Key"\x06\x9a\xd1\x18\x02\x18\x01\x12Y\n\x10CreatePortalLink\x12#.postern.v1.CreatePortalLinkRequest\x1a\x16.postern.v1.PortalLink"\x08\x9a\xd1\x18\x04\n\x02\x03\x02:L\n\x06access\x18\x93\x8a\x03 \x01(\x0b2\x12.postern.v1.Access\x12\x1e.google.protobuf.MethodOptionsR\x06accessB\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x14postern/v1/key.proto\x12\npostern.v1\x1a google/protobuf/descriptor.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto"\xdd\x04\n\x03Key\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12 \n\x0benvironment\x18\x03 \x01(\tR\x0benvironment\x12\x16\n\x06tenant\x18\x04 \x01(\tR\x06tenant\x12<\n\x0bpermissions\x18\x05 \x03(\x0e2\x1a.postern.v1.Key.PermissionR\x0bpermissions\x12\x16\n\x06secret\x18\x06 \x01(\tR\x06secret\x129\n\ncreated_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nrevoked_at\x18\x08 \x01(\x0b2\x1a.google.protobuf.TimestampR\trevokedAt\x129\n\nexpires_at\x18\t \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x16\n\x06portal\x18\n \x01(\x08R\x06portal\x12\x1d\n\nrate_limit\x18\x0b \x01(\x05R\trateLimit"\xb9\x01\n\nPermission\x12\x1a\n\x16PERMISSION_UNSPECIFIED\x10\x00\x12\x08\n\x04EMIT\x10\x01\x12\x08\n\x04READ\x10\x02\x12\x14\n\x10MANAGE_ENDPOINTS\x10\x03\x12\x0f\n\x0bMANAGE_KEYS\x10\x04\x12\x0b\n\x07OPERATE\x10\x05\x12\x0b\n\x07CONSUME\x10\x06\x12\x18\n\x14OPERATE_INSTALLATION\x10\x07\x12\x0e\n\nREAD_AUDIT\x10\x08\x12\x10\n\x0cAPPEND_AUDIT\x10\t"\x9f\x02\n\x06Access\x12<\n\x0bpermissions\x18\x01 \x03(\x0e2\x1a.postern.v1.Key.PermissionR\x0bpermissions\x12L\n\x14for_all_environments\x18\x02 \x03(\x0e2\x1a.postern.v1.Key.PermissionR\x12forAllEnvironments\x12\x18\n\x07portals\x18\x03 \x01(\x08R\x07portals\x124\n\x07service\x18\x04 \x01(\x0e2\x1a.postern.v1.Access.ServiceR\x07service"9\n\x07Service\x12\x17\n\x13SERVICE_UNSPECIFIED\x10\x00\x12\t\n\x05RELAY\x10\x01\x12\n\n\x06SENDER\x10\x02"5\n\x10CreateKeyRequest\x12!\n\x03key\x18\x01 \x01(\x0b2\x0f.postern.v1.KeyR\x03key"M\n\x0fListKeysRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken"_\n\x10ListKeysResponse\x12#\n\x04keys\x18\x01 \x03(\x0b2\x0f.postern.v1.KeyR\x04keys\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken""\n\x10RevokeKeyRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\x12\n\x10GetOwnKeyRequest"\x85\x01\n\x17CreatePortalLinkRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x125\n\x08lifetime\x18\x02 \x01(\x0b2\x19.google.protobuf.DurationR\x08lifetime\x12\x1b\n\tread_only\x18\x03 \x01(\x08R\x08readOnly"\x86\x01\n\nPortalLink\x12\x10\n\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n\x05token\x18\x02 \x01(\tR\x05token\x12\x15\n\x06key_id\x18\x03 \x01(\tR\x05keyId\x129\n\nexpires_at\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\texpiresAt2\x85\x03\n\nKeyService\x12C\n\tCreateKey\x12\x1c.postern.v1.CreateKeyRequest\x1a\x0f.postern.v1.Key"\x07\x9a\xd1\x18\x03\n\x01\x04\x12N\n\x08ListKeys\x12\x1b.postern.v1.ListKeysRequest\x1a\x1c.postern.v1.ListKeysResponse"\x07\x9a\xd1\x18\x03\n\x01\x04\x12C\n\tRevokeKey\x12\x1c.postern.v1.RevokeKeyRequest\x1a\x0f.postern.v1.Key"\x07\x9a\xd1\x18\x03\n\x01\x04\x12B\n\tGetOwnKey\x12\x1c.postern.v1.GetOwnKeyRequest\x1a\x0f.postern.v1.Key"\x06\x9a\xd1\x18\x02\x18\x01\x12Y\n\x10CreatePortalLink\x12#.postern.v1.CreatePortalLinkRequest\x1a\x16.postern.v1.PortalLink"\x08\x9a\xd1\x18\x04\n\x02\x03\x02:L\n\x06access\x18\x93\x8a\x03 \x01(\x0b2\x12.postern.v1.Access\x12\x1e.google.protobuf.MethodOptionsR\x06accessB\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         descriptor_pb.desc(),
         duration_pb.desc(),

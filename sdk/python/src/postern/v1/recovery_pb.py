@@ -56,7 +56,7 @@ class SendTestEventRequest(Message[_SendTestEventRequestFields]):
 
         endpoint_id: str
 
-_RetryDeliveryRequestFields: TypeAlias = Literal["id"]
+_RetryDeliveryRequestFields: TypeAlias = Literal["id", "transform_again"]
 
 class RetryDeliveryRequest(Message[_RetryDeliveryRequestFields]):
     """
@@ -73,9 +73,15 @@ class RetryDeliveryRequest(Message[_RetryDeliveryRequestFields]):
             ```proto
             string id = 1;
             ```
+        transform_again:
+            Run the endpoint's present transformation, in place of sending the same bytes.
+
+            ```proto
+            bool transform_again = 2;
+            ```
     """
 
-    __slots__ = ("id",)
+    __slots__ = ("id", "transform_again")
 
     if TYPE_CHECKING:
 
@@ -83,12 +89,14 @@ class RetryDeliveryRequest(Message[_RetryDeliveryRequestFields]):
             self,
             *,
             id: str = "",
+            transform_again: bool = False,
         ) -> None:
             pass
 
         id: str
+        transform_again: bool
 
-_ReplayDeliveriesRequestFields: TypeAlias = Literal["endpoint_id", "tenant", "type", "states", "since", "until", "dry_run", "resume_token", "skip_discarded"]
+_ReplayDeliveriesRequestFields: TypeAlias = Literal["endpoint_id", "tenant", "type", "states", "since", "until", "dry_run", "resume_token", "skip_discarded", "transform_again"]
 
 class ReplayDeliveriesRequest(Message[_ReplayDeliveriesRequestFields]):
     """
@@ -154,9 +162,15 @@ class ReplayDeliveriesRequest(Message[_ReplayDeliveriesRequestFields]):
             ```proto
             bool skip_discarded = 9;
             ```
+        transform_again:
+            Run each endpoint's present transformation, in place of sending the same bytes.
+
+            ```proto
+            bool transform_again = 10;
+            ```
     """
 
-    __slots__ = ("endpoint_id", "tenant", "type", "states", "since", "until", "dry_run", "resume_token", "skip_discarded")
+    __slots__ = ("endpoint_id", "tenant", "type", "states", "since", "until", "dry_run", "resume_token", "skip_discarded", "transform_again")
 
     if TYPE_CHECKING:
 
@@ -172,6 +186,7 @@ class ReplayDeliveriesRequest(Message[_ReplayDeliveriesRequestFields]):
             dry_run: bool = False,
             resume_token: str = "",
             skip_discarded: bool = False,
+            transform_again: bool = False,
         ) -> None:
             pass
 
@@ -184,6 +199,7 @@ class ReplayDeliveriesRequest(Message[_ReplayDeliveriesRequestFields]):
         dry_run: bool
         resume_token: str
         skip_discarded: bool
+        transform_again: bool
 
 _ReplayDeliveriesResponseFields: TypeAlias = Literal["replayed", "skipped_blanked", "skipped_expired", "skipped_pruned", "resume_token", "skipped_discarded", "replayed_discarded", "blocked", "blocker"]
 
@@ -564,7 +580,7 @@ class ResetHealthResponse(Message[_ResetHealthResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x19postern/v1/recovery.proto\x12\npostern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19postern/v1/delivery.proto\x1a\x14postern/v1/key.proto"7\n\x14SendTestEventRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId"&\n\x14RetryDeliveryRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id"\xe1\x02\n\x17ReplayDeliveriesRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x16\n\x06tenant\x18\x02 \x01(\tR\x06tenant\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x122\n\x06states\x18\x04 \x03(\x0e2\x1a.postern.v1.Delivery.StateR\x06states\x120\n\x05since\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x17\n\x07dry_run\x18\x07 \x01(\x08R\x06dryRun\x12!\n\x0cresume_token\x18\x08 \x01(\tR\x0bresumeToken\x12%\n\x0eskip_discarded\x18\t \x01(\x08R\rskipDiscarded"\xf7\x02\n\x18ReplayDeliveriesResponse\x12\x1a\n\x08replayed\x18\x01 \x01(\x05R\x08replayed\x12\'\n\x0fskipped_blanked\x18\x02 \x01(\x05R\x0eskippedBlanked\x12\'\n\x0fskipped_expired\x18\x03 \x01(\x05R\x0eskippedExpired\x12%\n\x0eskipped_pruned\x18\x04 \x01(\x05R\rskippedPruned\x12!\n\x0cresume_token\x18\x05 \x01(\tR\x0bresumeToken\x12+\n\x11skipped_discarded\x18\x06 \x01(\x05R\x10skippedDiscarded\x12-\n\x12replayed_discarded\x18\x07 \x01(\x05R\x11replayedDiscarded\x12\x18\n\x07blocked\x18\x08 \x01(\x05R\x07blocked\x12-\n\x07blocker\x18\t \x01(\x0b2\x13.postern.v1.BlockerR\x07blocker"\x86\x02\n\x17BackfillEndpointRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x16\n\x06tenant\x18\x02 \x01(\tR\x06tenant\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x120\n\x05since\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x17\n\x07dry_run\x18\x06 \x01(\x08R\x06dryRun\x12!\n\x0cresume_token\x18\x07 \x01(\tR\x0bresumeToken"\x85\x02\n\x18BackfillEndpointResponse\x12\x18\n\x07created\x18\x01 \x01(\x05R\x07created\x12\'\n\x0fskipped_blanked\x18\x02 \x01(\x05R\x0eskippedBlanked\x12\'\n\x0fskipped_expired\x18\x03 \x01(\x05R\x0eskippedExpired\x12!\n\x0cresume_token\x18\x04 \x01(\tR\x0bresumeToken\x12+\n\x11skipped_discarded\x18\x05 \x01(\x05R\x10skippedDiscarded\x12-\n\x07blocker\x18\x06 \x01(\x0b2\x13.postern.v1.BlockerR\x07blocker"\x96\x02\n\x12ResetHealthRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12%\n\x0eerror_contains\x18\x02 \x01(\tR\rerrorContains\x120\n\x05since\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12!\n\x0cinclude_gone\x18\x05 \x01(\x08R\x0bincludeGone\x12\x17\n\x07dry_run\x18\x06 \x01(\x08R\x06dryRun\x12!\n\x0cresume_token\x18\x07 \x01(\tR\x0bresumeToken"q\n\x13ResetHealthResponse\x12\x14\n\x05reset\x18\x01 \x01(\x05R\x05reset\x12!\n\x0cskipped_gone\x18\x02 \x01(\x05R\x0bskippedGone\x12!\n\x0cresume_token\x18\x03 \x01(\tR\x0bresumeToken2\xe4\x03\n\x0fRecoveryService\x12R\n\rSendTestEvent\x12 .postern.v1.SendTestEventRequest\x1a\x14.postern.v1.Delivery"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12R\n\rRetryDelivery\x12 .postern.v1.RetryDeliveryRequest\x1a\x14.postern.v1.Delivery"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12h\n\x10ReplayDeliveries\x12#.postern.v1.ReplayDeliveriesRequest\x1a$.postern.v1.ReplayDeliveriesResponse"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12f\n\x10BackfillEndpoint\x12#.postern.v1.BackfillEndpointRequest\x1a$.postern.v1.BackfillEndpointResponse"\x07\x9a\xd1\x18\x03\n\x01\x03\x12W\n\x0bResetHealth\x12\x1e.postern.v1.ResetHealthRequest\x1a\x1f.postern.v1.ResetHealthResponse"\x07\x9a\xd1\x18\x03\n\x01\x03B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x19postern/v1/recovery.proto\x12\npostern.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19postern/v1/delivery.proto\x1a\x14postern/v1/key.proto"7\n\x14SendTestEventRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId"O\n\x14RetryDeliveryRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\'\n\x0ftransform_again\x18\x02 \x01(\x08R\x0etransformAgain"\x8a\x03\n\x17ReplayDeliveriesRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x16\n\x06tenant\x18\x02 \x01(\tR\x06tenant\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x122\n\x06states\x18\x04 \x03(\x0e2\x1a.postern.v1.Delivery.StateR\x06states\x120\n\x05since\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x06 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x17\n\x07dry_run\x18\x07 \x01(\x08R\x06dryRun\x12!\n\x0cresume_token\x18\x08 \x01(\tR\x0bresumeToken\x12%\n\x0eskip_discarded\x18\t \x01(\x08R\rskipDiscarded\x12\'\n\x0ftransform_again\x18\n \x01(\x08R\x0etransformAgain"\xf7\x02\n\x18ReplayDeliveriesResponse\x12\x1a\n\x08replayed\x18\x01 \x01(\x05R\x08replayed\x12\'\n\x0fskipped_blanked\x18\x02 \x01(\x05R\x0eskippedBlanked\x12\'\n\x0fskipped_expired\x18\x03 \x01(\x05R\x0eskippedExpired\x12%\n\x0eskipped_pruned\x18\x04 \x01(\x05R\rskippedPruned\x12!\n\x0cresume_token\x18\x05 \x01(\tR\x0bresumeToken\x12+\n\x11skipped_discarded\x18\x06 \x01(\x05R\x10skippedDiscarded\x12-\n\x12replayed_discarded\x18\x07 \x01(\x05R\x11replayedDiscarded\x12\x18\n\x07blocked\x18\x08 \x01(\x05R\x07blocked\x12-\n\x07blocker\x18\t \x01(\x0b2\x13.postern.v1.BlockerR\x07blocker"\x86\x02\n\x17BackfillEndpointRequest\x12\x1f\n\x0bendpoint_id\x18\x01 \x01(\tR\nendpointId\x12\x16\n\x06tenant\x18\x02 \x01(\tR\x06tenant\x12\x12\n\x04type\x18\x03 \x01(\tR\x04type\x120\n\x05since\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x05 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x17\n\x07dry_run\x18\x06 \x01(\x08R\x06dryRun\x12!\n\x0cresume_token\x18\x07 \x01(\tR\x0bresumeToken"\x85\x02\n\x18BackfillEndpointResponse\x12\x18\n\x07created\x18\x01 \x01(\x05R\x07created\x12\'\n\x0fskipped_blanked\x18\x02 \x01(\x05R\x0eskippedBlanked\x12\'\n\x0fskipped_expired\x18\x03 \x01(\x05R\x0eskippedExpired\x12!\n\x0cresume_token\x18\x04 \x01(\tR\x0bresumeToken\x12+\n\x11skipped_discarded\x18\x05 \x01(\x05R\x10skippedDiscarded\x12-\n\x07blocker\x18\x06 \x01(\x0b2\x13.postern.v1.BlockerR\x07blocker"\x96\x02\n\x12ResetHealthRequest\x12\x16\n\x06tenant\x18\x01 \x01(\tR\x06tenant\x12%\n\x0eerror_contains\x18\x02 \x01(\tR\rerrorContains\x120\n\x05since\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12!\n\x0cinclude_gone\x18\x05 \x01(\x08R\x0bincludeGone\x12\x17\n\x07dry_run\x18\x06 \x01(\x08R\x06dryRun\x12!\n\x0cresume_token\x18\x07 \x01(\tR\x0bresumeToken"q\n\x13ResetHealthResponse\x12\x14\n\x05reset\x18\x01 \x01(\x05R\x05reset\x12!\n\x0cskipped_gone\x18\x02 \x01(\x05R\x0bskippedGone\x12!\n\x0cresume_token\x18\x03 \x01(\tR\x0bresumeToken2\xe4\x03\n\x0fRecoveryService\x12R\n\rSendTestEvent\x12 .postern.v1.SendTestEventRequest\x1a\x14.postern.v1.Delivery"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12R\n\rRetryDelivery\x12 .postern.v1.RetryDeliveryRequest\x1a\x14.postern.v1.Delivery"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12h\n\x10ReplayDeliveries\x12#.postern.v1.ReplayDeliveriesRequest\x1a$.postern.v1.ReplayDeliveriesResponse"\t\x9a\xd1\x18\x05\n\x01\x03\x18\x01\x12f\n\x10BackfillEndpoint\x12#.postern.v1.BackfillEndpointRequest\x1a$.postern.v1.BackfillEndpointResponse"\x07\x9a\xd1\x18\x03\n\x01\x03\x12W\n\x0bResetHealth\x12\x1e.postern.v1.ResetHealthRequest\x1a\x1f.postern.v1.ResetHealthResponse"\x07\x9a\xd1\x18\x03\n\x01\x03B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         timestamp_pb.desc(),
         delivery_pb.desc(),

@@ -53,7 +53,8 @@ class Tenant(Message[_TenantFields]):
             map<string, string> metadata = 3;
             ```
         contact_email:
-            Whom to tell about its webhooks, up to 255 bytes.
+            Whom an EMAIL endpoint tells about its webhooks, up to 255 bytes. Only a key
+            with OPERATE can change it.
 
             ```proto
             string contact_email = 4;

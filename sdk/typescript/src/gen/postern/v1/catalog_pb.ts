@@ -2,8 +2,8 @@
 // @generated from file postern/v1/catalog.proto (package postern.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { FieldMask, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_field_mask, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import { file_postern_v1_key } from "./key_pb.js";
@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file postern/v1/catalog.proto.
  */
 export const file_postern_v1_catalog: GenFile = /*@__PURE__*/
-  fileDesc("Chhwb3N0ZXJuL3YxL2NhdGFsb2cucHJvdG8SCnBvc3Rlcm4udjEizQIKCUV2ZW50VHlwZRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEg8KB2V4YW1wbGUYAyABKAkSGAoQY3VzdG9tZXJfdmlzaWJsZRgEIAEoCBIOCgZyZWRhY3QYBSADKAkSGgoSbm9fY29uc3VtZXJfcmVhc29uGAYgASgJEiAKA3VzZRgHIAEoCzITLnBvc3Rlcm4udjEuVHlwZVVzZRIQCghhcmNoaXZlZBgIIAEoCBISCgpkZXByZWNhdGVkGAkgASgIEg0KBWdyb3VwGAogASgJEg8KB3NjaGVtYXMYCyABKAkSLgoKY3JlYXRlZF9hdBgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdXBkYXRlZF9hdBgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAibAoHVHlwZVVzZRISCgpjYXRhbG9ndWVkGAEgASgIEg4KBmV2ZW50cxgCIAEoAxIWCg5jb25zdW1lcl9jb3VudBgDIAEoAxIRCgljb25zdW1lcnMYBCADKAkSEgoKdW5jb25zdW1lZBgFIAEoCCJmCg5TZXRUeXBlUmVxdWVzdBIjCgR0eXBlGAEgASgLMhUucG9zdGVybi52MS5FdmVudFR5cGUSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrIiEKEURlbGV0ZVR5cGVSZXF1ZXN0EgwKBG5hbWUYASABKAkiFAoSRGVsZXRlVHlwZVJlc3BvbnNlIlkKEExpc3RUeXBlc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkSEAoId2l0aF91c2UYAyABKAgSDAoEbmFtZRgEIAEoCSJwChFMaXN0VHlwZXNSZXNwb25zZRIkCgV0eXBlcxgBIAMoCzIVLnBvc3Rlcm4udjEuRXZlbnRUeXBlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIcChRyZWZ1c2VfdW5rbm93bl90eXBlcxgDIAEoCCI3ChdDb25maWd1cmVDYXRhbG9nUmVxdWVzdBIcChRyZWZ1c2VfdW5rbm93bl90eXBlcxgBIAEoCCI4ChhDb25maWd1cmVDYXRhbG9nUmVzcG9uc2USHAoUcmVmdXNlX3Vua25vd25fdHlwZXMYASABKAgy6gIKDkNhdGFsb2dTZXJ2aWNlEkUKB1NldFR5cGUSGi5wb3N0ZXJuLnYxLlNldFR5cGVSZXF1ZXN0GhUucG9zdGVybi52MS5FdmVudFR5cGUiB5rRGAMKAQUSVAoKRGVsZXRlVHlwZRIdLnBvc3Rlcm4udjEuRGVsZXRlVHlwZVJlcXVlc3QaHi5wb3N0ZXJuLnYxLkRlbGV0ZVR5cGVSZXNwb25zZSIHmtEYAwoBBRJTCglMaXN0VHlwZXMSHC5wb3N0ZXJuLnYxLkxpc3RUeXBlc1JlcXVlc3QaHS5wb3N0ZXJuLnYxLkxpc3RUeXBlc1Jlc3BvbnNlIgma0RgFCgECGAESZgoQQ29uZmlndXJlQ2F0YWxvZxIjLnBvc3Rlcm4udjEuQ29uZmlndXJlQ2F0YWxvZ1JlcXVlc3QaJC5wb3N0ZXJuLnYxLkNvbmZpZ3VyZUNhdGFsb2dSZXNwb25zZSIHmtEYAwoBBUIfWh1wb3N0ZXJuLmV4YW1wbGUvc2RrL3Bvc3Rlcm52MWIGcHJvdG8z", [file_google_protobuf_field_mask, file_google_protobuf_timestamp, file_postern_v1_key]);
+  fileDesc("Chhwb3N0ZXJuL3YxL2NhdGFsb2cucHJvdG8SCnBvc3Rlcm4udjEi/QMKCUV2ZW50VHlwZRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEg8KB2V4YW1wbGUYAyABKAkSGAoQY3VzdG9tZXJfdmlzaWJsZRgEIAEoCBIOCgZyZWRhY3QYBSADKAkSGgoSbm9fY29uc3VtZXJfcmVhc29uGAYgASgJEiAKA3VzZRgHIAEoCzITLnBvc3Rlcm4udjEuVHlwZVVzZRIQCghhcmNoaXZlZBgIIAEoCBISCgpkZXByZWNhdGVkGAkgASgIEg0KBWdyb3VwGAogASgJEg8KB3NjaGVtYXMYCyABKAkSLgoKY3JlYXRlZF9hdBgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdXBkYXRlZF9hdBgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGc2NoZW1hGA4gASgJEjUKC3NjaGVtYV9tb2RlGA8gASgOMiAucG9zdGVybi52MS5FdmVudFR5cGUuU2NoZW1hTW9kZRIOCgZzZWFyY2gYECADKAkSDAoEZXRhZxgRIAEoCSJJCgpTY2hlbWFNb2RlEhsKF1NDSEVNQV9NT0RFX1VOU1BFQ0lGSUVEEAASBwoDT0ZGEAESCAoEV0FSThACEgsKB0VORk9SQ0UQAyJsCgdUeXBlVXNlEhIKCmNhdGFsb2d1ZWQYASABKAgSDgoGZXZlbnRzGAIgASgDEhYKDmNvbnN1bWVyX2NvdW50GAMgASgDEhEKCWNvbnN1bWVycxgEIAMoCRISCgp1bmNvbnN1bWVkGAUgASgIIokBCg5TZXRUeXBlUmVxdWVzdBIjCgR0eXBlGAEgASgLMhUucG9zdGVybi52MS5FdmVudFR5cGUSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEhMKC2NyZWF0ZV9vbmx5GAMgASgIEgwKBGV0YWcYBCABKAkiIQoRRGVsZXRlVHlwZVJlcXVlc3QSDAoEbmFtZRgBIAEoCSIUChJEZWxldGVUeXBlUmVzcG9uc2UiWQoQTGlzdFR5cGVzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKAUSEgoKcGFnZV90b2tlbhgCIAEoCRIQCgh3aXRoX3VzZRgDIAEoCBIMCgRuYW1lGAQgASgJInAKEUxpc3RUeXBlc1Jlc3BvbnNlEiQKBXR5cGVzGAEgAygLMhUucG9zdGVybi52MS5FdmVudFR5cGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhwKFHJlZnVzZV91bmtub3duX3R5cGVzGAMgASgIIjcKF0NvbmZpZ3VyZUNhdGFsb2dSZXF1ZXN0EhwKFHJlZnVzZV91bmtub3duX3R5cGVzGAEgASgIIjgKGENvbmZpZ3VyZUNhdGFsb2dSZXNwb25zZRIcChRyZWZ1c2VfdW5rbm93bl90eXBlcxgBIAEoCCKcAQoSQ2hlY2tFdmVudHNSZXF1ZXN0EgwKBHR5cGUYASABKAkSDgoGc2NoZW1hGAIgASgJEikKBXNpbmNlGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEgoKcGFnZV90b2tlbhgFIAEoCSLAAQoTQ2hlY2tFdmVudHNSZXNwb25zZRIPCgdjaGVja2VkGAEgASgDEhcKD3NraXBwZWRfYmxhbmtlZBgCIAEoAxI3CgdtaXNmaXRzGAMgAygLMiYucG9zdGVybi52MS5DaGVja0V2ZW50c1Jlc3BvbnNlLk1pc2ZpdBIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkaLQoGTWlzZml0EhAKCGV2ZW50X2lkGAEgASgJEhEKCXZpb2xhdGlvbhgCIAEoCSJEChNDaGVja1BheWxvYWRSZXF1ZXN0EgwKBHR5cGUYASABKAkSDwoHcGF5bG9hZBgCIAEoCRIOCgZzY2hlbWEYAyABKAkiKQoUQ2hlY2tQYXlsb2FkUmVzcG9uc2USEQoJdmlvbGF0aW9uGAEgASgJMp8ECg5DYXRhbG9nU2VydmljZRJFCgdTZXRUeXBlEhoucG9zdGVybi52MS5TZXRUeXBlUmVxdWVzdBoVLnBvc3Rlcm4udjEuRXZlbnRUeXBlIgea0RgDCgEFElQKCkRlbGV0ZVR5cGUSHS5wb3N0ZXJuLnYxLkRlbGV0ZVR5cGVSZXF1ZXN0Gh4ucG9zdGVybi52MS5EZWxldGVUeXBlUmVzcG9uc2UiB5rRGAMKAQUSUwoJTGlzdFR5cGVzEhwucG9zdGVybi52MS5MaXN0VHlwZXNSZXF1ZXN0Gh0ucG9zdGVybi52MS5MaXN0VHlwZXNSZXNwb25zZSIJmtEYBQoBAhgBEmYKEENvbmZpZ3VyZUNhdGFsb2cSIy5wb3N0ZXJuLnYxLkNvbmZpZ3VyZUNhdGFsb2dSZXF1ZXN0GiQucG9zdGVybi52MS5Db25maWd1cmVDYXRhbG9nUmVzcG9uc2UiB5rRGAMKAQUSVwoLQ2hlY2tFdmVudHMSHi5wb3N0ZXJuLnYxLkNoZWNrRXZlbnRzUmVxdWVzdBofLnBvc3Rlcm4udjEuQ2hlY2tFdmVudHNSZXNwb25zZSIHmtEYAwoBBRJaCgxDaGVja1BheWxvYWQSHy5wb3N0ZXJuLnYxLkNoZWNrUGF5bG9hZFJlcXVlc3QaIC5wb3N0ZXJuLnYxLkNoZWNrUGF5bG9hZFJlc3BvbnNlIgea0RgDCgECQh9aHXBvc3Rlcm4uZXhhbXBsZS9zZGsvcG9zdGVybnYxYgZwcm90bzM", [file_google_protobuf_field_mask, file_google_protobuf_timestamp, file_postern_v1_key]);
 
 /**
  * One kind of event.
@@ -112,6 +112,37 @@ export type EventType = Message<"postern.v1.EventType"> & {
    * @generated from field: google.protobuf.Timestamp updated_at = 13;
    */
   updatedAt?: Timestamp | undefined;
+
+  /**
+   * A JSON Schema for its payloads, as JSON text of up to 64 KiB. It is read as
+   * 2020-12, unless its `$schema` names draft 7. No `$ref` is fetched, and
+   * `format` is not checked. `example` must fit it.
+   *
+   * @generated from field: string schema = 14;
+   */
+  schema: string;
+
+  /**
+   * Unset means OFF. WARN and ENFORCE need a `schema`.
+   *
+   * @generated from field: postern.v1.EventType.SchemaMode schema_mode = 15;
+   */
+  schemaMode: EventType_SchemaMode;
+
+  /**
+   * Up to 4 JSON Pointers, whose values ListEvents can find by `value`. Events that
+   * are fanned out from now on are indexed. A field to redact never is.
+   *
+   * @generated from field: repeated string search = 16;
+   */
+  search: string[];
+
+  /**
+   * Output only. Changes whenever the type does.
+   *
+   * @generated from field: string etag = 17;
+   */
+  etag: string;
 };
 
 /**
@@ -120,6 +151,45 @@ export type EventType = Message<"postern.v1.EventType"> & {
  */
 export const EventTypeSchema: GenMessage<EventType> = /*@__PURE__*/
   messageDesc(file_postern_v1_catalog, 0);
+
+/**
+ * What becomes of an event that does not fit the type's schema.
+ *
+ * @generated from enum postern.v1.EventType.SchemaMode
+ */
+export enum EventType_SchemaMode {
+  /**
+   * @generated from enum value: SCHEMA_MODE_UNSPECIFIED = 0;
+   */
+  SCHEMA_MODE_UNSPECIFIED = 0,
+
+  /**
+   * It goes, unchecked.
+   *
+   * @generated from enum value: OFF = 1;
+   */
+  OFF = 1,
+
+  /**
+   * It goes, and is counted and shown with its `schema_violation`.
+   *
+   * @generated from enum value: WARN = 2;
+   */
+  WARN = 2,
+
+  /**
+   * It becomes a dead letter.
+   *
+   * @generated from enum value: ENFORCE = 3;
+   */
+  ENFORCE = 3,
+}
+
+/**
+ * Describes the enum postern.v1.EventType.SchemaMode.
+ */
+export const EventType_SchemaModeSchema: GenEnum<EventType_SchemaMode> = /*@__PURE__*/
+  enumDesc(file_postern_v1_catalog, 0, 0);
 
 /**
  * Who emits a type and who gets it.
@@ -189,6 +259,20 @@ export type SetTypeRequest = Message<"postern.v1.SetTypeRequest"> & {
    * @generated from field: google.protobuf.FieldMask update_mask = 2;
    */
   updateMask?: FieldMask | undefined;
+
+  /**
+   * Answer ALREADY_EXISTS if the catalogue has the type.
+   *
+   * @generated from field: bool create_only = 3;
+   */
+  createOnly: boolean;
+
+  /**
+   * If this is not the type's `etag`, the call is ABORTED. Empty means any.
+   *
+   * @generated from field: string etag = 4;
+   */
+  etag: string;
 };
 
 /**
@@ -355,6 +439,181 @@ export const ConfigureCatalogResponseSchema: GenMessage<ConfigureCatalogResponse
   messageDesc(file_postern_v1_catalog, 8);
 
 /**
+ * Selects past events to check, newest first.
+ *
+ * @generated from message postern.v1.CheckEventsRequest
+ */
+export type CheckEventsRequest = Message<"postern.v1.CheckEventsRequest"> & {
+  /**
+   * Their type.
+   *
+   * @generated from field: string type = 1;
+   */
+  type: string;
+
+  /**
+   * The schema to try. Defaults to the type's.
+   *
+   * @generated from field: string schema = 2;
+   */
+  schema: string;
+
+  /**
+   * Only events emitted at or after this time.
+   *
+   * @generated from field: google.protobuf.Timestamp since = 3;
+   */
+  since?: Timestamp | undefined;
+
+  /**
+   * Only events emitted before this time.
+   *
+   * @generated from field: google.protobuf.Timestamp until = 4;
+   */
+  until?: Timestamp | undefined;
+
+  /**
+   * The previous page's `next_page_token`.
+   *
+   * @generated from field: string page_token = 5;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message postern.v1.CheckEventsRequest.
+ * Use `create(CheckEventsRequestSchema)` to create a new message.
+ */
+export const CheckEventsRequestSchema: GenMessage<CheckEventsRequest> = /*@__PURE__*/
+  messageDesc(file_postern_v1_catalog, 9);
+
+/**
+ * What one page of a check found.
+ *
+ * @generated from message postern.v1.CheckEventsResponse
+ */
+export type CheckEventsResponse = Message<"postern.v1.CheckEventsResponse"> & {
+  /**
+   * How many events were checked.
+   *
+   * @generated from field: int64 checked = 1;
+   */
+  checked: bigint;
+
+  /**
+   * How many were not, because their redacted fields are gone.
+   *
+   * @generated from field: int64 skipped_blanked = 2;
+   */
+  skippedBlanked: bigint;
+
+  /**
+   * Those that do not fit.
+   *
+   * @generated from field: repeated postern.v1.CheckEventsResponse.Misfit misfits = 3;
+   */
+  misfits: CheckEventsResponse_Misfit[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 4;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message postern.v1.CheckEventsResponse.
+ * Use `create(CheckEventsResponseSchema)` to create a new message.
+ */
+export const CheckEventsResponseSchema: GenMessage<CheckEventsResponse> = /*@__PURE__*/
+  messageDesc(file_postern_v1_catalog, 10);
+
+/**
+ * An event that does not fit.
+ *
+ * @generated from message postern.v1.CheckEventsResponse.Misfit
+ */
+export type CheckEventsResponse_Misfit = Message<"postern.v1.CheckEventsResponse.Misfit"> & {
+  /**
+   * The event's id.
+   *
+   * @generated from field: string event_id = 1;
+   */
+  eventId: string;
+
+  /**
+   * The pointer and the rule that it breaks. It quotes no value.
+   *
+   * @generated from field: string violation = 2;
+   */
+  violation: string;
+};
+
+/**
+ * Describes the message postern.v1.CheckEventsResponse.Misfit.
+ * Use `create(CheckEventsResponse_MisfitSchema)` to create a new message.
+ */
+export const CheckEventsResponse_MisfitSchema: GenMessage<CheckEventsResponse_Misfit> = /*@__PURE__*/
+  messageDesc(file_postern_v1_catalog, 10, 0);
+
+/**
+ * A payload to check.
+ *
+ * @generated from message postern.v1.CheckPayloadRequest
+ */
+export type CheckPayloadRequest = Message<"postern.v1.CheckPayloadRequest"> & {
+  /**
+   * Its type.
+   *
+   * @generated from field: string type = 1;
+   */
+  type: string;
+
+  /**
+   * JSON text.
+   *
+   * @generated from field: string payload = 2;
+   */
+  payload: string;
+
+  /**
+   * The schema to try, which needs OPERATE. Defaults to the type's.
+   *
+   * @generated from field: string schema = 3;
+   */
+  schema: string;
+};
+
+/**
+ * Describes the message postern.v1.CheckPayloadRequest.
+ * Use `create(CheckPayloadRequestSchema)` to create a new message.
+ */
+export const CheckPayloadRequestSchema: GenMessage<CheckPayloadRequest> = /*@__PURE__*/
+  messageDesc(file_postern_v1_catalog, 11);
+
+/**
+ * Whether a payload fits.
+ *
+ * @generated from message postern.v1.CheckPayloadResponse
+ */
+export type CheckPayloadResponse = Message<"postern.v1.CheckPayloadResponse"> & {
+  /**
+   * The pointer and the rule that it breaks. Empty if it fits.
+   *
+   * @generated from field: string violation = 1;
+   */
+  violation: string;
+};
+
+/**
+ * Describes the message postern.v1.CheckPayloadResponse.
+ * Use `create(CheckPayloadResponseSchema)` to create a new message.
+ */
+export const CheckPayloadResponseSchema: GenMessage<CheckPayloadResponse> = /*@__PURE__*/
+  messageDesc(file_postern_v1_catalog, 12);
+
+/**
  * Describes an environment's event types. Served by admin. Reading needs READ,
  * and changing needs OPERATE.
  *
@@ -401,6 +660,26 @@ export const CatalogService: GenService<{
     methodKind: "unary";
     input: typeof ConfigureCatalogRequestSchema;
     output: typeof ConfigureCatalogResponseSchema;
+  },
+  /**
+   * Tries a schema on past events, and changes nothing.
+   *
+   * @generated from rpc postern.v1.CatalogService.CheckEvents
+   */
+  checkEvents: {
+    methodKind: "unary";
+    input: typeof CheckEventsRequestSchema;
+    output: typeof CheckEventsResponseSchema;
+  },
+  /**
+   * Checks one payload against its type's schema, as a host's own tests would.
+   *
+   * @generated from rpc postern.v1.CatalogService.CheckPayload
+   */
+  checkPayload: {
+    methodKind: "unary";
+    input: typeof CheckPayloadRequestSchema;
+    output: typeof CheckPayloadResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_postern_v1_catalog, 0);

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file postern/v1/delivery.proto.
  */
 export const file_postern_v1_delivery: GenFile = /*@__PURE__*/
-  fileDesc("Chlwb3N0ZXJuL3YxL2RlbGl2ZXJ5LnByb3RvEgpwb3N0ZXJuLnYxIocGCghEZWxpdmVyeRIKCgJpZBgBIAEoCRIQCghldmVudF9pZBgCIAEoCRITCgtlbmRwb2ludF9pZBgDIAEoCRIQCghzZXF1ZW5jZRgEIAEoAxIMCgR0eXBlGAUgASgJEg4KBnRlbmFudBgGIAEoCRIpCgVzdGF0ZRgHIAEoDjIaLnBvc3Rlcm4udjEuRGVsaXZlcnkuU3RhdGUSPgoQZXhoYXVzdGVkX3JlYXNvbhgIIAEoDjIkLnBvc3Rlcm4udjEuRGVsaXZlcnkuRXhoYXVzdGVkUmVhc29uEhUKDWF0dGVtcHRfY291bnQYCSABKAUSJQoIYXR0ZW1wdHMYCiADKAsyEy5wb3N0ZXJuLnYxLkF0dGVtcHQSLgoKY3JlYXRlZF9hdBgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMwoPbmV4dF9hdHRlbXB0X2F0GAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpzZXR0bGVkX2F0GA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYDiABKAkSFAoMcmVxdWVzdF9ib2R5GA8gASgJEiQKB2Jsb2NrZXIYECABKAsyEy5wb3N0ZXJuLnYxLkJsb2NrZXIiVQoFU3RhdGUSFQoRU1RBVEVfVU5TUEVDSUZJRUQQABILCgdQRU5ESU5HEAESCgoGRkFJTEVEEAISDQoJREVMSVZFUkVEEAMSDQoJRVhIQVVTVEVEEAQiuQEKD0V4aGF1c3RlZFJlYXNvbhIgChxFWEhBVVNURURfUkVBU09OX1VOU1BFQ0lGSUVEEAASEwoPT1VUX09GX0FUVEVNUFRTEAESEQoNRVZFTlRfRVhQSVJFRBACEgsKB0dBVkVfVVAQAxIUChBFTkRQT0lOVF9ERUxFVEVEEAQSDQoJRElTQ0FSREVEEAUSDAoIUkVKRUNURUQQBhIPCgtUWVBFX0hJRERFThAHEgsKB1RPT19PTEQQCCLcAQoHQmxvY2tlchIoCgVjYXVzZRgBIAEoDjIZLnBvc3Rlcm4udjEuQmxvY2tlci5DYXVzZRIpCgV1bnRpbBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAifAoFQ2F1c2USFQoRQ0FVU0VfVU5TUEVDSUZJRUQQABILCgdERUxFVEVEEAESCgoGUEFVU0VEEAISCAoESEVMRBADEggKBEdPTkUQBBIQCgxCUkVBS0VSX09QRU4QBRILCgdSRVNUSU5HEAYSEAoMUkFURV9MSU1JVEVEEAciygEKB0F0dGVtcHQSDgoGbnVtYmVyGAEgASgFEi4KCnN0YXJ0ZWRfYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEisKCGR1cmF0aW9uGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhMKC3N0YXR1c19jb2RlGAQgASgFEg0KBWVycm9yGAUgASgJEhAKCHJlc3BvbnNlGAYgASgMEg8KB3JlZnVzZWQYByABKAgSCwoDdXJsGAggASgJIiAKEkdldERlbGl2ZXJ5UmVxdWVzdBIKCgJpZBgBIAEoCSKFAgoVTGlzdERlbGl2ZXJpZXNSZXF1ZXN0EhMKC2VuZHBvaW50X2lkGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEg4KBnRlbmFudBgEIAEoCRIMCgR0eXBlGAUgASgJEioKBnN0YXRlcxgGIAMoDjIaLnBvc3Rlcm4udjEuRGVsaXZlcnkuU3RhdGUSKQoFc2luY2UYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBXVudGlsGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghldmVudF9pZBgJIAEoCSJbChZMaXN0RGVsaXZlcmllc1Jlc3BvbnNlEigKCmRlbGl2ZXJpZXMYASADKAsyFC5wb3N0ZXJuLnYxLkRlbGl2ZXJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCTLFAQoPRGVsaXZlcnlTZXJ2aWNlEk4KC0dldERlbGl2ZXJ5Eh4ucG9zdGVybi52MS5HZXREZWxpdmVyeVJlcXVlc3QaFC5wb3N0ZXJuLnYxLkRlbGl2ZXJ5Igma0RgFCgECGAESYgoOTGlzdERlbGl2ZXJpZXMSIS5wb3N0ZXJuLnYxLkxpc3REZWxpdmVyaWVzUmVxdWVzdBoiLnBvc3Rlcm4udjEuTGlzdERlbGl2ZXJpZXNSZXNwb25zZSIJmtEYBQoBAhgBQh9aHXBvc3Rlcm4uZXhhbXBsZS9zZGsvcG9zdGVybnYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_postern_v1_key]);
+  fileDesc("Chlwb3N0ZXJuL3YxL2RlbGl2ZXJ5LnByb3RvEgpwb3N0ZXJuLnYxIuYGCghEZWxpdmVyeRIKCgJpZBgBIAEoCRIQCghldmVudF9pZBgCIAEoCRITCgtlbmRwb2ludF9pZBgDIAEoCRIQCghzZXF1ZW5jZRgEIAEoAxIMCgR0eXBlGAUgASgJEg4KBnRlbmFudBgGIAEoCRIpCgVzdGF0ZRgHIAEoDjIaLnBvc3Rlcm4udjEuRGVsaXZlcnkuU3RhdGUSPgoQZXhoYXVzdGVkX3JlYXNvbhgIIAEoDjIkLnBvc3Rlcm4udjEuRGVsaXZlcnkuRXhoYXVzdGVkUmVhc29uEhUKDWF0dGVtcHRfY291bnQYCSABKAUSJQoIYXR0ZW1wdHMYCiADKAsyEy5wb3N0ZXJuLnYxLkF0dGVtcHQSLgoKY3JlYXRlZF9hdBgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMwoPbmV4dF9hdHRlbXB0X2F0GAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpzZXR0bGVkX2F0GA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYDiABKAkSFAoMcmVxdWVzdF9ib2R5GA8gASgJEiQKB2Jsb2NrZXIYECABKAsyEy5wb3N0ZXJuLnYxLkJsb2NrZXISEwoLdHJhbnNmb3JtZWQYESABKAgSLgoKZW1pdHRlZF9hdBgSIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiVQoFU3RhdGUSFQoRU1RBVEVfVU5TUEVDSUZJRUQQABILCgdQRU5ESU5HEAESCgoGRkFJTEVEEAISDQoJREVMSVZFUkVEEAMSDQoJRVhIQVVTVEVEEAQi0wEKD0V4aGF1c3RlZFJlYXNvbhIgChxFWEhBVVNURURfUkVBU09OX1VOU1BFQ0lGSUVEEAASEwoPT1VUX09GX0FUVEVNUFRTEAESEQoNRVZFTlRfRVhQSVJFRBACEgsKB0dBVkVfVVAQAxIUChBFTkRQT0lOVF9ERUxFVEVEEAQSDQoJRElTQ0FSREVEEAUSDAoIUkVKRUNURUQQBhIPCgtUWVBFX0hJRERFThAHEgsKB1RPT19PTEQQCBIJCgVVTkZJVBAJEg0KCUNBTkNFTExFRBAKItwBCgdCbG9ja2VyEigKBWNhdXNlGAEgASgOMhkucG9zdGVybi52MS5CbG9ja2VyLkNhdXNlEikKBXVudGlsGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJ8CgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEgsKB0RFTEVURUQQARIKCgZQQVVTRUQQAhIICgRIRUxEEAMSCAoER09ORRAEEhAKDEJSRUFLRVJfT1BFThAFEgsKB1JFU1RJTkcQBhIQCgxSQVRFX0xJTUlURUQQByL9AQoHQXR0ZW1wdBIOCgZudW1iZXIYASABKAUSLgoKc3RhcnRlZF9hdBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKwoIZHVyYXRpb24YAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEwoLc3RhdHVzX2NvZGUYBCABKAUSDQoFZXJyb3IYBSABKAkSEAoIcmVzcG9uc2UYBiABKAwSDwoHcmVmdXNlZBgHIAEoCBILCgN1cmwYCCABKAkSFwoPcmVxdWVzdF9oZWFkZXJzGAkgAygJEhgKEHJlc3BvbnNlX2hlYWRlcnMYCiADKAkiIAoSR2V0RGVsaXZlcnlSZXF1ZXN0EgoKAmlkGAEgASgJIoUCChVMaXN0RGVsaXZlcmllc1JlcXVlc3QSEwoLZW5kcG9pbnRfaWQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDgoGdGVuYW50GAQgASgJEgwKBHR5cGUYBSABKAkSKgoGc3RhdGVzGAYgAygOMhoucG9zdGVybi52MS5EZWxpdmVyeS5TdGF0ZRIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCGV2ZW50X2lkGAkgASgJIlsKFkxpc3REZWxpdmVyaWVzUmVzcG9uc2USKAoKZGVsaXZlcmllcxgBIAMoCzIULnBvc3Rlcm4udjEuRGVsaXZlcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJMsUBCg9EZWxpdmVyeVNlcnZpY2USTgoLR2V0RGVsaXZlcnkSHi5wb3N0ZXJuLnYxLkdldERlbGl2ZXJ5UmVxdWVzdBoULnBvc3Rlcm4udjEuRGVsaXZlcnkiCZrRGAUKAQIYARJiCg5MaXN0RGVsaXZlcmllcxIhLnBvc3Rlcm4udjEuTGlzdERlbGl2ZXJpZXNSZXF1ZXN0GiIucG9zdGVybi52MS5MaXN0RGVsaXZlcmllc1Jlc3BvbnNlIgma0RgFCgECGAFCH1odcG9zdGVybi5leGFtcGxlL3Nkay9wb3N0ZXJudjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_postern_v1_key]);
 
 /**
  * One event for one endpoint.
@@ -122,7 +122,9 @@ export type Delivery = Message<"postern.v1.Delivery"> & {
 
   /**
    * The body of its requests, with "[redacted]" for each field to redact. Only
-   * GetDelivery fills it in, for an HTTP endpoint, until the event is pruned.
+   * GetDelivery fills it in, for a kind that portals can see, until the event is
+   * pruned. It is empty if a transformation has yet to make it, or made it of an
+   * event with fields to redact.
    *
    * @generated from field: string request_body = 15;
    */
@@ -135,6 +137,20 @@ export type Delivery = Message<"postern.v1.Delivery"> & {
    * @generated from field: postern.v1.Blocker blocker = 16;
    */
   blocker?: Blocker | undefined;
+
+  /**
+   * A transformation made its body. Only GetDelivery fills it in.
+   *
+   * @generated from field: bool transformed = 17;
+   */
+  transformed: boolean;
+
+  /**
+   * When the event was emitted, which is what `since` and `until` select by.
+   *
+   * @generated from field: google.protobuf.Timestamp emitted_at = 18;
+   */
+  emittedAt?: Timestamp | undefined;
 };
 
 /**
@@ -170,7 +186,7 @@ export enum Delivery_State {
   FAILED = 2,
 
   /**
-   * The receiver answered 2xx, or a listener acknowledged it.
+   * The receiver answered 2xx, or a listener or broker acknowledged it.
    *
    * @generated from enum value: DELIVERED = 3;
    */
@@ -256,6 +272,21 @@ export enum Delivery_ExhaustedReason {
    * @generated from enum value: TOO_OLD = 8;
    */
   TOO_OLD = 8,
+
+  /**
+   * Its destination can never take it, as when it is too large. The last
+   * attempt says why.
+   *
+   * @generated from enum value: UNFIT = 9;
+   */
+  UNFIT = 9,
+
+  /**
+   * The endpoint's transformation skipped it.
+   *
+   * @generated from enum value: CANCELLED = 10;
+   */
+  CANCELLED = 10,
 }
 
 /**
@@ -421,6 +452,23 @@ export type Attempt = Message<"postern.v1.Attempt"> & {
    * @generated from field: string url = 8;
    */
   url: string;
+
+  /**
+   * The request's headers, each as `name: value`, with "[masked]" for signatures
+   * and secret values. Only GetDelivery fills them in, for an HTTP endpoint that
+   * has not changed since the attempt.
+   *
+   * @generated from field: repeated string request_headers = 9;
+   */
+  requestHeaders: string[];
+
+  /**
+   * The response's headers, up to 1 KiB, but for its date and those that frame it.
+   * Cookies are masked. They are kept when `response` is.
+   *
+   * @generated from field: repeated string response_headers = 10;
+   */
+  responseHeaders: string[];
 };
 
 /**

@@ -6,13 +6,17 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Blocker } from "./delivery_pb.js";
+import { file_postern_v1_delivery } from "./delivery_pb.js";
+import type { Aws, Login, OAuth2, RabbitMq, Tls } from "./destination_pb.js";
+import { file_postern_v1_destination } from "./destination_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file postern/v1/endpoint.proto.
  */
 export const file_postern_v1_endpoint: GenFile = /*@__PURE__*/
-  fileDesc("Chlwb3N0ZXJuL3YxL2VuZHBvaW50LnByb3RvEgpwb3N0ZXJuLnYxIqIKCghFbmRwb2ludBIKCgJpZBgBIAEoCRITCgtlbnZpcm9ubWVudBgCIAEoCRIOCgZ0ZW5hbnQYAyABKAkSEwoLYWxsX3RlbmFudHMYBCABKAgSCwoDdXJsGAUgASgJEg0KBXR5cGVzGAYgAygJEhMKC2Rlc2NyaXB0aW9uGAcgASgJEisKBnN0YXR1cxgIIAEoDjIbLnBvc3Rlcm4udjEuRW5kcG9pbnQuU3RhdHVzEg8KB29yZGVyZWQYCSABKAgSEAoIaW50ZXJuYWwYCiABKAgSKgoGcG9saWN5GAsgASgLMhoucG9zdGVybi52MS5EZWxpdmVyeVBvbGljeRItCgx3aXJlX3Byb2ZpbGUYDCABKAsyFy5wb3N0ZXJuLnYxLldpcmVQcm9maWxlEjIKB2hlYWRlcnMYDSADKAsyIS5wb3N0ZXJuLnYxLkVuZHBvaW50LkhlYWRlcnNFbnRyeRIUCgxoZWFkZXJfbmFtZXMYDiADKAkSDgoGc2VjcmV0GA8gASgJEhMKC3NpZ25pbmdfa2V5GBAgASgJEhIKCnB1YmxpY19rZXkYESABKAkSPgoacHJldmlvdXNfc2VjcmV0X2V4cGlyZXNfYXQYEiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEioKBmhlYWx0aBgTIAEoCzIaLnBvc3Rlcm4udjEuRW5kcG9pbnRIZWFsdGgSLgoKY3JlYXRlZF9hdBgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdXBkYXRlZF9hdBgVIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoEa2luZBgWIAEoDjIZLnBvc3Rlcm4udjEuRW5kcG9pbnQuS2luZBITCgtleHRlcm5hbF9pZBgXIAEoCRIwCgZsYWJlbHMYGCADKAsyIC5wb3N0ZXJuLnYxLkVuZHBvaW50LkxhYmVsc0VudHJ5EioKB2ZpbHRlcnMYGSADKAsyGS5wb3N0ZXJuLnYxLlBheWxvYWRGaWx0ZXISGwoTY3VzdG9tZXJfdHlwZXNfb25seRgaIAEoCBI2CgxhdWRpdF9mb3JtYXQYGyABKA4yIC5wb3N0ZXJuLnYxLkVuZHBvaW50LkF1ZGl0Rm9ybWF0Ei0KDGF1ZGl0X291dHB1dBgcIAEoCzIXLnBvc3Rlcm4udjEuQXVkaXRPdXRwdXQSEAoIY3JpdGljYWwYHSABKAgSEAoIY2hhbm5lbHMYHiADKAkSEwoLaW1wb3J0ZWRfaWQYHyABKAkaLgoMSGVhZGVyc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJGCgZTdGF0dXMSFgoSU1RBVFVTX1VOU1BFQ0lGSUVEEAASCgoGQUNUSVZFEAESCgoGUEFVU0VEEAISDAoIRElTQUJMRUQQAyJCCgRLaW5kEhQKEEtJTkRfVU5TUEVDSUZJRUQQABIICgRIVFRQEAESCAoEUFVMTBACEhAKDEFVRElUX1NUUkVBTRADImEKC0F1ZGl0Rm9ybWF0EhwKGEFVRElUX0ZPUk1BVF9VTlNQRUNJRklFRBAAEggKBEpTT04QARIOCgpTUExVTktfSEVDEAISBwoDRUNTEAMSCAoER0VMRhAEEgcKA0NFRhAFIm0KEEVuZHBvaW50RGVmYXVsdHMSLQoMd2lyZV9wcm9maWxlGAEgASgLMhcucG9zdGVybi52MS5XaXJlUHJvZmlsZRIqCgZwb2xpY3kYAiABKAsyGi5wb3N0ZXJuLnYxLkRlbGl2ZXJ5UG9saWN5IqABCgtBdWRpdE91dHB1dBIVCg1hbGxvd19hY3Rpb25zGAEgAygJEhQKDGRlbnlfYWN0aW9ucxgCIAMoCRITCgtkcm9wX2ZpZWxkcxgDIAMoCRITCgttYXNrX2ZpZWxkcxgEIAMoCRITCgtoYXNoX2ZpZWxkcxgFIAMoCRIQCghoYXNoX2tleRgGIAEoCRITCgtjaGVja3BvaW50cxgHIAEoCCJACg1QYXlsb2FkRmlsdGVyEg8KB3BvaW50ZXIYASABKAkSDgoGZXF1YWxzGAIgASgJEg4KBm9uZV9vZhgDIAMoCSLqAwoORGVsaXZlcnlQb2xpY3kSNAoRcmV0cnlfZmlyc3RfZGVsYXkYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SMgoPcmV0cnlfbWF4X2RlbGF5GAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhkKDG1heF9hdHRlbXB0cxgDIAEoBUgAiAEBEi8KDHJldHJ5X2RlbGF5cxgEIAMoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIyCg9yZXF1ZXN0X3RpbWVvdXQYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SHgoRYnJlYWtlcl90aHJlc2hvbGQYBiABKAVIAYgBARIzChBicmVha2VyX2Nvb2xkb3duGAcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjAKDWdpdmVfdXBfYWZ0ZXIYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGgoNbWF4X2luX2ZsaWdodBgJIAEoBUgCiAEBEhIKCnJhdGVfbGltaXQYCiABKAFCDwoNX21heF9hdHRlbXB0c0IUChJfYnJlYWtlcl90aHJlc2hvbGRCEAoOX21heF9pbl9mbGlnaHQiywEKC1dpcmVQcm9maWxlEikKCnNpZ25hdHVyZXMYASADKAsyFS5wb3N0ZXJuLnYxLlNpZ25hdHVyZRIUCgxiYXJlX3BheWxvYWQYAiABKAgSFQoNaGVhZGVyX3ByZWZpeBgDIAEoCRIWCg5ldmVudF9pZF9hc19pZBgEIAEoCBITCgt0eXBlX2hlYWRlchgFIAEoCRIXCg9ldmVudF9pZF9oZWFkZXIYBiABKAkSHgoWaWRlbXBvdGVuY3lfa2V5X2hlYWRlchgHIAEoCSKzAQoJU2lnbmF0dXJlEiwKBnNjaGVtZRgBIAEoDjIcLnBvc3Rlcm4udjEuU2lnbmF0dXJlLlNjaGVtZRIOCgZoZWFkZXIYAiABKAkiaAoGU2NoZW1lEhYKElNDSEVNRV9VTlNQRUNJRklFRBAAEg8KC1NUQU5EQVJEX1YxEAESEAoMU1RBTkRBUkRfVjFBEAISFAoQVElNRVNUQU1QRURfSE1BQxADEg0KCUJPRFlfSE1BQxAEIqYCCg5FbmRwb2ludEhlYWx0aBIcChRjb25zZWN1dGl2ZV9mYWlsdXJlcxgBIAEoBRIxCg1mYWlsaW5nX3NpbmNlGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI1ChFjaXJjdWl0X29wZW5lZF9hdBgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNQoRY2lyY3VpdF9jbG9zZXNfYXQYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKD2xhc3Rfc3VjY2Vzc19hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEgoKbGFzdF9lcnJvchgGIAEoCRIMCgRnb25lGAcgASgIQh9aHXBvc3Rlcm4uZXhhbXBsZS9zZGsvcG9zdGVybnYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("Chlwb3N0ZXJuL3YxL2VuZHBvaW50LnByb3RvEgpwb3N0ZXJuLnYxIvkOCghFbmRwb2ludBIKCgJpZBgBIAEoCRITCgtlbnZpcm9ubWVudBgCIAEoCRIOCgZ0ZW5hbnQYAyABKAkSEwoLYWxsX3RlbmFudHMYBCABKAgSCwoDdXJsGAUgASgJEg0KBXR5cGVzGAYgAygJEhMKC2Rlc2NyaXB0aW9uGAcgASgJEisKBnN0YXR1cxgIIAEoDjIbLnBvc3Rlcm4udjEuRW5kcG9pbnQuU3RhdHVzEg8KB29yZGVyZWQYCSABKAgSEAoIaW50ZXJuYWwYCiABKAgSKgoGcG9saWN5GAsgASgLMhoucG9zdGVybi52MS5EZWxpdmVyeVBvbGljeRItCgx3aXJlX3Byb2ZpbGUYDCABKAsyFy5wb3N0ZXJuLnYxLldpcmVQcm9maWxlEjIKB2hlYWRlcnMYDSADKAsyIS5wb3N0ZXJuLnYxLkVuZHBvaW50LkhlYWRlcnNFbnRyeRIUCgxoZWFkZXJfbmFtZXMYDiADKAkSDgoGc2VjcmV0GA8gASgJEhMKC3NpZ25pbmdfa2V5GBAgASgJEhIKCnB1YmxpY19rZXkYESABKAkSPgoacHJldmlvdXNfc2VjcmV0X2V4cGlyZXNfYXQYEiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEioKBmhlYWx0aBgTIAEoCzIaLnBvc3Rlcm4udjEuRW5kcG9pbnRIZWFsdGgSLgoKY3JlYXRlZF9hdBgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdXBkYXRlZF9hdBgVIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoEa2luZBgWIAEoDjIZLnBvc3Rlcm4udjEuRW5kcG9pbnQuS2luZBITCgtleHRlcm5hbF9pZBgXIAEoCRIwCgZsYWJlbHMYGCADKAsyIC5wb3N0ZXJuLnYxLkVuZHBvaW50LkxhYmVsc0VudHJ5EioKB2ZpbHRlcnMYGSADKAsyGS5wb3N0ZXJuLnYxLlBheWxvYWRGaWx0ZXISGwoTY3VzdG9tZXJfdHlwZXNfb25seRgaIAEoCBI2CgxhdWRpdF9mb3JtYXQYGyABKA4yIC5wb3N0ZXJuLnYxLkVuZHBvaW50LkF1ZGl0Rm9ybWF0Ei0KDGF1ZGl0X291dHB1dBgcIAEoCzIXLnBvc3Rlcm4udjEuQXVkaXRPdXRwdXQSEAoIY3JpdGljYWwYHSABKAgSEAoIY2hhbm5lbHMYHiADKAkSEwoLaW1wb3J0ZWRfaWQYHyABKAkSIgoGb2F1dGgyGCAgASgLMhIucG9zdGVybi52MS5PQXV0aDISHAoDdGxzGCEgASgLMg8ucG9zdGVybi52MS5UbHMSNQoLY2xvdWRldmVudHMYIiABKA4yIC5wb3N0ZXJuLnYxLkVuZHBvaW50LkNsb3VkRXZlbnRzEhwKA2F3cxgjIAEoCzIPLnBvc3Rlcm4udjEuQXdzEiAKBWxvZ2luGCQgASgLMhEucG9zdGVybi52MS5Mb2dpbhImCghyYWJiaXRtcRglIAEoCzIULnBvc3Rlcm4udjEuUmFiYml0TXESEQoJbWFpbF9mcm9tGCYgASgJEhYKDnRyYW5zZm9ybWF0aW9uGCcgASgJEj4KF3RyYW5zZm9ybWF0aW9uX3RlbXBsYXRlGCggASgOMh0ucG9zdGVybi52MS5FbmRwb2ludC5UZW1wbGF0ZRIMCgRldGFnGCkgASgJEhkKEWdldHNfaGlkZGVuX3R5cGVzGCogASgIGi4KDEhlYWRlcnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRgoGU3RhdHVzEhYKElNUQVRVU19VTlNQRUNJRklFRBAAEgoKBkFDVElWRRABEgoKBlBBVVNFRBACEgwKCERJU0FCTEVEEAMikQEKBEtpbmQSFAoQS0lORF9VTlNQRUNJRklFRBAAEggKBEhUVFAQARIICgRQVUxMEAISEAoMQVVESVRfU1RSRUFNEAMSBwoDU1FTEAQSBwoDU05TEAUSDwoLRVZFTlRCUklER0UQBhIGCgJTMxAHEgkKBUtBRktBEAgSDAoIUkFCQklUTVEQCRIJCgVFTUFJTBAKIkcKC0Nsb3VkRXZlbnRzEhwKGENMT1VEX0VWRU5UU19VTlNQRUNJRklFRBAAEg4KClNUUlVDVFVSRUQQARIKCgZCSU5BUlkQAiJHCghUZW1wbGF0ZRIYChRURU1QTEFURV9VTlNQRUNJRklFRBAAEgkKBVNMQUNLEAESCwoHRElTQ09SRBACEgkKBVRFQU1TEAMiYQoLQXVkaXRGb3JtYXQSHAoYQVVESVRfRk9STUFUX1VOU1BFQ0lGSUVEEAASCAoESlNPThABEg4KClNQTFVOS19IRUMQAhIHCgNFQ1MQAxIICgRHRUxGEAQSBwoDQ0VGEAUibQoQRW5kcG9pbnREZWZhdWx0cxItCgx3aXJlX3Byb2ZpbGUYASABKAsyFy5wb3N0ZXJuLnYxLldpcmVQcm9maWxlEioKBnBvbGljeRgCIAEoCzIaLnBvc3Rlcm4udjEuRGVsaXZlcnlQb2xpY3kioAEKC0F1ZGl0T3V0cHV0EhUKDWFsbG93X2FjdGlvbnMYASADKAkSFAoMZGVueV9hY3Rpb25zGAIgAygJEhMKC2Ryb3BfZmllbGRzGAMgAygJEhMKC21hc2tfZmllbGRzGAQgAygJEhMKC2hhc2hfZmllbGRzGAUgAygJEhAKCGhhc2hfa2V5GAYgASgJEhMKC2NoZWNrcG9pbnRzGAcgASgIIkAKDVBheWxvYWRGaWx0ZXISDwoHcG9pbnRlchgBIAEoCRIOCgZlcXVhbHMYAiABKAkSDgoGb25lX29mGAMgAygJIuoDCg5EZWxpdmVyeVBvbGljeRI0ChFyZXRyeV9maXJzdF9kZWxheRgBIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIyCg9yZXRyeV9tYXhfZGVsYXkYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGQoMbWF4X2F0dGVtcHRzGAMgASgFSACIAQESLwoMcmV0cnlfZGVsYXlzGAQgAygLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjIKD3JlcXVlc3RfdGltZW91dBgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIeChFicmVha2VyX3RocmVzaG9sZBgGIAEoBUgBiAEBEjMKEGJyZWFrZXJfY29vbGRvd24YByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SMAoNZ2l2ZV91cF9hZnRlchgIIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIaCg1tYXhfaW5fZmxpZ2h0GAkgASgFSAKIAQESEgoKcmF0ZV9saW1pdBgKIAEoAUIPCg1fbWF4X2F0dGVtcHRzQhQKEl9icmVha2VyX3RocmVzaG9sZEIQCg5fbWF4X2luX2ZsaWdodCLLAQoLV2lyZVByb2ZpbGUSKQoKc2lnbmF0dXJlcxgBIAMoCzIVLnBvc3Rlcm4udjEuU2lnbmF0dXJlEhQKDGJhcmVfcGF5bG9hZBgCIAEoCBIVCg1oZWFkZXJfcHJlZml4GAMgASgJEhYKDmV2ZW50X2lkX2FzX2lkGAQgASgIEhMKC3R5cGVfaGVhZGVyGAUgASgJEhcKD2V2ZW50X2lkX2hlYWRlchgGIAEoCRIeChZpZGVtcG90ZW5jeV9rZXlfaGVhZGVyGAcgASgJIrMBCglTaWduYXR1cmUSLAoGc2NoZW1lGAEgASgOMhwucG9zdGVybi52MS5TaWduYXR1cmUuU2NoZW1lEg4KBmhlYWRlchgCIAEoCSJoCgZTY2hlbWUSFgoSU0NIRU1FX1VOU1BFQ0lGSUVEEAASDwoLU1RBTkRBUkRfVjEQARIQCgxTVEFOREFSRF9WMUEQAhIUChBUSU1FU1RBTVBFRF9ITUFDEAMSDQoJQk9EWV9ITUFDEAQipgMKDkVuZHBvaW50SGVhbHRoEhwKFGNvbnNlY3V0aXZlX2ZhaWx1cmVzGAEgASgFEjEKDWZhaWxpbmdfc2luY2UYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjUKEWNpcmN1aXRfb3BlbmVkX2F0GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI1ChFjaXJjdWl0X2Nsb3Nlc19hdBgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMwoPbGFzdF9zdWNjZXNzX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpsYXN0X2Vycm9yGAYgASgJEgwKBGdvbmUYByABKAgSOgoWY2VydGlmaWNhdGVfZXhwaXJlc19hdBgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHAoUY2VydGlmaWNhdGVfZXhwaXJpbmcYCSABKAgSJAoHYmxvY2tlchgKIAEoCzITLnBvc3Rlcm4udjEuQmxvY2tlckIfWh1wb3N0ZXJuLmV4YW1wbGUvc2RrL3Bvc3Rlcm52MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_postern_v1_delivery, file_postern_v1_destination]);
 
 /**
  * A subscription: where to send which events, and how.
@@ -50,7 +54,8 @@ export type Endpoint = Message<"postern.v1.Endpoint"> & {
   allTenants: boolean;
 
   /**
-   * HTTPS, on a public address, without credentials. Up to 2,048 bytes.
+   * With TLS, on a public address, without credentials. Up to 2,048 bytes. Each
+   * kind gives its form.
    *
    * @generated from field: string url = 5;
    */
@@ -85,8 +90,8 @@ export type Endpoint = Message<"postern.v1.Endpoint"> & {
   ordered: boolean;
 
   /**
-   * Allows plain HTTP and the networks in `internal_cidrs`. Only an operator's
-   * key can set it, or change an endpoint that has it.
+   * Allows connections without TLS, and the networks in `internal_cidrs`. Only an
+   * operator's key can set it, or change an endpoint that has it.
    *
    * @generated from field: bool internal = 10;
    */
@@ -248,6 +253,88 @@ export type Endpoint = Message<"postern.v1.Endpoint"> & {
    * @generated from field: string imported_id = 31;
    */
   importedId: string;
+
+  /**
+   * For an HTTP endpoint.
+   *
+   * @generated from field: postern.v1.OAuth2 oauth2 = 32;
+   */
+  oauth2?: OAuth2 | undefined;
+
+  /**
+   * For any kind that has a URL, but an audit stream.
+   *
+   * @generated from field: postern.v1.Tls tls = 33;
+   */
+  tls?: Tls | undefined;
+
+  /**
+   * For an HTTP endpoint: send CloudEvents in place of Postern's envelope. It
+   * cannot change while deliveries are owed, whose bytes would change with it.
+   *
+   * @generated from field: postern.v1.Endpoint.CloudEvents cloudevents = 34;
+   */
+  cloudevents: Endpoint_CloudEvents;
+
+  /**
+   * For SQS, SNS, EVENTBRIDGE and S3.
+   *
+   * @generated from field: postern.v1.Aws aws = 35;
+   */
+  aws?: Aws | undefined;
+
+  /**
+   * For KAFKA and EMAIL, and for RABBITMQ, where it is required.
+   *
+   * @generated from field: postern.v1.Login login = 36;
+   */
+  login?: Login | undefined;
+
+  /**
+   * For RABBITMQ.
+   *
+   * @generated from field: postern.v1.RabbitMq rabbitmq = 37;
+   */
+  rabbitmq?: RabbitMq | undefined;
+
+  /**
+   * For EMAIL, where it is required: the address that mail comes from.
+   *
+   * @generated from field: string mail_from = 38;
+   */
+  mailFrom: string;
+
+  /**
+   * JavaScript of up to 32 KiB that defines `function handler(webhook)`. The
+   * payload that it returns is the whole body. A delivery that has been sent
+   * keeps its bytes when this changes. For the kinds that portals can see.
+   *
+   * @generated from field: string transformation = 39;
+   */
+  transformation: string;
+
+  /**
+   * Input only. Fills in `transformation`.
+   *
+   * @generated from field: postern.v1.Endpoint.Template transformation_template = 40;
+   */
+  transformationTemplate: Endpoint_Template;
+
+  /**
+   * Output only. Changes whenever its settings or its status do.
+   *
+   * @generated from field: string etag = 41;
+   */
+  etag: string;
+
+  /**
+   * Output only, for a portal. It also gets types that portals do not show, and
+   * that `types` leaves out. They stop if the portal changes anything but its
+   * description.
+   *
+   * @generated from field: bool gets_hidden_types = 42;
+   */
+  getsHiddenTypes: boolean;
 };
 
 /**
@@ -332,6 +419,59 @@ export enum Endpoint_Kind {
    * @generated from enum value: AUDIT_STREAM = 3;
    */
   AUDIT_STREAM = 3,
+
+  /**
+   * `url` is an SQS queue's. One that ends in `.fifo` is a FIFO queue.
+   *
+   * @generated from enum value: SQS = 4;
+   */
+  SQS = 4,
+
+  /**
+   * Postern publishes to `aws.topic_arn`. `url` defaults to the region's.
+   *
+   * @generated from enum value: SNS = 5;
+   */
+  SNS = 5,
+
+  /**
+   * Postern puts events on `aws.event_bus`. `url` defaults to the region's.
+   *
+   * @generated from enum value: EVENTBRIDGE = 6;
+   */
+  EVENTBRIDGE = 6,
+
+  /**
+   * `url` is a bucket's, and may go on with a prefix. Each delivery is the
+   * object there that is named by its id and `.json`.
+   *
+   * @generated from enum value: S3 = 7;
+   */
+  S3 = 7,
+
+  /**
+   * `url` is `kafkas://host:port,host:port/topic`, or `kafka://` without TLS.
+   *
+   * @generated from enum value: KAFKA = 8;
+   */
+  KAFKA = 8,
+
+  /**
+   * `url` is `amqps://host:port/vhost`, or `amqp://` without TLS.
+   *
+   * @generated from enum value: RABBITMQ = 9;
+   */
+  RABBITMQ = 9,
+
+  /**
+   * A mail server, through which Postern tells each tenant's `contact_email`
+   * about its failing endpoints. `url` is `smtps://host:port`,
+   * `smtp+starttls://`, or `smtp://` without TLS. It serves all tenants and
+   * has no `types`. Making or changing one also needs OPERATE.
+   *
+   * @generated from enum value: EMAIL = 10;
+   */
+  EMAIL = 10,
 }
 
 /**
@@ -339,6 +479,77 @@ export enum Endpoint_Kind {
  */
 export const Endpoint_KindSchema: GenEnum<Endpoint_Kind> = /*@__PURE__*/
   enumDesc(file_postern_v1_endpoint, 0, 1);
+
+/**
+ * A content mode of CloudEvents 1.0.
+ *
+ * @generated from enum postern.v1.Endpoint.CloudEvents
+ */
+export enum Endpoint_CloudEvents {
+  /**
+   * @generated from enum value: CLOUD_EVENTS_UNSPECIFIED = 0;
+   */
+  CLOUD_EVENTS_UNSPECIFIED = 0,
+
+  /**
+   * The body is the CloudEvent, in JSON.
+   *
+   * @generated from enum value: STRUCTURED = 1;
+   */
+  STRUCTURED = 1,
+
+  /**
+   * The body is the payload, and the attributes are `ce-` headers.
+   *
+   * @generated from enum value: BINARY = 2;
+   */
+  BINARY = 2,
+}
+
+/**
+ * Describes the enum postern.v1.Endpoint.CloudEvents.
+ */
+export const Endpoint_CloudEventsSchema: GenEnum<Endpoint_CloudEvents> = /*@__PURE__*/
+  enumDesc(file_postern_v1_endpoint, 0, 2);
+
+/**
+ * A ready-made transformation, which posts each event as a chat message.
+ *
+ * @generated from enum postern.v1.Endpoint.Template
+ */
+export enum Endpoint_Template {
+  /**
+   * @generated from enum value: TEMPLATE_UNSPECIFIED = 0;
+   */
+  TEMPLATE_UNSPECIFIED = 0,
+
+  /**
+   * For a Slack incoming webhook.
+   *
+   * @generated from enum value: SLACK = 1;
+   */
+  SLACK = 1,
+
+  /**
+   * For a Discord webhook.
+   *
+   * @generated from enum value: DISCORD = 2;
+   */
+  DISCORD = 2,
+
+  /**
+   * For a Microsoft Teams workflow's webhook.
+   *
+   * @generated from enum value: TEAMS = 3;
+   */
+  TEAMS = 3,
+}
+
+/**
+ * Describes the enum postern.v1.Endpoint.Template.
+ */
+export const Endpoint_TemplateSchema: GenEnum<Endpoint_Template> = /*@__PURE__*/
+  enumDesc(file_postern_v1_endpoint, 0, 3);
 
 /**
  * The body of an audit stream's requests.
@@ -391,7 +602,7 @@ export enum Endpoint_AuditFormat {
  * Describes the enum postern.v1.Endpoint.AuditFormat.
  */
 export const Endpoint_AuditFormatSchema: GenEnum<Endpoint_AuditFormat> = /*@__PURE__*/
-  enumDesc(file_postern_v1_endpoint, 0, 2);
+  enumDesc(file_postern_v1_endpoint, 0, 4);
 
 /**
  * What an environment's new HTTP endpoints get, those made in a portal too. An
@@ -813,6 +1024,27 @@ export type EndpointHealth = Message<"postern.v1.EndpointHealth"> & {
    * @generated from field: bool gone = 7;
    */
   gone: boolean;
+
+  /**
+   * When the first of the certificates in `tls.client_certificate` ends.
+   *
+   * @generated from field: google.protobuf.Timestamp certificate_expires_at = 8;
+   */
+  certificateExpiresAt?: Timestamp | undefined;
+
+  /**
+   * That time is less than 14 days away, or has passed.
+   *
+   * @generated from field: bool certificate_expiring = 9;
+   */
+  certificateExpiring: boolean;
+
+  /**
+   * Set if nothing can be sent to it now.
+   *
+   * @generated from field: postern.v1.Blocker blocker = 10;
+   */
+  blocker?: Blocker | undefined;
 };
 
 /**

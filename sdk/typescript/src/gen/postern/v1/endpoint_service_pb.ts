@@ -6,7 +6,7 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Duration, FieldMask } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_field_mask } from "@bufbuild/protobuf/wkt";
-import type { Endpoint, EndpointDefaults, EndpointDefaultsSchema, EndpointHealthSchema, EndpointSchema } from "./endpoint_pb.js";
+import type { Endpoint, Endpoint_Kind, Endpoint_Template, EndpointDefaults, EndpointDefaultsSchema, EndpointHealthSchema, EndpointSchema } from "./endpoint_pb.js";
 import { file_postern_v1_endpoint } from "./endpoint_pb.js";
 import { file_postern_v1_key } from "./key_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -15,7 +15,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file postern/v1/endpoint_service.proto.
  */
 export const file_postern_v1_endpoint_service: GenFile = /*@__PURE__*/
-  fileDesc("CiFwb3N0ZXJuL3YxL2VuZHBvaW50X3NlcnZpY2UucHJvdG8SCnBvc3Rlcm4udjEiPwoVQ3JlYXRlRW5kcG9pbnRSZXF1ZXN0EiYKCGVuZHBvaW50GAEgASgLMhQucG9zdGVybi52MS5FbmRwb2ludCJFChJHZXRFbmRwb2ludFJlcXVlc3QSCgoCaWQYASABKAkSEwoLZXh0ZXJuYWxfaWQYAiABKAkSDgoGdGVuYW50GAMgASgJIuIBChRMaXN0RW5kcG9pbnRzUmVxdWVzdBIOCgZ0ZW5hbnQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEwoLZXh0ZXJuYWxfaWQYBCABKAkSPAoGbGFiZWxzGAUgAygLMiwucG9zdGVybi52MS5MaXN0RW5kcG9pbnRzUmVxdWVzdC5MYWJlbHNFbnRyeRIRCgl1bmhlYWx0aHkYBiABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJZChVMaXN0RW5kcG9pbnRzUmVzcG9uc2USJwoJZW5kcG9pbnRzGAEgAygLMhQucG9zdGVybi52MS5FbmRwb2ludBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkicAoVVXBkYXRlRW5kcG9pbnRSZXF1ZXN0EiYKCGVuZHBvaW50GAEgASgLMhQucG9zdGVybi52MS5FbmRwb2ludBIvCgt1cGRhdGVfbWFzaxgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2siIwoVRGVsZXRlRW5kcG9pbnRSZXF1ZXN0EgoKAmlkGAEgASgJIhgKFkRlbGV0ZUVuZHBvaW50UmVzcG9uc2UiIgoUUGF1c2VFbmRwb2ludFJlcXVlc3QSCgoCaWQYASABKAkiIwoVUmVzdW1lRW5kcG9pbnRSZXF1ZXN0EgoKAmlkGAEgASgJIiQKFkRpc2FibGVFbmRwb2ludFJlcXVlc3QSCgoCaWQYASABKAkiegobUm90YXRlRW5kcG9pbnRTZWNyZXRSZXF1ZXN0EgoKAmlkGAEgASgJEioKB292ZXJsYXAYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDgoGc2VjcmV0GAMgASgJEhMKC3NpZ25pbmdfa2V5GAQgASgJIiYKGEdldEVuZHBvaW50SGVhbHRoUmVxdWVzdBIKCgJpZBgBIAEoCSIoChpSZXNldEVuZHBvaW50SGVhbHRoUmVxdWVzdBIKCgJpZBgBIAEoCSIcChpHZXRFbmRwb2ludERlZmF1bHRzUmVxdWVzdCJMChpTZXRFbmRwb2ludERlZmF1bHRzUmVxdWVzdBIuCghkZWZhdWx0cxgBIAEoCzIcLnBvc3Rlcm4udjEuRW5kcG9pbnREZWZhdWx0czLKCQoPRW5kcG9pbnRTZXJ2aWNlElQKDkNyZWF0ZUVuZHBvaW50EiEucG9zdGVybi52MS5DcmVhdGVFbmRwb2ludFJlcXVlc3QaFC5wb3N0ZXJuLnYxLkVuZHBvaW50Igma0RgFCgEDGAESTgoLR2V0RW5kcG9pbnQSHi5wb3N0ZXJuLnYxLkdldEVuZHBvaW50UmVxdWVzdBoULnBvc3Rlcm4udjEuRW5kcG9pbnQiCZrRGAUKAQIYARJfCg1MaXN0RW5kcG9pbnRzEiAucG9zdGVybi52MS5MaXN0RW5kcG9pbnRzUmVxdWVzdBohLnBvc3Rlcm4udjEuTGlzdEVuZHBvaW50c1Jlc3BvbnNlIgma0RgFCgECGAESVAoOVXBkYXRlRW5kcG9pbnQSIS5wb3N0ZXJuLnYxLlVwZGF0ZUVuZHBvaW50UmVxdWVzdBoULnBvc3Rlcm4udjEuRW5kcG9pbnQiCZrRGAUKAQMYARJiCg5EZWxldGVFbmRwb2ludBIhLnBvc3Rlcm4udjEuRGVsZXRlRW5kcG9pbnRSZXF1ZXN0GiIucG9zdGVybi52MS5EZWxldGVFbmRwb2ludFJlc3BvbnNlIgma0RgFCgEDGAESUgoNUGF1c2VFbmRwb2ludBIgLnBvc3Rlcm4udjEuUGF1c2VFbmRwb2ludFJlcXVlc3QaFC5wb3N0ZXJuLnYxLkVuZHBvaW50Igma0RgFCgEDGAESVAoOUmVzdW1lRW5kcG9pbnQSIS5wb3N0ZXJuLnYxLlJlc3VtZUVuZHBvaW50UmVxdWVzdBoULnBvc3Rlcm4udjEuRW5kcG9pbnQiCZrRGAUKAQMYARJWCg9EaXNhYmxlRW5kcG9pbnQSIi5wb3N0ZXJuLnYxLkRpc2FibGVFbmRwb2ludFJlcXVlc3QaFC5wb3N0ZXJuLnYxLkVuZHBvaW50Igma0RgFCgEDGAESYAoUUm90YXRlRW5kcG9pbnRTZWNyZXQSJy5wb3N0ZXJuLnYxLlJvdGF0ZUVuZHBvaW50U2VjcmV0UmVxdWVzdBoULnBvc3Rlcm4udjEuRW5kcG9pbnQiCZrRGAUKAQMYARJgChFHZXRFbmRwb2ludEhlYWx0aBIkLnBvc3Rlcm4udjEuR2V0RW5kcG9pbnRIZWFsdGhSZXF1ZXN0GhoucG9zdGVybi52MS5FbmRwb2ludEhlYWx0aCIJmtEYBQoBAhgBEmQKE1Jlc2V0RW5kcG9pbnRIZWFsdGgSJi5wb3N0ZXJuLnYxLlJlc2V0RW5kcG9pbnRIZWFsdGhSZXF1ZXN0GhoucG9zdGVybi52MS5FbmRwb2ludEhlYWx0aCIJmtEYBQoBAxgBEmQKE0dldEVuZHBvaW50RGVmYXVsdHMSJi5wb3N0ZXJuLnYxLkdldEVuZHBvaW50RGVmYXVsdHNSZXF1ZXN0GhwucG9zdGVybi52MS5FbmRwb2ludERlZmF1bHRzIgea0RgDCgECEmQKE1NldEVuZHBvaW50RGVmYXVsdHMSJi5wb3N0ZXJuLnYxLlNldEVuZHBvaW50RGVmYXVsdHNSZXF1ZXN0GhwucG9zdGVybi52MS5FbmRwb2ludERlZmF1bHRzIgea0RgDCgEFQh9aHXBvc3Rlcm4uZXhhbXBsZS9zZGsvcG9zdGVybnYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_field_mask, file_postern_v1_endpoint, file_postern_v1_key]);
+  fileDesc("CiFwb3N0ZXJuL3YxL2VuZHBvaW50X3NlcnZpY2UucHJvdG8SCnBvc3Rlcm4udjEiPwoVQ3JlYXRlRW5kcG9pbnRSZXF1ZXN0EiYKCGVuZHBvaW50GAEgASgLMhQucG9zdGVybi52MS5FbmRwb2ludCJFChJHZXRFbmRwb2ludFJlcXVlc3QSCgoCaWQYASABKAkSEwoLZXh0ZXJuYWxfaWQYAiABKAkSDgoGdGVuYW50GAMgASgJIuIBChRMaXN0RW5kcG9pbnRzUmVxdWVzdBIOCgZ0ZW5hbnQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEwoLZXh0ZXJuYWxfaWQYBCABKAkSPAoGbGFiZWxzGAUgAygLMiwucG9zdGVybi52MS5MaXN0RW5kcG9pbnRzUmVxdWVzdC5MYWJlbHNFbnRyeRIRCgl1bmhlYWx0aHkYBiABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJZChVMaXN0RW5kcG9pbnRzUmVzcG9uc2USJwoJZW5kcG9pbnRzGAEgAygLMhQucG9zdGVybi52MS5FbmRwb2ludBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkifgoVVXBkYXRlRW5kcG9pbnRSZXF1ZXN0EiYKCGVuZHBvaW50GAEgASgLMhQucG9zdGVybi52MS5FbmRwb2ludBIvCgt1cGRhdGVfbWFzaxgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2sSDAoEZXRhZxgDIAEoCSIjChVEZWxldGVFbmRwb2ludFJlcXVlc3QSCgoCaWQYASABKAkiGAoWRGVsZXRlRW5kcG9pbnRSZXNwb25zZSIiChRQYXVzZUVuZHBvaW50UmVxdWVzdBIKCgJpZBgBIAEoCSIjChVSZXN1bWVFbmRwb2ludFJlcXVlc3QSCgoCaWQYASABKAkiJAoWRGlzYWJsZUVuZHBvaW50UmVxdWVzdBIKCgJpZBgBIAEoCSJ6ChtSb3RhdGVFbmRwb2ludFNlY3JldFJlcXVlc3QSCgoCaWQYASABKAkSKgoHb3ZlcmxhcBgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIOCgZzZWNyZXQYAyABKAkSEwoLc2lnbmluZ19rZXkYBCABKAkiJgoYR2V0RW5kcG9pbnRIZWFsdGhSZXF1ZXN0EgoKAmlkGAEgASgJIigKGlJlc2V0RW5kcG9pbnRIZWFsdGhSZXF1ZXN0EgoKAmlkGAEgASgJIhwKGkdldEVuZHBvaW50RGVmYXVsdHNSZXF1ZXN0IkwKGlNldEVuZHBvaW50RGVmYXVsdHNSZXF1ZXN0Ei4KCGRlZmF1bHRzGAEgASgLMhwucG9zdGVybi52MS5FbmRwb2ludERlZmF1bHRzIrwBChxQcmV2aWV3VHJhbnNmb3JtYXRpb25SZXF1ZXN0EhMKC2VuZHBvaW50X2lkGAEgASgJEhYKDnRyYW5zZm9ybWF0aW9uGAIgASgJEj4KF3RyYW5zZm9ybWF0aW9uX3RlbXBsYXRlGAMgASgOMh0ucG9zdGVybi52MS5FbmRwb2ludC5UZW1wbGF0ZRIQCghldmVudF9pZBgEIAEoCRIMCgR0eXBlGAUgASgJEg8KB3BheWxvYWQYBiABKAki1QEKFVRyYW5zZm9ybWF0aW9uUHJldmlldxINCgVlcnJvchgBIAEoCRIOCgZjYW5jZWwYAiABKAgSDwoHcGF5bG9hZBgDIAEoCRIOCgZtZXRob2QYBCABKAkSCwoDdXJsGAUgASgJEj8KB2hlYWRlcnMYBiADKAsyLi5wb3N0ZXJuLnYxLlRyYW5zZm9ybWF0aW9uUHJldmlldy5IZWFkZXJzRW50cnkaLgoMSGVhZGVyc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiEgoQR2V0UG9ydGFsUmVxdWVzdCJ6CgZQb3J0YWwSDAoEbmFtZRgBIAEoCRIQCghsb2dvX3VybBgCIAEoCRINCgVjb2xvchgDIAEoCRIoCgVraW5kcxgEIAMoDjIZLnBvc3Rlcm4udjEuRW5kcG9pbnQuS2luZBIXCg90cmFuc2Zvcm1hdGlvbnMYBSABKAgyhgsKD0VuZHBvaW50U2VydmljZRJUCg5DcmVhdGVFbmRwb2ludBIhLnBvc3Rlcm4udjEuQ3JlYXRlRW5kcG9pbnRSZXF1ZXN0GhQucG9zdGVybi52MS5FbmRwb2ludCIJmtEYBQoBAxgBEk4KC0dldEVuZHBvaW50Eh4ucG9zdGVybi52MS5HZXRFbmRwb2ludFJlcXVlc3QaFC5wb3N0ZXJuLnYxLkVuZHBvaW50Igma0RgFCgECGAESXwoNTGlzdEVuZHBvaW50cxIgLnBvc3Rlcm4udjEuTGlzdEVuZHBvaW50c1JlcXVlc3QaIS5wb3N0ZXJuLnYxLkxpc3RFbmRwb2ludHNSZXNwb25zZSIJmtEYBQoBAhgBElQKDlVwZGF0ZUVuZHBvaW50EiEucG9zdGVybi52MS5VcGRhdGVFbmRwb2ludFJlcXVlc3QaFC5wb3N0ZXJuLnYxLkVuZHBvaW50Igma0RgFCgEDGAESYgoORGVsZXRlRW5kcG9pbnQSIS5wb3N0ZXJuLnYxLkRlbGV0ZUVuZHBvaW50UmVxdWVzdBoiLnBvc3Rlcm4udjEuRGVsZXRlRW5kcG9pbnRSZXNwb25zZSIJmtEYBQoBAxgBElIKDVBhdXNlRW5kcG9pbnQSIC5wb3N0ZXJuLnYxLlBhdXNlRW5kcG9pbnRSZXF1ZXN0GhQucG9zdGVybi52MS5FbmRwb2ludCIJmtEYBQoBAxgBElQKDlJlc3VtZUVuZHBvaW50EiEucG9zdGVybi52MS5SZXN1bWVFbmRwb2ludFJlcXVlc3QaFC5wb3N0ZXJuLnYxLkVuZHBvaW50Igma0RgFCgEDGAESVgoPRGlzYWJsZUVuZHBvaW50EiIucG9zdGVybi52MS5EaXNhYmxlRW5kcG9pbnRSZXF1ZXN0GhQucG9zdGVybi52MS5FbmRwb2ludCIJmtEYBQoBAxgBEmAKFFJvdGF0ZUVuZHBvaW50U2VjcmV0EicucG9zdGVybi52MS5Sb3RhdGVFbmRwb2ludFNlY3JldFJlcXVlc3QaFC5wb3N0ZXJuLnYxLkVuZHBvaW50Igma0RgFCgEDGAESYAoRR2V0RW5kcG9pbnRIZWFsdGgSJC5wb3N0ZXJuLnYxLkdldEVuZHBvaW50SGVhbHRoUmVxdWVzdBoaLnBvc3Rlcm4udjEuRW5kcG9pbnRIZWFsdGgiCZrRGAUKAQIYARJkChNSZXNldEVuZHBvaW50SGVhbHRoEiYucG9zdGVybi52MS5SZXNldEVuZHBvaW50SGVhbHRoUmVxdWVzdBoaLnBvc3Rlcm4udjEuRW5kcG9pbnRIZWFsdGgiCZrRGAUKAQMYARJkChNHZXRFbmRwb2ludERlZmF1bHRzEiYucG9zdGVybi52MS5HZXRFbmRwb2ludERlZmF1bHRzUmVxdWVzdBocLnBvc3Rlcm4udjEuRW5kcG9pbnREZWZhdWx0cyIHmtEYAwoBAhJkChNTZXRFbmRwb2ludERlZmF1bHRzEiYucG9zdGVybi52MS5TZXRFbmRwb2ludERlZmF1bHRzUmVxdWVzdBocLnBvc3Rlcm4udjEuRW5kcG9pbnREZWZhdWx0cyIHmtEYAwoBBRJwChVQcmV2aWV3VHJhbnNmb3JtYXRpb24SKC5wb3N0ZXJuLnYxLlByZXZpZXdUcmFuc2Zvcm1hdGlvblJlcXVlc3QaIS5wb3N0ZXJuLnYxLlRyYW5zZm9ybWF0aW9uUHJldmlldyIKmtEYBgoCAwIYARJICglHZXRQb3J0YWwSHC5wb3N0ZXJuLnYxLkdldFBvcnRhbFJlcXVlc3QaEi5wb3N0ZXJuLnYxLlBvcnRhbCIJmtEYBQoBAhgBQh9aHXBvc3Rlcm4uZXhhbXBsZS9zZGsvcG9zdGVybnYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_field_mask, file_postern_v1_endpoint, file_postern_v1_key]);
 
 /**
  * Describes a new endpoint.
@@ -173,16 +173,22 @@ export type UpdateEndpointRequest = Message<"postern.v1.UpdateEndpointRequest"> 
   endpoint?: Endpoint | undefined;
 
   /**
-   * Required. Any of `url`, `types`, `description`, `ordered`, `internal`,
-   * `headers`, `external_id`, `labels`, `filters`, `channels`, `critical`,
-   * `customer_types_only`, `audit_output`, `policy` and `wire_profile`, or one
-   * field of the last three, such as `policy.rate_limit`. A field in the mask
-   * that is unset is cleared. A portal can set `url`, `types`, `description`,
-   * `headers` and `filters`.
+   * Required. Any fields that are neither immutable nor output only, but for the
+   * signing keys, or one field of a message, such as `policy.rate_limit`. A field
+   * in the mask that is unset is cleared, unless it is a credential. A portal can
+   * set `url`, `types`, `description`, `headers`, `filters`, the settings of its
+   * destination, and what GetPortal says it offers.
    *
    * @generated from field: google.protobuf.FieldMask update_mask = 2;
    */
   updateMask?: FieldMask | undefined;
+
+  /**
+   * If this is not the endpoint's `etag`, the call is ABORTED. Empty means any.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -414,6 +420,183 @@ export const SetEndpointDefaultsRequestSchema: GenMessage<SetEndpointDefaultsReq
   messageDesc(file_postern_v1_endpoint_service, 14);
 
 /**
+ * Names a transformation and a sample. Give `event_id`, or `type` with or without
+ * `payload`.
+ *
+ * @generated from message postern.v1.PreviewTransformationRequest
+ */
+export type PreviewTransformationRequest = Message<"postern.v1.PreviewTransformationRequest"> & {
+  /**
+   * The endpoint whose URL and rules apply. Optional.
+   *
+   * @generated from field: string endpoint_id = 1;
+   */
+  endpointId: string;
+
+  /**
+   * The code. Defaults to the endpoint's.
+   *
+   * @generated from field: string transformation = 2;
+   */
+  transformation: string;
+
+  /**
+   * In place of the code.
+   *
+   * @generated from field: postern.v1.Endpoint.Template transformation_template = 3;
+   */
+  transformationTemplate: Endpoint_Template;
+
+  /**
+   * A past event. The code sees "[redacted]" for each field to redact.
+   *
+   * @generated from field: string event_id = 4;
+   */
+  eventId: string;
+
+  /**
+   * A type, whose example is the sample unless `payload` is given.
+   *
+   * @generated from field: string type = 5;
+   */
+  type: string;
+
+  /**
+   * JSON text.
+   *
+   * @generated from field: string payload = 6;
+   */
+  payload: string;
+};
+
+/**
+ * Describes the message postern.v1.PreviewTransformationRequest.
+ * Use `create(PreviewTransformationRequestSchema)` to create a new message.
+ */
+export const PreviewTransformationRequestSchema: GenMessage<PreviewTransformationRequest> = /*@__PURE__*/
+  messageDesc(file_postern_v1_endpoint_service, 15);
+
+/**
+ * What a transformation made of a sample.
+ *
+ * @generated from message postern.v1.TransformationPreview
+ */
+export type TransformationPreview = Message<"postern.v1.TransformationPreview"> & {
+  /**
+   * Why a delivery would fail. If it is set, nothing else is.
+   *
+   * @generated from field: string error = 1;
+   */
+  error: string;
+
+  /**
+   * The delivery would be skipped. If it is set, nothing else is.
+   *
+   * @generated from field: bool cancel = 2;
+   */
+  cancel: boolean;
+
+  /**
+   * JSON text.
+   *
+   * @generated from field: string payload = 3;
+   */
+  payload: string;
+
+  /**
+   * POST, PUT or PATCH.
+   *
+   * @generated from field: string method = 4;
+   */
+  method: string;
+
+  /**
+   * Where it would go.
+   *
+   * @generated from field: string url = 5;
+   */
+  url: string;
+
+  /**
+   * The headers that it adds.
+   *
+   * @generated from field: map<string, string> headers = 6;
+   */
+  headers: { [key: string]: string };
+};
+
+/**
+ * Describes the message postern.v1.TransformationPreview.
+ * Use `create(TransformationPreviewSchema)` to create a new message.
+ */
+export const TransformationPreviewSchema: GenMessage<TransformationPreview> = /*@__PURE__*/
+  messageDesc(file_postern_v1_endpoint_service, 16);
+
+/**
+ * Asks for the portal's description.
+ *
+ * @generated from message postern.v1.GetPortalRequest
+ */
+export type GetPortalRequest = Message<"postern.v1.GetPortalRequest"> & {
+};
+
+/**
+ * Describes the message postern.v1.GetPortalRequest.
+ * Use `create(GetPortalRequestSchema)` to create a new message.
+ */
+export const GetPortalRequestSchema: GenMessage<GetPortalRequest> = /*@__PURE__*/
+  messageDesc(file_postern_v1_endpoint_service, 17);
+
+/**
+ * What admin's `portal_` settings say.
+ *
+ * @generated from message postern.v1.Portal
+ */
+export type Portal = Message<"postern.v1.Portal"> & {
+  /**
+   * The host's name, if it gives one.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * The URL of the host's logo, if it gives one.
+   *
+   * @generated from field: string logo_url = 2;
+   */
+  logoUrl: string;
+
+  /**
+   * The accent colour, as `#rrggbb`, if the host gives one.
+   *
+   * @generated from field: string color = 3;
+   */
+  color: string;
+
+  /**
+   * The kinds of endpoint that a portal can make.
+   *
+   * @generated from field: repeated postern.v1.Endpoint.Kind kinds = 4;
+   */
+  kinds: Endpoint_Kind[];
+
+  /**
+   * A portal can set and preview transformations.
+   *
+   * @generated from field: bool transformations = 5;
+   */
+  transformations: boolean;
+};
+
+/**
+ * Describes the message postern.v1.Portal.
+ * Use `create(PortalSchema)` to create a new message.
+ */
+export const PortalSchema: GenMessage<Portal> = /*@__PURE__*/
+  messageDesc(file_postern_v1_endpoint_service, 18);
+
+/**
  * Manages endpoints. Served by admin. A key sees the endpoints of its own
  * environment and, if it has one, its own tenant; any other is NOT_FOUND.
  *
@@ -550,6 +733,26 @@ export const EndpointService: GenService<{
     methodKind: "unary";
     input: typeof SetEndpointDefaultsRequestSchema;
     output: typeof EndpointDefaultsSchema;
+  },
+  /**
+   * Runs a transformation on a sample, and sends nothing.
+   *
+   * @generated from rpc postern.v1.EndpointService.PreviewTransformation
+   */
+  previewTransformation: {
+    methodKind: "unary";
+    input: typeof PreviewTransformationRequestSchema;
+    output: typeof TransformationPreviewSchema;
+  },
+  /**
+   * Describes what the installation's portals look like and offer.
+   *
+   * @generated from rpc postern.v1.EndpointService.GetPortal
+   */
+  getPortal: {
+    methodKind: "unary";
+    input: typeof GetPortalRequestSchema;
+    output: typeof PortalSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_postern_v1_endpoint_service, 0);

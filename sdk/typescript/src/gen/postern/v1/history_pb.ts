@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file postern/v1/history.proto.
  */
 export const file_postern_v1_history: GenFile = /*@__PURE__*/
-  fileDesc("Chhwb3N0ZXJuL3YxL2hpc3RvcnkucHJvdG8SCnBvc3Rlcm4udjEigAQKBUV2ZW50EgoKAmlkGAEgASgJEgwKBHR5cGUYAiABKAkSDgoGdGVuYW50GAMgASgJEiYKBXN0YXRlGAQgASgOMhcucG9zdGVybi52MS5FdmVudC5TdGF0ZRIuCgpjcmVhdGVkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpkZWxpdmVyX2F0GAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpleHBpcmVzX2F0GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIXCg9pZGVtcG90ZW5jeV9rZXkYCCABKAkSFAoMb3JkZXJpbmdfa2V5GAkgASgJEhMKC3RyYWNlcGFyZW50GAogASgJEg4KBnJlZGFjdBgLIAMoCRIPCgdibGFua2VkGAwgASgIEg8KB3BheWxvYWQYDSABKAkSEAoIY2hhbm5lbHMYDiADKAkSEgoKZXhhbXBsZV9vZhgPIAEoCRIOCgZzb3VyY2UYECABKAkiaQoFU3RhdGUSFQoRU1RBVEVfVU5TUEVDSUZJRUQQABINCglTQ0hFRFVMRUQQARILCgdXQUlUSU5HEAISEQoNREVBRF9MRVRURVJFRBADEgsKB1JFTEFZRUQQBBINCglESVNDQVJERUQQBSIdCg9HZXRFdmVudFJlcXVlc3QSCgoCaWQYASABKAki/QEKEUxpc3RFdmVudHNSZXF1ZXN0Eg4KBnRlbmFudBgBIAEoCRITCgtlbmRwb2ludF9pZBgCIAEoCRIMCgR0eXBlGAMgASgJEicKBnN0YXRlcxgEIAMoDjIXLnBvc3Rlcm4udjEuRXZlbnQuU3RhdGUSKQoFc2luY2UYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBXVudGlsGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIRCglwYWdlX3NpemUYByABKAUSEgoKcGFnZV90b2tlbhgIIAEoCRIPCgdjaGFubmVsGAkgASgJIlAKEkxpc3RFdmVudHNSZXNwb25zZRIhCgZldmVudHMYASADKAsyES5wb3N0ZXJuLnYxLkV2ZW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJIChNFeHBsYWluRXZlbnRSZXF1ZXN0EgoKAmlkGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIo8BChRFeHBsYWluRXZlbnRSZXNwb25zZRIlCgh2ZXJkaWN0cxgBIAMoCzITLnBvc3Rlcm4udjEuVmVyZGljdBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSJgoFc3RhdGUYAyABKA4yFy5wb3N0ZXJuLnYxLkV2ZW50LlN0YXRlEg8KB3N1bW1hcnkYBCABKAkizAQKB1ZlcmRpY3QSEwoLZW5kcG9pbnRfaWQYASABKAkSCwoDdXJsGAIgASgJEhMKC2RlbGl2ZXJ5X2lkGAMgASgJEioKBnJlYXNvbhgEIAEoDjIaLnBvc3Rlcm4udjEuVmVyZGljdC5SZWFzb24SDgoGZGV0YWlsGAUgASgJEigKBHRpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmJlaGluZBgHIAEoCRITCgthdHRlbXB0X3VybBgIIAEoCSL+AgoGUmVhc29uEhYKElJFQVNPTl9VTlNQRUNJRklFRBAAEg0KCURFTElWRVJFRBABEgsKB05PVF9EVUUQAhIPCgtOT1RfUkVMQVlFRBADEhEKDURFQURfTEVUVEVSRUQQBBINCglESVNDQVJERUQQBRIXChNUWVBFX05PVF9TVUJTQ1JJQkVEEAYSEQoNQ1JFQVRFRF9MQVRFUhAHEgoKBk1JU1NFRBAIEgwKCERJU0FCTEVEEAkSCgoGUEFVU0VEEAoSCAoESEVMRBALEggKBEdPTkUQDBIQCgxCUkVBS0VSX09QRU4QDRIKCgZCRUhJTkQQDhILCgdSRUZVU0VEEA8SCgoGRkFJTEVEEBASCgoGUVVFVUVEEBESDQoJSU5fRkxJR0hUEBISDQoJRVhIQVVTVEVEEBMSFAoQRU5EUE9JTlRfREVMRVRFRBAUEgwKCEZJTFRFUkVEEBUSDwoLVFlQRV9ISURERU4QFhIRCg1PVEhFUl9DSEFOTkVMEBcyjQIKDkhpc3RvcnlTZXJ2aWNlEkUKCEdldEV2ZW50EhsucG9zdGVybi52MS5HZXRFdmVudFJlcXVlc3QaES5wb3N0ZXJuLnYxLkV2ZW50Igma0RgFCgECGAESVgoKTGlzdEV2ZW50cxIdLnBvc3Rlcm4udjEuTGlzdEV2ZW50c1JlcXVlc3QaHi5wb3N0ZXJuLnYxLkxpc3RFdmVudHNSZXNwb25zZSIJmtEYBQoBAhgBElwKDEV4cGxhaW5FdmVudBIfLnBvc3Rlcm4udjEuRXhwbGFpbkV2ZW50UmVxdWVzdBogLnBvc3Rlcm4udjEuRXhwbGFpbkV2ZW50UmVzcG9uc2UiCZrRGAUKAQIYAUIfWh1wb3N0ZXJuLmV4YW1wbGUvc2RrL3Bvc3Rlcm52MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_postern_v1_key]);
+  fileDesc("Chhwb3N0ZXJuL3YxL2hpc3RvcnkucHJvdG8SCnBvc3Rlcm4udjEimgQKBUV2ZW50EgoKAmlkGAEgASgJEgwKBHR5cGUYAiABKAkSDgoGdGVuYW50GAMgASgJEiYKBXN0YXRlGAQgASgOMhcucG9zdGVybi52MS5FdmVudC5TdGF0ZRIuCgpjcmVhdGVkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpkZWxpdmVyX2F0GAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpleHBpcmVzX2F0GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIXCg9pZGVtcG90ZW5jeV9rZXkYCCABKAkSFAoMb3JkZXJpbmdfa2V5GAkgASgJEhMKC3RyYWNlcGFyZW50GAogASgJEg4KBnJlZGFjdBgLIAMoCRIPCgdibGFua2VkGAwgASgIEg8KB3BheWxvYWQYDSABKAkSEAoIY2hhbm5lbHMYDiADKAkSEgoKZXhhbXBsZV9vZhgPIAEoCRIOCgZzb3VyY2UYECABKAkSGAoQc2NoZW1hX3Zpb2xhdGlvbhgRIAEoCSJpCgVTdGF0ZRIVChFTVEFURV9VTlNQRUNJRklFRBAAEg0KCVNDSEVEVUxFRBABEgsKB1dBSVRJTkcQAhIRCg1ERUFEX0xFVFRFUkVEEAMSCwoHUkVMQVlFRBAEEg0KCURJU0NBUkRFRBAFIh0KD0dldEV2ZW50UmVxdWVzdBIKCgJpZBgBIAEoCSLNAgoRTGlzdEV2ZW50c1JlcXVlc3QSDgoGdGVuYW50GAEgASgJEhMKC2VuZHBvaW50X2lkGAIgASgJEgwKBHR5cGUYAyABKAkSJwoGc3RhdGVzGAQgAygOMhcucG9zdGVybi52MS5FdmVudC5TdGF0ZRIpCgVzaW5jZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgHIAEoBRISCgpwYWdlX3Rva2VuGAggASgJEg8KB2NoYW5uZWwYCSABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAogASgJEg0KBXZhbHVlGAsgASgJEhQKDG9yZGVyaW5nX2tleRgMIAEoCRIQCghjb250YWlucxgNIAEoCSKGAQoSTGlzdEV2ZW50c1Jlc3BvbnNlEiEKBmV2ZW50cxgBIAMoCzIRLnBvc3Rlcm4udjEuRXZlbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEjQKEHNlYXJjaGVkX2JhY2tfdG8YAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkgKE0V4cGxhaW5FdmVudFJlcXVlc3QSCgoCaWQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkijwEKFEV4cGxhaW5FdmVudFJlc3BvbnNlEiUKCHZlcmRpY3RzGAEgAygLMhMucG9zdGVybi52MS5WZXJkaWN0EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRImCgVzdGF0ZRgDIAEoDjIXLnBvc3Rlcm4udjEuRXZlbnQuU3RhdGUSDwoHc3VtbWFyeRgEIAEoCSLbBAoHVmVyZGljdBITCgtlbmRwb2ludF9pZBgBIAEoCRILCgN1cmwYAiABKAkSEwoLZGVsaXZlcnlfaWQYAyABKAkSKgoGcmVhc29uGAQgASgOMhoucG9zdGVybi52MS5WZXJkaWN0LlJlYXNvbhIOCgZkZXRhaWwYBSABKAkSKAoEdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGYmVoaW5kGAcgASgJEhMKC2F0dGVtcHRfdXJsGAggASgJIo0DCgZSZWFzb24SFgoSUkVBU09OX1VOU1BFQ0lGSUVEEAASDQoJREVMSVZFUkVEEAESCwoHTk9UX0RVRRACEg8KC05PVF9SRUxBWUVEEAMSEQoNREVBRF9MRVRURVJFRBAEEg0KCURJU0NBUkRFRBAFEhcKE1RZUEVfTk9UX1NVQlNDUklCRUQQBhIRCg1DUkVBVEVEX0xBVEVSEAcSCgoGTUlTU0VEEAgSDAoIRElTQUJMRUQQCRIKCgZQQVVTRUQQChIICgRIRUxEEAsSCAoER09ORRAMEhAKDEJSRUFLRVJfT1BFThANEgoKBkJFSElORBAOEgsKB1JFRlVTRUQQDxIKCgZGQUlMRUQQEBIKCgZRVUVVRUQQERINCglJTl9GTElHSFQQEhINCglFWEhBVVNURUQQExIUChBFTkRQT0lOVF9ERUxFVEVEEBQSDAoIRklMVEVSRUQQFRIPCgtUWVBFX0hJRERFThAWEhEKDU9USEVSX0NIQU5ORUwQFxINCglDQU5DRUxMRUQQGDKNAgoOSGlzdG9yeVNlcnZpY2USRQoIR2V0RXZlbnQSGy5wb3N0ZXJuLnYxLkdldEV2ZW50UmVxdWVzdBoRLnBvc3Rlcm4udjEuRXZlbnQiCZrRGAUKAQIYARJWCgpMaXN0RXZlbnRzEh0ucG9zdGVybi52MS5MaXN0RXZlbnRzUmVxdWVzdBoeLnBvc3Rlcm4udjEuTGlzdEV2ZW50c1Jlc3BvbnNlIgma0RgFCgECGAESXAoMRXhwbGFpbkV2ZW50Eh8ucG9zdGVybi52MS5FeHBsYWluRXZlbnRSZXF1ZXN0GiAucG9zdGVybi52MS5FeHBsYWluRXZlbnRSZXNwb25zZSIJmtEYBQoBAhgBQh9aHXBvc3Rlcm4uZXhhbXBsZS9zZGsvcG9zdGVybnYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_postern_v1_key]);
 
 /**
  * An event as it is stored. EmitRequest describes the fields that a host gives.
@@ -133,6 +133,13 @@ export type Event = Message<"postern.v1.Event"> & {
    * @generated from field: string source = 16;
    */
   source: string;
+
+  /**
+   * How it broke its type's schema, if it did. Portals do not see it.
+   *
+   * @generated from field: string schema_violation = 17;
+   */
+  schemaViolation: string;
 };
 
 /**
@@ -168,7 +175,7 @@ export enum Event_State {
   WAITING = 2,
 
   /**
-   * Its fan-out kept failing, and it waits for an operator.
+   * It was refused, or its fan-out kept failing. It waits for an operator.
    *
    * @generated from enum value: DEAD_LETTERED = 3;
    */
@@ -284,6 +291,36 @@ export type ListEventsRequest = Message<"postern.v1.ListEventsRequest"> & {
    * @generated from field: string channel = 9;
    */
   channel: string;
+
+  /**
+   * Only events that have this idempotency key. It is found by an index.
+   *
+   * @generated from field: string idempotency_key = 10;
+   */
+  idempotencyKey: string;
+
+  /**
+   * Only events that have this string or number at one of their type's `search`
+   * pointers. It is found by an index. A string goes without its quotes.
+   *
+   * @generated from field: string value = 11;
+   */
+  value: string;
+
+  /**
+   * Only events that have this ordering key. It is found by a scan.
+   *
+   * @generated from field: string ordering_key = 12;
+   */
+  orderingKey: string;
+
+  /**
+   * Only events whose `payload`, as it is shown, has this text of up to 255 bytes.
+   * It is found by a scan, and the case of ASCII letters does not matter.
+   *
+   * @generated from field: string contains = 13;
+   */
+  contains: string;
 };
 
 /**
@@ -313,6 +350,13 @@ export type ListEventsResponse = Message<"postern.v1.ListEventsResponse"> & {
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * Set unless this is the last page. Events from before it are yet to be searched.
+   *
+   * @generated from field: google.protobuf.Timestamp searched_back_to = 3;
+   */
+  searchedBackTo?: Timestamp | undefined;
 };
 
 /**
@@ -643,6 +687,13 @@ export enum Verdict_Reason {
    * @generated from enum value: OTHER_CHANNEL = 23;
    */
   OTHER_CHANNEL = 23,
+
+  /**
+   * The endpoint's transformation skipped it. `time` is when.
+   *
+   * @generated from enum value: CANCELLED = 24;
+   */
+  CANCELLED = 24,
 }
 
 /**

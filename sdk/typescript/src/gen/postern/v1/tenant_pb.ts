@@ -43,7 +43,8 @@ export type Tenant = Message<"postern.v1.Tenant"> & {
   metadata: { [key: string]: string };
 
   /**
-   * Whom to tell about its webhooks, up to 255 bytes.
+   * Whom an EMAIL endpoint tells about its webhooks, up to 255 bytes. Only a key
+   * with OPERATE can change it.
    *
    * @generated from field: string contact_email = 4;
    */
