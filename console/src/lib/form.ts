@@ -18,3 +18,17 @@ export function pairs(form: FormData, name: string): [string, string][] {
     .map((key, i): [string, string] => [key, values[i] ?? ""])
     .filter(([key, value]) => key || value);
 }
+
+/** The lines of a field that are not blank. */
+export function lines(form: FormData, name: string): string[] {
+  return text(form, name)
+    .split("\n")
+    .flatMap((line) => line.trim() || []);
+}
+
+/** An update mask's paths for the fields of `after` that are not as in `before`. */
+export function changedPaths<T extends object>(before: T, after: T): string[] {
+  return (Object.keys(after) as (keyof T & string)[])
+    .filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]))
+    .map((name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
+}

@@ -10,14 +10,16 @@ export interface Call {
 export interface Query<T> {
   /** The latest answer. It outlives a failure that may pass. */
   data?: T;
+  /** When that answer came, in milliseconds since the epoch. */
+  at?: number;
   error?: unknown;
 }
 
 /** Whether queries refresh by themselves. */
 export const live = new Store(true);
 
-/** The errors of the queries that are showing an old answer. */
-export const stale = new Store<ReadonlyMap<object, unknown>>(new Map());
+/** The queries that are showing an old answer. */
+export const stale = new Store<ReadonlyMap<object, Query<unknown>>>(new Map());
 
 const refreshes = new Store(0);
 let stillUntil = 0;
@@ -32,10 +34,10 @@ export function holdStill(): void {
   stillUntil = performance.now() + 1500;
 }
 
-function markStale(query: object, error?: unknown): void {
-  if (!error && !stale.value.has(query)) return;
+function markStale(query: object, old?: Query<unknown>): void {
+  if (!old && !stale.value.has(query)) return;
   const next = new Map(stale.value);
-  if (error) next.set(query, error);
+  if (old) next.set(query, old);
   else next.delete(query);
   stale.set(next);
 }
@@ -43,7 +45,7 @@ function markStale(query: object, error?: unknown): void {
 /** Loads now, and then again and again. Returns what stops it. */
 function poll<T>(load: (call: Call) => Promise<T>, every: number, show: (q: Query<T>) => void) {
   const self = {};
-  let data: T | undefined;
+  let last: Query<T> = {};
   let running: AbortController | undefined;
   let timer: number | undefined;
 
@@ -60,17 +62,17 @@ function poll<T>(load: (call: Call) => Promise<T>, every: number, show: (q: Quer
     const { signal } = (running = new AbortController());
     const began = performance.now();
     const result: Query<T> = await load({ signal }).then(
-      (answer) => ({ data: answer }),
-      (error: unknown) => ({ data: isLasting(error) ? undefined : data, error }),
+      (answer) => ({ data: answer, at: Date.now() }),
+      (error: unknown) => (isLasting(error) ? { error } : { ...last, error }),
     );
     if (signal.aborted) return;
-    data = result.data;
+    last = result;
     show(result);
-    markStale(self, data === undefined ? undefined : result.error);
-    if (isLasting(result.error) || every === Infinity) return;
+    markStale(self, result.error && result.data !== undefined ? result : undefined);
+    if (isLasting(result.error) || (every === Infinity && !result.error)) return;
     // A slow search is repeated less often, so an open tab cannot keep the database busy.
     const rest = Math.min(5 * (performance.now() - began), 30_000);
-    timer = setTimeout(whenWanted, Math.max(every, rest));
+    timer = setTimeout(whenWanted, Math.max(result.error ? Math.min(every, 4000) : every, rest));
   };
 
   void run();

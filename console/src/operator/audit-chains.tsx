@@ -1,42 +1,26 @@
 import { type AuditChain, type AuditFault, AuditFault_Reason } from "@api/audit_chain";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 
 import { describe } from "../lib/errors";
 import { count, plural, sentence } from "../lib/format";
 import { gather, page } from "../lib/paging";
 import { withParams } from "../lib/params";
-import { type Call, useQuery } from "../lib/query";
+import { useQuery } from "../lib/query";
 import { ownKey } from "../lib/session";
 import { Loaded } from "../ui/loaded";
 import { Badge, Card, Time } from "../ui/parts";
 import { Table } from "../ui/table";
 import { chains } from "./api";
+import { useVerifier, type Verification } from "./audit-verifier";
 
 const LISTED = 2000;
 
-// A chain this short is cheap enough to verify whenever it is shown.
-const VERIFIED_UNASKED = 5000;
+type States = ReadonlyMap<string, Verification>;
 
-interface Verification {
-  through: bigint;
-  finished?: boolean;
-  fault?: AuditFault;
-  error?: unknown;
-}
-
-async function verify(scope: string, call: Call, report: (state: Verification) => void) {
-  let through = 0n;
-  try {
-    for (let more = true; more;) {
-      const step = await chains.verifyAuditChain({ scope, from: through }, call);
-      through = step.verifiedThrough;
-      more = step.more && !step.fault;
-      report({ through, fault: step.fault, finished: !more });
-    }
-  } catch (error) {
-    if (!call.signal.aborted) report({ through, error, finished: true });
-  }
+// The signer may have seen a fault that is no longer there, and that still matters.
+function faultOf(chain: AuditChain, states: States): AuditFault | undefined {
+  return states.get(chain.scope)?.fault ?? chain.fault;
 }
 
 function Broken({ fault }: { fault: AuditFault }) {
@@ -48,9 +32,9 @@ function Broken({ fault }: { fault: AuditFault }) {
   );
 }
 
-function Verdict({ chain, state }: { chain: AuditChain; state?: Verification }) {
-  // The signer may have seen a fault that is no longer there, and that still matters.
-  const fault = state?.fault ?? chain.fault;
+function Verdict({ chain, states }: { chain: AuditChain; states: States }) {
+  const state = states.get(chain.scope);
+  const fault = faultOf(chain, states);
   if (state && !state.finished) {
     return (
       <progress aria-label="Verifying" value={Number(state.through)} max={Number(chain.sequence)} />
@@ -71,28 +55,20 @@ function Verdict({ chain, state }: { chain: AuditChain; state?: Verification }) 
   );
 }
 
-function ChainState({ chain }: { chain: AuditChain }) {
-  const { scope, sequence } = chain;
-  const [state, setState] = useState<Verification>();
-  const [asked, setAsked] = useState(0);
-  const unasked = sequence <= VERIFIED_UNASKED ? sequence : undefined;
-  useEffect(() => {
-    if (!asked && unasked === undefined) return;
-    const control = new AbortController();
-    void verify(scope, { signal: control.signal }, setState);
-    return () => control.abort();
-  }, [scope, asked, unasked]);
-  const again = () => {
-    setState({ through: 0n });
-    setAsked(asked + 1);
-  };
+/** Says how many chains the verdict covers, since the table shows only some. */
+function Summary({ rows, states }: { rows: AuditChain[]; states: States }) {
+  const broken = rows.filter((chain) => faultOf(chain, states)).length;
+  const sound = rows.filter((chain) => {
+    const state = states.get(chain.scope);
+    return state?.finished && !state.error && !faultOf(chain, states);
+  }).length;
+  const rest = rows.length - sound - broken;
   return (
-    <span class="verdict">
-      <Verdict chain={chain} state={state} />
-      <button class="small" onClick={again}>
-        Verify
-      </button>
-    </span>
+    <p class="inset" role="status">
+      {count(sound)} of {plural(rows.length, "chain")} verified.
+      {broken > 0 && <strong> {count(broken)} broken.</strong>}
+      {rest > 0 && ` ${count(rest)} not checked yet.`}
+    </p>
   );
 }
 
@@ -120,10 +96,24 @@ export function Chains({ scope }: { scope?: string }) {
     15_000,
   );
   const { rows = [], next } = query.data ?? {};
-  const total = plural(rows.length, "chain");
+  const { states, busy, ask } = useVerifier(rows);
+  const rank = (chain: AuditChain) => Number(!faultOf(chain, states));
+  const verdict = (chain: AuditChain) => (
+    <span class="verdict">
+      <Verdict chain={chain} states={states} />
+      <button class="small" onClick={() => ask([chain])}>
+        Verify
+      </button>
+    </span>
+  );
   const aside = query.data && (
     <>
-      <small>{next ? `The first ${total}. Filter by scope for another.` : total}</small>
+      {next && <small>There are more chains. Filter by scope for another.</small>}
+      {rows.length > 1 && (
+        <button class="small" aria-disabled={busy} onClick={() => busy || ask(rows)}>
+          Verify all
+        </button>
+      )}
       {rows.length > shown && (
         <button class="small" onClick={() => setShown(shown + 20)}>
           Show more
@@ -138,17 +128,20 @@ export function Chains({ scope }: { scope?: string }) {
           rows.length === 0 ? (
             <p class="inset muted">There is no chain to verify.</p>
           ) : (
-            <Table
-              rows={rows.toSorted((a, b) => Number(!a.fault) - Number(!b.fault)).slice(0, shown)}
-              id={(row) => row.scope}
-              href={(row) => withParams("/audit", { scope: row.scope })}
-              columns={[
-                { label: "Chain", cell: (row) => row.scope },
-                { label: "Entries", cell: (row) => count(row.sequence), class: "end" },
-                { label: "Last signed", cell: (row) => <Signed chain={row} /> },
-                { label: "State", cell: (row) => <ChainState chain={row} />, class: "prose" },
-              ]}
-            />
+            <>
+              <Summary rows={rows} states={states} />
+              <Table
+                rows={rows.toSorted((a, b) => rank(a) - rank(b)).slice(0, shown)}
+                id={(row) => row.scope}
+                href={(row) => withParams("/audit", { scope: row.scope })}
+                columns={[
+                  { label: "Chain", cell: (row) => row.scope },
+                  { label: "Entries", cell: (row) => count(row.sequence), class: "end" },
+                  { label: "Last signed", cell: (row) => <Signed chain={row} /> },
+                  { label: "State", cell: verdict, class: "prose" },
+                ]}
+              />
+            </>
           )
         }
       </Loaded>

@@ -25,6 +25,12 @@ function painter(host: HTMLElement, variable: string): () => string {
   };
 }
 
+/** Midnight is named by its day, so that a long period shows which day is which. */
+function tickName(time: number): string {
+  const date = new Date(time * 1000);
+  return (date.getHours() || date.getMinutes() ? CLOCK : DAY).format(date);
+}
+
 function options(host: HTMLElement, { kind, format, series }: ChartStyle): uPlot.Options {
   const bars = kind === "bars";
   const axis = { font: FONT, stroke: painter(host, "--muted"), ticks: { show: false } };
@@ -44,8 +50,7 @@ function options(host: HTMLElement, { kind, format, series }: ChartStyle): uPlot
         size: 26,
         space: 60,
         grid: { show: false },
-        values: (_plot, times, _axis, _space, step) =>
-          times.map((time) => (step < 86_400 ? CLOCK : DAY).format(time * 1000)),
+        values: (_plot, times) => times.map(tickName),
       },
       {
         ...axis,

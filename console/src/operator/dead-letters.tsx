@@ -1,12 +1,11 @@
 import { count } from "../lib/format";
 import { page } from "../lib/paging";
 import { Action } from "../ui/action";
+import { openDialog } from "../ui/dialog";
 import { List } from "../ui/list";
 import { Empty, Heading, Time } from "../ui/parts";
 import { deadLetters } from "./api";
-
-// It only keeps the text of a source's row that is no valid event, so it cannot be delivered.
-const INVALID_ROW = "postern.source.invalid_row";
+import { INVALID_ROW, RequeueAllDialog } from "./requeue-all";
 
 export function RequeueButton({ eventId, type }: { eventId: string; type: string }) {
   if (type === INVALID_ROW) return null;
@@ -22,8 +21,10 @@ export function DeadLettersPage() {
     <>
       <Heading
         title="Dead letters"
-        about="Events that could not be fanned out, or that came from a source and were refused. Mend the cause, then requeue them."
-      />
+        about="Events that could not be fanned out, broke their schema, or were refused from a source. Mend the cause, then requeue them."
+      >
+        <button onClick={() => openDialog(<RequeueAllDialog />)}>Requeue all</button>
+      </Heading>
       <div class="card">
         <List
           load={async (paging, call) => {

@@ -5,17 +5,28 @@ import { Link } from "wouter-preact";
 
 import { capitalised, sentence } from "../lib/format";
 import { page } from "../lib/paging";
-import { withParams } from "../lib/params";
 import { useQuery } from "../lib/query";
 import { can } from "../lib/session";
 import { EndpointName } from "../views/endpoint-name";
 import { Body, Copyable } from "../ui/code";
 import { List } from "../ui/list";
 import { Loaded } from "../ui/loaded";
-import { Badge, Card, Chips, Empty, Fact, Facts, Heading, Time, type Tone } from "../ui/parts";
+import {
+  Badge,
+  Card,
+  Chips,
+  Empty,
+  Fact,
+  Facts,
+  Heading,
+  Notice,
+  Time,
+  type Tone,
+} from "../ui/parts";
 import { history } from "./api";
 import { RequeueButton } from "./dead-letters";
 import { EventBadge } from "./events";
+import { TenantLink, typeHref } from "./links";
 
 const TONES: [Tone, Reason[]][] = [
   ["good", [Reason.DELIVERED]],
@@ -73,16 +84,15 @@ function Explanation({ id }: { id: string }) {
 }
 
 function Details({ event }: { event: Event }) {
-  const { tenant, deliverAt, expiresAt, redact } = event;
+  const { tenant, channels, deliverAt, expiresAt, redact } = event;
   return (
     <Card title="Details">
       <Facts>
         <Fact name="Id">
           <Copyable value={event.id} what="event's id" />
         </Fact>
-        <Fact name="Tenant">
-          {tenant && <Link href={withParams("/events", { tenant })}>{tenant}</Link>}
-        </Fact>
+        <Fact name="Tenant">{tenant && <TenantLink id={tenant} />}</Fact>
+        <Fact name="Channels">{channels.length > 0 && <Chips items={channels} />}</Fact>
         <Fact name="Source">{event.source}</Fact>
         <Fact name="Emitted">
           <Time at={event.createdAt} exact />
@@ -116,6 +126,15 @@ export function EventPage({ id }: { id: string }) {
               <RequeueButton eventId={id} type={event.type} />
             )}
           </Heading>
+          {event.schemaViolation && (
+            <Notice
+              tone="warn"
+              title="It broke its type's schema"
+              action={<Link href={typeHref(event.type)}>See the schema</Link>}
+            >
+              <code>{event.schemaViolation}</code>
+            </Notice>
+          )}
           <Explanation id={id} />
           <div class="columns">
             <Details event={event} />

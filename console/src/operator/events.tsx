@@ -3,6 +3,7 @@ import { Event_State } from "@api/history";
 import { page } from "../lib/paging";
 import { period, statesNamed, useParams } from "../lib/params";
 import { ownKey } from "../lib/session";
+import { EndpointFilter } from "../views/delivery-endpoint";
 import { UNKNOWN } from "../views/looks";
 import { Filters, PeriodFilter, StateFilter, TextFilter } from "../ui/filters";
 import { List } from "../ui/list";
@@ -31,15 +32,16 @@ export function EventsPage() {
         <Filters>
           <TextFilter name="type" label="Type" hint="Type, or invoice.*" />
           {manyTenants && <TextFilter name="tenant" label="Tenant" />}
-          <TextFilter name="endpoint" label="Endpoint id" />
+          <TextFilter name="channel" label="Channel" />
+          <EndpointFilter />
           <StateFilter states={STATES} />
           <PeriodFilter />
         </Filters>
         <List
           load={async (paging, call) => {
-            const { tenant, type, endpoint: endpointId } = params;
+            const { tenant, type, channel, endpoint: endpointId } = params;
             const states = statesNamed(params.state, STATES);
-            const request = { tenant, type, endpointId, states, ...period(params) };
+            const request = { tenant, type, channel, endpointId, states, ...period(params) };
             const found = await history.listEvents({ ...request, ...paging }, call);
             return page(found.events, found);
           }}
@@ -47,7 +49,15 @@ export function EventsPage() {
           href={(row) => `/events/${row.id}`}
           columns={[
             { label: "Type", cell: (row) => row.type },
-            { label: "State", cell: (row) => <EventBadge state={row.state} /> },
+            {
+              label: "State",
+              cell: (row) => (
+                <span class="badges">
+                  <EventBadge state={row.state} />
+                  {row.schemaViolation && <Badge label="Breaks its schema" tone="warn" />}
+                </span>
+              ),
+            },
             manyTenants && { label: "Tenant", cell: (row) => row.tenant },
             {
               label: "Payload",

@@ -5,6 +5,10 @@ const PATHS = {
   deliveries: "M21 3 3 10l7 4 4 7zM10 14l5-5",
   deadLetters: "M3 6h18v13H3zM3 7l9 7 9-7",
   types: "M4 4h8l9 9-8 8-9-9zM8.5 8.5h.01",
+  tenants:
+    "M13 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0zM2 21a7 6 0 0 1 14 0M17 4.5a4 4 0 0 1 0 7M19 16a7 6 0 0 1 3 5",
+  channels: "M10 3 8 21M16 3l-2 18M4 9h17M3 15h17",
+  sources: "M20 6c0 4-16 4-16 0s16-4 16 0v12c0 4-16 4-16 0V6M4 12c0 4 16 4 16 0",
   audit: "M12 3 4 6v6c0 5 4 8 8 9 4-1 8-4 8-9V6zM9 12l2 2 4-4",
   keys: "M12 16a4 4 0 1 1-8 0 4 4 0 0 1 8 0zM11 13l9-9M16 8l3 3",
 };

@@ -1,5 +1,6 @@
 import { type Key, Key_Permission as Permission } from "@api/key";
 import { timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { useState } from "preact/hooks";
 
 import { text, texts } from "../lib/form";
 import { sentence } from "../lib/format";
@@ -10,6 +11,7 @@ import { FormDialog, openDialog, SecretDialog } from "../ui/dialog";
 import { Check, Choice, Field, type Options } from "../ui/fields";
 import { List } from "../ui/list";
 import { Badge, Chips, Empty, Heading, type Look, Time } from "../ui/parts";
+import { EndLinkButton } from "./portal-link";
 
 const DAY = 86_400_000;
 
@@ -36,14 +38,14 @@ function lifetimes({ expiresAt }: Key): Options {
   ];
 }
 
-async function create(form: FormData) {
+async function create(form: FormData, now: number) {
   const days = Number(text(form, "days"));
   const { secret } = await keys.createKey({
     key: {
       name: text(form, "name"),
       tenant: text(form, "tenant"),
       permissions: texts(form, "permissions").map(Number),
-      expiresAt: days ? timestampFromMs(Date.now() + days * DAY) : ownKey().expiresAt,
+      expiresAt: days ? timestampFromMs(now + days * DAY) : ownKey().expiresAt,
     },
   });
   return (
@@ -55,8 +57,10 @@ async function create(form: FormData) {
 
 function CreateDialog() {
   const own = ownKey();
+  // A second try must be the same request, or it would make a second key.
+  const [opened] = useState(Date.now);
   return (
-    <FormDialog title="Create a key" verb="Create" submit={create}>
+    <FormDialog title="Create a key" verb="Create" submit={(form) => create(form, opened)}>
       <Field label="Name" name="name" required placeholder="What it is for" />
       <Field
         label="Tenant"
@@ -109,6 +113,7 @@ export function KeysPage() {
   return (
     <>
       <Heading title="Keys" about="Who may call the API in this environment.">
+        <EndLinkButton />
         <button class="primary" onClick={() => openDialog(<CreateDialog />)}>
           Create key
         </button>

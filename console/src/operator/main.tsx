@@ -2,6 +2,7 @@ import "uplot/dist/uPlot.min.css";
 import "../styles/common.css";
 import "./shell.css";
 import "./overview.css";
+import "./search.css";
 
 import { render } from "preact";
 

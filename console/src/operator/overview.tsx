@@ -1,4 +1,3 @@
-import { type Hold, Hold_Scope } from "@api/control";
 import { Key_Permission } from "@api/key";
 import { Link } from "wouter-preact";
 
@@ -9,10 +8,12 @@ import { useQuery } from "../lib/query";
 import { can, ownKey } from "../lib/session";
 import { endpointTable } from "../views/endpoint-list";
 import { Loaded } from "../ui/loaded";
-import { Badge, Card, Heading, Notice, Time } from "../ui/parts";
+import { Badge, Card, Heading } from "../ui/parts";
 import { Table } from "../ui/table";
-import { backlog, control } from "./api";
-import { LATE_SECONDS, Services, Sources } from "./status";
+import { backlog } from "./api";
+import { Holds } from "./holds";
+import { SourcesCard } from "./sources";
+import { LATE_SECONDS, Services } from "./status";
 import { TrafficCharts, WindowFilter } from "./traffic";
 
 function Figure({ label, value, hint }: { label: string; value: bigint; hint: string }) {
@@ -64,26 +65,6 @@ function DeliveryBacklog() {
   );
 }
 
-function covered({ scope, tenant }: Hold): string {
-  return scope === Hold_Scope.TENANT ? tenant : `the ${Hold_Scope[scope].toLowerCase()}`;
-}
-
-function Holds() {
-  const { data } = useQuery("holds", (call) => control.listHolds({ pageSize: 5 }, call), 5000);
-  if (!data?.holds.length) return null;
-  return (
-    <Notice tone="warn" title="Sending is on hold">
-      {data.holds.map((hold) => (
-        <p key={`${hold.scope} ${hold.tenant}`}>
-          For {covered(hold)}, since <Time at={hold.heldAt} />
-          {hold.reason ? `: ${hold.reason}` : "."}
-        </p>
-      ))}
-      {data.nextPageToken && <p>There are more holds than these.</p>}
-    </Notice>
-  );
-}
-
 function Unhealthy() {
   const query = useQuery(
     "unhealthy",
@@ -102,7 +83,13 @@ function Unhealthy() {
           rows.length > 0 ? (
             <Table {...endpointTable(!ownKey().tenant)} rows={rows} />
           ) : (
-            <p class="inset muted">{next ? "None among the first." : "No endpoint is failing."}</p>
+            <p class="inset muted">
+              {query.error
+                ? "None was failing at the last check."
+                : next
+                  ? "None among the first."
+                  : "No endpoint is failing."}
+            </p>
           )
         }
       </Loaded>
@@ -121,7 +108,7 @@ export function OverviewPage() {
         <EventBacklog />
         <DeliveryBacklog />
       </div>
-      <Sources />
+      <SourcesCard />
       {operator ? (
         <TrafficCharts />
       ) : (

@@ -1,6 +1,6 @@
 import { Key_Permission } from "@api/key";
 import type { ComponentChildren } from "preact";
-import { Link, Redirect, Route, Switch } from "wouter-preact";
+import { Redirect, Route, Switch } from "wouter-preact";
 
 import { can } from "../lib/session";
 import { DeliveryPage } from "../views/delivery";
@@ -9,32 +9,38 @@ import { EndpointPage } from "../views/endpoint";
 import { NoSuchPage } from "../ui/frame";
 import { Empty } from "../ui/parts";
 import { AuditPage } from "./audit";
+import { ChannelsPage } from "./channels";
 import { DeadLettersPage } from "./dead-letters";
 import { EndpointsPage, PARTS } from "./endpoints";
 import { EventPage } from "./event";
 import { EventsPage } from "./events";
 import type { IconName } from "./icons";
 import { KeysPage } from "./keys";
+import { EventLink } from "./links";
 import { OverviewPage } from "./overview";
+import { SearchPage } from "./search";
+import { SourcesPage } from "./sources";
+import { TenantPage, TenantsPage } from "./tenants";
+import { TypePage } from "./type";
 import { TypesPage } from "./types";
 
-const { READ, OPERATE, READ_AUDIT, MANAGE_KEYS } = Key_Permission;
+const { READ, OPERATE, OPERATE_INSTALLATION, READ_AUDIT, MANAGE_KEYS } = Key_Permission;
 
-interface Section {
+interface Place {
   path: string;
-  label: string;
-  icon: IconName;
   needs: Key_Permission;
   page: ComponentChildren;
   /** The page of one of its rows. */
   detail?: (id: string) => ComponentChildren;
 }
 
-const eventLink = (id: string) => (
-  <Link href={`/events/${id}`}>
-    <code>{id}</code>
-  </Link>
-);
+/** A place that the menu lists. */
+interface Section extends Place {
+  label: string;
+  icon: IconName;
+}
+
+const eventLink = (id: string) => <EventLink id={id} />;
 
 export const SECTIONS: Section[] = [
   { path: "/", label: "Overview", icon: "overview", needs: READ, page: <OverviewPage /> },
@@ -69,12 +75,37 @@ export const SECTIONS: Section[] = [
     needs: OPERATE,
     page: <DeadLettersPage />,
   },
-  { path: "/types", label: "Event types", icon: "types", needs: READ, page: <TypesPage /> },
+  {
+    path: "/types",
+    label: "Event types",
+    icon: "types",
+    needs: READ,
+    page: <TypesPage />,
+    detail: () => <TypePage />,
+  },
+  {
+    path: "/tenants",
+    label: "Tenants",
+    icon: "tenants",
+    needs: READ,
+    page: <TenantsPage />,
+    detail: () => <TenantPage />,
+  },
+  { path: "/channels", label: "Channels", icon: "channels", needs: READ, page: <ChannelsPage /> },
+  {
+    path: "/sources",
+    label: "Sources",
+    icon: "sources",
+    needs: OPERATE_INSTALLATION,
+    page: <SourcesPage />,
+  },
   { path: "/audit", label: "Audit log", icon: "audit", needs: READ_AUDIT, page: <AuditPage /> },
   { path: "/keys", label: "Keys", icon: "keys", needs: MANAGE_KEYS, page: <KeysPage /> },
 ];
 
-function Denied({ section }: { section: Section }) {
+const PLACES: Place[] = [...SECTIONS, { path: "/search", needs: READ, page: <SearchPage /> }];
+
+function Denied({ section }: { section: Place }) {
   const other = SECTIONS.find(({ needs }) => can(needs));
   if (section.path === "/" && other) return <Redirect to={other.path} replace />;
   return (
@@ -88,7 +119,7 @@ function Denied({ section }: { section: Section }) {
 }
 
 export function Routes() {
-  const routes = SECTIONS.flatMap((section) => {
+  const routes = PLACES.flatMap((section) => {
     const { path, needs, page, detail } = section;
     const denied = !can(needs) && <Denied section={section} />;
     return [

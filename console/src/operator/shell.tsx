@@ -2,69 +2,20 @@ import { Key_Permission } from "@api/key";
 import { useEffect, useRef } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 
-import { text } from "../lib/form";
-import { withParams } from "../lib/params";
 import { can, ownKey, signOut } from "../lib/session";
 import { remember } from "../lib/storage";
 import { useStore } from "../lib/store";
 import { setTheme, theme } from "../lib/theme";
+import { HoldRelease } from "../views/blocker";
 import { Select } from "../ui/filters";
 import { LiveSwitch, Main, NavLink } from "../ui/frame";
+import { ReleaseForEndpoint } from "./holds";
 import { Brand, Icon } from "./icons";
 import { Routes, SECTIONS } from "./routes";
+import { SearchBox } from "./search-box";
 import { StatusProvider, Warnings } from "./status";
 
 export const THEME_SETTING = "postern.theme";
-
-const PAGES_BY_PREFIX = new Map([
-  ["evt", "/events"],
-  ["dlv", "/deliveries"],
-  ["ep", "/endpoints"],
-]);
-
-/** An id opens its page. Anything else is taken for a tenant. */
-function destination(typed: string): string {
-  const page = PAGES_BY_PREFIX.get(/^([a-z]+)_\w+$/.exec(typed)?.[1] ?? "");
-  return page ? `${page}/${typed}` : withParams("/events", { tenant: typed });
-}
-
-function Jump() {
-  const [, navigate] = useLocation();
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => {
-    const onKey = (event: KeyboardEvent) => {
-      const typing = (event.target as Element).closest("input, textarea, select, dialog");
-      if (event.key !== "/" || typing || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      input.current?.focus();
-    };
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
-  return (
-    <form
-      class="jump"
-      onSubmit={(event) => {
-        event.preventDefault();
-        navigate(destination(text(new FormData(event.currentTarget), "target")));
-        event.currentTarget.reset();
-      }}
-    >
-      <input
-        ref={input}
-        name="target"
-        aria-label="Go to an id or a tenant"
-        aria-keyshortcuts="/"
-        placeholder="Id or tenant"
-        autocomplete="off"
-        autocapitalize="off"
-        spellcheck={false}
-        required
-      />
-      <kbd>/</kbd>
-    </form>
-  );
-}
 
 function Account() {
   const { name, id, environment, tenant } = ownKey();
@@ -125,14 +76,16 @@ export function Shell() {
           <Brand />
           <LiveSwitch />
         </div>
-        {can(Key_Permission.READ) && <Jump />}
+        {can(Key_Permission.READ) && <SearchBox />}
         <Sections />
       </header>
       <StatusProvider>
-        <Main>
-          <Warnings />
-          <Routes />
-        </Main>
+        <HoldRelease.Provider value={ReleaseForEndpoint}>
+          <Main>
+            <Warnings />
+            <Routes />
+          </Main>
+        </HoldRelease.Provider>
       </StatusProvider>
       <Account />
     </div>

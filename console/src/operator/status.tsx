@@ -1,26 +1,32 @@
 import { Key_Permission } from "@api/key";
-import type { InstallationStatus, InstallationStatus_Source as Source } from "@api/upkeep";
+import type { InstallationStatus, InstallationStatus_Sighting as Sighting } from "@api/upkeep";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
 import { describe } from "../lib/errors";
-import { count, roughly } from "../lib/format";
-import { type Query, useQuery } from "../lib/query";
+import { type Call, type Query, useQuery } from "../lib/query";
 import { can } from "../lib/session";
-import { Badge, Card, Notice, type Parent, Time } from "../ui/parts";
-import { Table } from "../ui/table";
+import { UNKNOWN } from "../views/looks";
+import { type Look, Notice, type Parent, Time } from "../ui/parts";
 import { upkeep } from "./api";
 
 /** The age at which `postern status` calls it a problem. */
 export const LATE_SECONDS = 300;
 
-// A source's rows are counted no further.
-const MOST_COUNTED = 100_000;
+// A service is missing after this many milliseconds without a heartbeat.
+const MISSING_AFTER = 30_000;
 
 const Status = createContext<Query<InstallationStatus>>({});
 
+export function useStatus(): Query<InstallationStatus> {
+  return useContext(Status);
+}
+
 function Watch({ children }: Parent) {
-  const query = useQuery("status", (call) => upkeep.getStatus({}, call), 4000);
+  // A database that hangs must not leave the services green for long.
+  const load = (call: Call) => upkeep.getStatus({}, { ...call, timeoutMs: 10_000 });
+  const query = useQuery("status", load, 4000);
   return <Status.Provider value={query}>{children}</Status.Provider>;
 }
 
@@ -36,7 +42,7 @@ function Problem({ text }: { text: string }) {
 
 /** Heads every page while something is wrong. */
 export function Warnings() {
-  const { data, error } = useContext(Status);
+  const { data, error } = useStatus();
   if (!data && error) {
     return (
       <Notice tone="bad" title="The services cannot be checked">
@@ -48,8 +54,9 @@ export function Warnings() {
   const missing = data.services.filter((it) => it.missing).map((it) => it.service);
   const names = new Intl.ListFormat("en-GB").format(missing);
   const stopped = `The ${names} ${missing.length > 1 ? "have" : "has"} stopped working`;
+  const title = missing.length > 0 ? stopped : "Something needs attention";
   return (
-    <Notice tone="bad" title={missing.length > 0 ? stopped : "Something needs attention"}>
+    <Notice tone={error ? "plain" : "bad"} title={error ? "At the last check that worked" : title}>
       {data.problems.map((problem) => (
         <Problem key={problem} text={problem} />
       ))}
@@ -57,8 +64,39 @@ export function Warnings() {
   );
 }
 
+/** `status` is undefined if the last check failed. */
+function serviceLook({ missing, lastSeenAt }: Sighting, status?: InstallationStatus): Look {
+  if (!status) return UNKNOWN;
+  if (missing) return { label: "Stopped", tone: "bad" };
+  // Just after the database is back, the services have had no chance to be seen.
+  const { measuredAt } = status;
+  const fresh =
+    lastSeenAt && measuredAt && timestampMs(measuredAt) - timestampMs(lastSeenAt) <= MISSING_AFTER;
+  return fresh ? { label: "Working", tone: "good" } : UNKNOWN;
+}
+
+function Service({ sighting, look }: { sighting: Sighting; look: Look }) {
+  const { service, lastSeenAt } = sighting;
+  return (
+    <li class={`card ${look.tone}`}>
+      <strong>{service}</strong>
+      <small>
+        {look.label}
+        {look.tone !== "good" &&
+          (lastSeenAt ? (
+            <>
+              , seen <Time at={lastSeenAt} />
+            </>
+          ) : (
+            ", never seen"
+          ))}
+      </small>
+    </li>
+  );
+}
+
 export function Services() {
-  const { data } = useContext(Status);
+  const { data, error } = useStatus();
   if (!can(Key_Permission.OPERATE_INSTALLATION)) {
     return (
       <p class="muted">
@@ -69,60 +107,9 @@ export function Services() {
   }
   return (
     <ul class="services" aria-label="Services">
-      {data?.services.map(({ service, missing, lastSeenAt }) => (
-        <li key={service} class={missing ? "card bad" : "card good"}>
-          <strong>{service}</strong>
-          <small>
-            {!missing && "Working"}
-            {missing && !lastSeenAt && "Never seen"}
-            {missing && lastSeenAt && (
-              <>
-                Last seen <Time at={lastSeenAt} />
-              </>
-            )}
-          </small>
-        </li>
+      {data?.services.map((it) => (
+        <Service key={it.service} sighting={it} look={serviceLook(it, error ? undefined : data)} />
       ))}
     </ul>
-  );
-}
-
-function SourceBadge({ source: { error, missing, oldestAgeSeconds } }: { source: Source }) {
-  if (error) return <Badge label="Failing" tone="bad" />;
-  if (missing) return <Badge label="Missing" tone="bad" />;
-  if (oldestAgeSeconds >= LATE_SECONDS) return <Badge label="Behind" tone="warn" />;
-  return <Badge label="Working" tone="good" />;
-}
-
-export function Sources() {
-  const { data } = useContext(Status);
-  if (!data?.sources.length) return null;
-  return (
-    <Card title="Sources">
-      <Table
-        rows={data.sources}
-        id={(row) => row.name}
-        columns={[
-          { label: "Name", cell: (row) => row.name },
-          { label: "State", cell: (row) => <SourceBadge source={row} /> },
-          { label: "Environment", cell: (row) => row.environment || "Any" },
-          {
-            label: "Backlog",
-            cell: ({ backlog }) => count(backlog) + (backlog >= MOST_COUNTED ? "+" : ""),
-            class: "end",
-          },
-          {
-            label: "Oldest",
-            cell: (row) => row.backlog > 0 && roughly(Number(row.oldestAgeSeconds)),
-            class: "end",
-          },
-          {
-            label: "Last drained",
-            cell: (row) => (row.lastDrainedAt ? <Time at={row.lastDrainedAt} /> : "Never"),
-            class: "end",
-          },
-        ]}
-      />
-    </Card>
   );
 }

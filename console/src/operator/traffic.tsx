@@ -1,6 +1,6 @@
 import type { Traffic } from "@api/usage";
 
-import { count, precisely, roughly, seconds } from "../lib/format";
+import { count, precisely, seconds } from "../lib/format";
 import { setParams, SPANS, useParams } from "../lib/params";
 import { useQuery } from "../lib/query";
 import { Select, SPAN_OPTIONS } from "../ui/filters";
@@ -54,6 +54,11 @@ function Total({ value, note }: { value: string; note: string }) {
   );
 }
 
+/** It is never rounded, since it is the unit of every bar. */
+function stepName(length: number): string {
+  return length === 60 ? "minute" : `${length / 60} minutes`;
+}
+
 function Charts({ traffic: { points, step } }: { traffic: Traffic }) {
   const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
   const times = points.map(({ time }) => Number(time?.seconds));
@@ -64,7 +69,7 @@ function Charts({ traffic: { points, step } }: { traffic: Traffic }) {
   const attempts = sum(delivered) + sum(failed);
   const share = attempts > 0 ? `, ${((100 * sum(failed)) / attempts).toFixed(1)}%` : "";
   const median = p50.findLast((value) => value !== null);
-  const each = step && <small>per {roughly(seconds(step)).replace(/^1 /, "")}</small>;
+  const each = step && <small>per {stepName(seconds(step))}</small>;
   return (
     <div class="charts">
       <Card title="Throughput" aside={each}>

@@ -1,57 +1,34 @@
-import type { EventType } from "@api/catalog";
+import { type EventType, EventType_SchemaMode as Mode, type TypeUse } from "@api/catalog";
 import { Key_Permission } from "@api/key";
 
 import { catalog } from "../lib/api";
-import { text } from "../lib/form";
 import { count } from "../lib/format";
 import { page } from "../lib/paging";
-import { withParams } from "../lib/params";
 import { can, ownKey } from "../lib/session";
-import { FormDialog, openDialog } from "../ui/dialog";
-import { Check, Field } from "../ui/fields";
+import { openDialog } from "../ui/dialog";
 import { List } from "../ui/list";
 import { Badge, Empty, Heading } from "../ui/parts";
+import { EndpointLinks } from "./endpoint-links";
+import { typeHref } from "./links";
+import { TypeEditor } from "./type-editor";
 
-async function save(form: FormData): Promise<void> {
-  await catalog.setType({
-    type: {
-      name: text(form, "name"),
-      description: text(form, "description"),
-      example: text(form, "example"),
-      customerVisible: form.has("customerVisible"),
-    },
-    // The form has no field for the rest, such as `redact`, which must survive it.
-    updateMask: { paths: ["description", "example", "customer_visible"] },
-  });
-}
-
-function TypeEditor({ type }: { type?: EventType }) {
+export function Remarks({ type }: { type: EventType }) {
+  const { customerVisible, archived, schemaMode, use } = type;
   return (
-    <FormDialog title="Describe an event type" verb="Save" submit={save}>
-      <Field label="Name" name="name" required readOnly={!!type} defaultValue={type?.name} />
-      <Field label="Description" name="description" defaultValue={type?.description} />
-      <label class="field">
-        <span>Example payload</span>
-        <textarea name="example" rows={6} spellcheck={false} defaultValue={type?.example} />
-      </label>
-      <Check
-        label="For customers"
-        hint="Portals show it with its example, and customers' endpoints can get it."
-        name="customerVisible"
-        defaultChecked={type?.customerVisible}
-      />
-    </FormDialog>
-  );
-}
-
-function Remarks({ type: { customerVisible, use } }: { type: EventType }) {
-  return (
-    <span class="badges">
+    <span class="badges wrap">
       {customerVisible && <Badge label="For customers" tone="busy" />}
+      {archived && <Badge label="Archived" tone="plain" />}
+      {schemaMode === Mode.WARN && <Badge label="Schema warns" tone="plain" />}
+      {schemaMode === Mode.ENFORCE && <Badge label="Schema enforced" tone="good" />}
       {use && !use.catalogued && <Badge label="Not catalogued" tone="plain" />}
       {use?.unconsumed && <Badge label="No consumer" tone="warn" />}
     </span>
   );
+}
+
+/** The endpoints that get a type. */
+export function Consumers({ use, most }: { use: TypeUse; most?: number }) {
+  return <EndpointLinks ids={use.consumers.slice(0, most)} total={Number(use.consumerCount)} />;
 }
 
 export function TypesPage() {
@@ -74,10 +51,10 @@ export function TypesPage() {
             return page(found.types, found);
           }}
           id={(row) => row.name}
-          href={(row) => withParams("/events", { type: row.name })}
+          href={(row) => typeHref(row.name)}
           columns={[
             { label: "Type", cell: (row) => row.name },
-            { label: "Description", cell: (row) => row.description, class: "prose" },
+            { label: "Description", cell: (row) => row.description },
             { label: "Notes", cell: (row) => <Remarks type={row} /> },
             withUse && {
               label: "Events",
@@ -86,8 +63,8 @@ export function TypesPage() {
             },
             withUse && {
               label: "Endpoints",
-              cell: (row) => count(row.use?.consumerCount ?? 0),
-              class: "end",
+              cell: (row) => row.use && <Consumers use={row.use} most={2} />,
+              class: "wide",
             },
             operator && {
               label: "",

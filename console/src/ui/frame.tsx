@@ -1,5 +1,6 @@
 // What surrounds the pages of both the console and the portal.
 
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Link, useLocation } from "wouter-preact";
 
@@ -8,7 +9,7 @@ import { live, stale } from "../lib/query";
 import { useStore } from "../lib/store";
 import { Toast } from "./action";
 import { DialogOutlet } from "./dialog";
-import { Empty, Notice, type Parent } from "./parts";
+import { Empty, Notice, type Parent, Time } from "./parts";
 import { guardAgainstSlips } from "./slips";
 
 guardAgainstSlips();
@@ -37,11 +38,12 @@ export function LiveSwitch() {
 }
 
 function StaleNotice() {
-  const [error] = useStore(stale).values();
-  if (!error) return null;
+  const [oldest] = [...useStore(stale).values()].sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
+  if (!oldest) return null;
   return (
     <Notice tone="warn" title="This page is out of date">
-      {describe(error)} Still trying.
+      {describe(oldest.error)} What you see was read <Time at={timestampFromMs(oldest.at ?? 0)} />.
+      Still trying.
     </Notice>
   );
 }

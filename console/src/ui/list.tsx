@@ -18,6 +18,8 @@ interface ListProps<T> extends TableProps<T> {
   load: (paging: Paging, call: Call) => Promise<Page<T>>;
   /** Shown when there is nothing at all. */
   empty: ComponentChildren;
+  /** The address bar says whose list it is, and holds no filter that could be dropped. */
+  unfiltered?: boolean;
   /** Milliseconds between refreshes. */
   every?: number;
 }
@@ -43,9 +45,9 @@ function Pager({ token, next, short }: { token: string; next: string; short: boo
 }
 
 /** One page of a list, kept fresh. Its place is in the address bar, so a page has only one. */
-export function List<T>({ load, empty, every, ...table }: ListProps<T>) {
+export function List<T>({ load, empty, every, unfiltered, ...table }: ListProps<T>) {
   const params = useParams();
-  const filtered = useIsFiltered();
+  const filtered = useIsFiltered() && !unfiltered;
   const token = params.page ?? "";
   const query = useQuery(params, (call) => gather((p) => load(p, call), PAGE_SIZE, token), every);
 

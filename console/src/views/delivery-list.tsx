@@ -11,6 +11,7 @@ import { openDialog } from "../ui/dialog";
 import { Filters, PeriodFilter, StateFilter, TextFilter } from "../ui/filters";
 import { List } from "../ui/list";
 import { Badge, Empty, Heading, Time } from "../ui/parts";
+import { EndpointFilter } from "./delivery-endpoint";
 import { canManage } from "./endpoint-access";
 import { EndpointName } from "./endpoint-name";
 import { attemptLook, DELIVERY_STATES, UNKNOWN } from "./looks";
@@ -44,10 +45,9 @@ export function ReplayButton({ endpoint }: { endpoint?: Endpoint }) {
   const params = useParams();
   const offered = endpoint ? canManage(endpoint) : can(Key_Permission.MANAGE_ENDPOINTS);
   if (!offered) return null;
+  const filters = endpoint ? { ...params, endpoint: endpoint.id } : params;
   return (
-    <button onClick={() => openDialog(<ReplayDialog filters={params} endpoint={endpoint} />)}>
-      Replay failures
-    </button>
+    <button onClick={() => openDialog(<ReplayDialog filters={filters} />)}>Replay failures</button>
   );
 }
 
@@ -60,6 +60,7 @@ export function DeliveryList({ endpoint }: { endpoint?: Endpoint }) {
       <Filters>
         <TextFilter name="type" label="Type" hint="Type, or invoice.*" />
         {manyTenants && <TextFilter name="tenant" label="Tenant" />}
+        {!endpoint && <EndpointFilter />}
         <StateFilter states={DELIVERY_STATES} />
         <PeriodFilter />
       </Filters>
@@ -67,7 +68,8 @@ export function DeliveryList({ endpoint }: { endpoint?: Endpoint }) {
         load={async (paging, call) => {
           const { tenant, type, state } = params;
           const states = statesNamed(state, DELIVERY_STATES);
-          const request = { endpointId: endpoint?.id, tenant, type, states, ...period(params) };
+          const endpointId = endpoint?.id ?? params.endpoint;
+          const request = { endpointId, tenant, type, states, ...period(params) };
           const found = await deliveries.listDeliveries({ ...request, ...paging }, call);
           return page(found.deliveries, found);
         }}
@@ -89,7 +91,12 @@ export function DeliveryList({ endpoint }: { endpoint?: Endpoint }) {
           },
           { label: "Last answer", cell: (row) => <Outcome delivery={row} /> },
           { label: "Attempts", cell: (row) => count(row.attemptCount), class: "end" },
-          { label: "Created", cell: (row) => <Time at={row.createdAt} />, class: "end" },
+          // The period selects by this time, which can be long before the delivery was made.
+          {
+            label: "Emitted",
+            cell: (row) => <Time at={row.emittedAt ?? row.createdAt} />,
+            class: "end",
+          },
         ]}
         empty={
           <Empty title="No deliveries yet">

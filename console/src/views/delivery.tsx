@@ -1,26 +1,23 @@
-import {
-  type Attempt,
-  type Delivery,
-  Delivery_ExhaustedReason as Reason,
-  Delivery_State,
-} from "@api/delivery";
+import { type Delivery, Delivery_ExhaustedReason as Reason, Delivery_State } from "@api/delivery";
+import { type Endpoint, Endpoint_Kind } from "@api/endpoint";
 import { Key_Permission } from "@api/key";
 import type { ComponentChildren } from "preact";
 import { Link } from "wouter-preact";
 
-import { deliveries, endpoints, recovery } from "../lib/api";
-import { count, precisely, seconds } from "../lib/format";
+import { deliveries, recovery } from "../lib/api";
+import { count } from "../lib/format";
 import { useQuery } from "../lib/query";
 import { can, ownKey } from "../lib/session";
 import { Action } from "../ui/action";
 import { Body, Copyable } from "../ui/code";
 import { Loaded } from "../ui/loaded";
-import { Badge, Card, Empty, Fact, Facts, Heading, Notice, Time } from "../ui/parts";
+import { Card, Empty, Fact, Facts, Heading, Notice, Time } from "../ui/parts";
 import { Blockers, queued } from "./blocker";
+import { Attempts } from "./delivery-attempts";
+import { useEndpoint } from "./delivery-endpoint";
 import { DeliveryBadge } from "./delivery-list";
 import { canManage, canReadResponses } from "./endpoint-access";
 import { EndpointName } from "./endpoint-name";
-import { attemptLook } from "./looks";
 
 const WHY_EXHAUSTED = new Map([
   [Reason.OUT_OF_ATTEMPTS, "Every attempt failed."],
@@ -31,51 +28,58 @@ const WHY_EXHAUSTED = new Map([
   [Reason.REJECTED, "A listener rejected it."],
   [Reason.TOO_OLD, "It had waited for longer than deliveries are kept waiting."],
   [Reason.TYPE_HIDDEN, "Its type is not one for customers."],
+  [Reason.UNFIT, "Its destination can never take it. The last attempt says why."],
+  [Reason.CANCELLED, "The endpoint's transformation skipped it."],
 ]);
 
-interface AttemptProps {
-  attempt: Attempt;
-  latest: boolean;
-  /** The server keeps the response from this key. */
-  withheld: boolean;
+interface PartProps {
+  delivery: Delivery;
+  endpoint?: Endpoint;
 }
 
-function AttemptRow({ attempt, latest, withheld }: AttemptProps) {
-  const response = new TextDecoder().decode(attempt.response);
-  const look = attemptLook(attempt);
-  const cut = attempt.response.length >= 4096;
+function Retry({ delivery: { id, state, transformed }, endpoint }: PartProps) {
+  const delivered = state === Delivery_State.DELIVERED;
+  const retry = (transformAgain: boolean) => ({
+    run: () => recovery.retryDelivery({ id, transformAgain }),
+    done: (retried: Delivery) => queued(retried, "Queued again."),
+  });
   return (
-    <details class="disclosure" open={latest}>
-      <summary>
-        <strong>Attempt {attempt.number}</strong>
-        <Badge {...look} />
-        <span class="muted">{attempt.duration && precisely(seconds(attempt.duration))}</span>
-        <Time at={attempt.startedAt} />
-      </summary>
-      <Facts>
-        <Fact name="Started">
-          <Time at={attempt.startedAt} exact />
-        </Fact>
-        <Fact name="Sent to">{attempt.url && <code>{attempt.url}</code>}</Fact>
-        <Fact name="Error">{attempt.error !== look.label && attempt.error}</Fact>
-        <Fact name="Response">
-          {withheld ? "Only the host may read it." : !response && "No body was recorded."}
-        </Fact>
-      </Facts>
-      {response && <Body text={response} what={cut ? "Response, first 4 KiB" : "Response"} />}
-    </details>
+    <>
+      <Action class={delivered ? "" : "primary"} {...retry(false)}>
+        {delivered ? "Send again" : "Retry now"}
+      </Action>
+      {(transformed || !!endpoint?.transformation) && (
+        <Action {...retry(true)}>Transform and send again</Action>
+      )}
+    </>
   );
 }
 
-function Attempts({ delivery, withheld }: { delivery: Delivery; withheld: boolean }) {
-  const { attempts, attemptCount } = delivery;
-  const some = attemptCount > attempts.length && `The latest ${attempts.length} of `;
+function Request({ delivery: { url, requestBody, transformed }, endpoint }: PartProps) {
+  // A transformation can choose another method.
+  const posted = endpoint?.kind === Endpoint_Kind.HTTP && !transformed;
   return (
-    <Card title="Attempts" aside={some && <span class="muted">{some + count(attemptCount)}</span>}>
-      {attempts.length === 0 && <Empty title="No attempt has finished" />}
-      {attempts.toReversed().map((attempt, i) => (
-        <AttemptRow key={attempt.number} attempt={attempt} latest={i === 0} withheld={withheld} />
-      ))}
+    <Card title="Request">
+      {url && (
+        <p class="inset">
+          <code>{posted ? `POST ${url}` : url}</code>{" "}
+          <span class="muted">(the endpoint's current URL)</span>
+        </p>
+      )}
+      {requestBody ? (
+        <Body
+          text={requestBody}
+          what={transformed ? "Body, as last transformed" : "Body of every attempt"}
+        />
+      ) : (
+        <Empty title="No body to show">
+          <p>
+            {transformed || endpoint?.transformation
+              ? "A transformation has yet to make it, or made it of fields that are redacted."
+              : "Its event has been pruned, or its endpoint is of a kind whose bodies are not kept."}
+          </p>
+        </Empty>
+      )}
     </Card>
   );
 }
@@ -87,11 +91,8 @@ interface Props {
 }
 
 function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "event">) {
-  const { id, state, endpointId, eventId, url, requestBody } = delivery;
-  // It is undefined while it loads, and if it has been deleted.
-  const { data: endpoint } = useQuery(endpointId, (call) =>
-    endpoints.getEndpoint({ id: endpointId }, call),
-  );
+  const { id, state, endpointId, eventId } = delivery;
+  const endpoint = useEndpoint(endpointId);
   const canRetry = endpoint
     ? canManage(endpoint)
     : can(Key_Permission.MANAGE_ENDPOINTS) && !ownKey().tenant;
@@ -103,13 +104,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
         badge={<DeliveryBadge delivery={delivery} />}
       >
         {canRetry && state !== Delivery_State.PENDING && (
-          <Action
-            class={state === Delivery_State.DELIVERED ? "" : "primary"}
-            run={() => recovery.retryDelivery({ id })}
-            done={(retried) => queued(retried, "Queued again.")}
-          >
-            {state === Delivery_State.DELIVERED ? "Send again" : "Retry now"}
-          </Action>
+          <Retry delivery={delivery} endpoint={endpoint} />
         )}
       </Heading>
       {state === Delivery_State.EXHAUSTED && (
@@ -131,6 +126,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
           </Fact>
           <Fact name="Tenant">{event && delivery.tenant}</Fact>
           <Fact name="Sequence">{count(delivery.sequence)}</Fact>
+          <Fact name="Emitted">{delivery.emittedAt && <Time at={delivery.emittedAt} exact />}</Fact>
           <Fact name="Created">
             <Time at={delivery.createdAt} exact />
           </Fact>
@@ -142,20 +138,7 @@ function Details({ delivery, event }: { delivery: Delivery } & Pick<Props, "even
       </div>
       <div class="columns">
         <Attempts delivery={delivery} withheld={!!endpoint && !canReadResponses(endpoint)} />
-        <Card title="Request">
-          {url && (
-            <p class="inset">
-              <code>POST {url}</code> <span class="muted">(the endpoint's current URL)</span>
-            </p>
-          )}
-          {requestBody ? (
-            <Body text={requestBody} what="Body of every attempt" />
-          ) : (
-            <Empty title="No body to show">
-              <p>Only an HTTP endpoint's deliveries have one, until their event is pruned.</p>
-            </Empty>
-          )}
-        </Card>
+        <Request delivery={delivery} endpoint={endpoint} />
       </div>
     </>
   );

@@ -1,3 +1,4 @@
+import type { Blocker } from "@api/delivery";
 import type { ReplayDeliveriesRequestSchema } from "@api/recovery";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 
@@ -13,6 +14,8 @@ export interface Progress {
   discarded: number;
   /** Those of `replayed` whose endpoint cannot be sent to now. */
   blocked: number;
+  /** What the first of those waits for. */
+  blocker?: Blocker;
   resumeToken: string;
   finished: boolean;
 }
@@ -26,26 +29,16 @@ export const UNSTARTED: Progress = {
   finished: false,
 };
 
-/**
- * Takes a replay on from `progress`, and reports after each step. `signal` is heeded only between
- * steps, so that the count of one that has begun is not lost.
- */
-export async function replay(
-  request: ReplayRequest,
-  progress: Progress,
-  signal: AbortSignal,
-  report: (progress: Progress) => void,
-): Promise<void> {
-  while (!progress.finished && !signal.aborted) {
-    const step = await recovery.replayDeliveries({ ...request, resumeToken: progress.resumeToken });
-    progress = {
-      replayed: progress.replayed + step.replayed,
-      skipped: progress.skipped + step.skippedBlanked + step.skippedExpired + step.skippedPruned,
-      discarded: progress.discarded + step.skippedDiscarded,
-      blocked: progress.blocked + step.blocked,
-      resumeToken: step.resumeToken,
-      finished: !step.resumeToken,
-    };
-    report(progress);
-  }
+/** Takes a replay one step on from `progress`. */
+export async function replayStep(request: ReplayRequest, progress: Progress): Promise<Progress> {
+  const step = await recovery.replayDeliveries({ ...request, resumeToken: progress.resumeToken });
+  return {
+    replayed: progress.replayed + step.replayed,
+    skipped: progress.skipped + step.skippedBlanked + step.skippedExpired + step.skippedPruned,
+    discarded: progress.discarded + step.skippedDiscarded,
+    blocked: progress.blocked + step.blocked,
+    blocker: progress.blocker ?? step.blocker,
+    resumeToken: step.resumeToken,
+    finished: !step.resumeToken,
+  };
 }
