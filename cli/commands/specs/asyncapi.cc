@@ -21,7 +21,7 @@ JsonTree ReferenceTo(std::string_view pointer) {
 
 // AsyncAPI's tools follow a `$ref` even in data, so such data must be left out.
 bool HoldsReference(const JsonTree& data) {
-  return !data.StringAt("$ref").empty() ||
+  return data.Find("$ref") != nullptr ||
          std::ranges::any_of(data.children, HoldsReference);
 }
 
@@ -43,6 +43,20 @@ void MoveToAllOf(JsonTree& schema, std::string_view name, std::string_view as) {
   schema.Set("allOf", std::move(all));
 }
 
+// Those tools take even a property that is named `$ref` for a reference.
+void HideRefProperty(JsonTree& schema) {
+  const JsonTree* properties = schema.Find("properties");
+  if (properties != nullptr && properties->Find("$ref") != nullptr) {
+    const JsonTree* present = schema.Find("patternProperties");
+    JsonTree patterns = present != nullptr ? *present : JsonTree();
+    patterns.Set("^[$]ref$", *properties->Find("$ref"));
+    schema.Set("patternProperties", std::move(patterns));
+  }
+  for (JsonTree& keyword : schema.children) {
+    if (SchemasIn(keyword) == Holds::kMany) keyword.Erase("$ref");
+  }
+}
+
 // AsyncAPI's schemas are of draft 7. Newer keywords that it has no words for
 // stay as notes, so the result never refuses what the original takes.
 void ToDraft7(JsonTree& schema) {
@@ -56,6 +70,7 @@ void ToDraft7(JsonTree& schema) {
     if (holds == Holds::kMany)
       std::ranges::for_each(keyword.children, ToDraft7);
   }
+  HideRefProperty(schema);
   if (schema.Find("prefixItems") != nullptr) {
     Rename(schema, "items", "additionalItems");
     Rename(schema, "prefixItems", "items");
@@ -135,6 +150,10 @@ class AsyncApiWriter {
   JsonTree AddSchema(const JsonTree& schema, const std::string& key) {
     const std::string root = "#/components/schemas/" + key;
     Bundle bundle = Lift(schema, schema, {root, root + "/definitions/"});
+    // A payload's schema must be an object, and not true or false.
+    if (!bundle.schema.IsObject())
+      bundle.schema =
+          JsonTree().Set("allOf", JsonTree::Array().Append(bundle.schema));
     ToDraft7(bundle.schema);
     std::ranges::for_each(bundle.definitions.children, ToDraft7);
     if (!bundle.definitions.children.empty()) {

@@ -200,9 +200,10 @@ bool LooksLikeSpec(std::string_view text) {
 }
 
 absl::StatusOr<Catalogue> ReadOpenApi(const std::string& text) {
-  ASSIGN_OR_RETURN(const JsonTree document, Trim(text).starts_with('{')
-                                                ? ParseJson(text)
-                                                : ParseYaml(text));
+  // A slash begins a comment, which is better refused as JSON than as YAML.
+  const bool is_json = Trim(text).find_first_of("{/") == 0;
+  ASSIGN_OR_RETURN(const JsonTree document,
+                   is_json ? ParseJson(text) : ParseYaml(text));
   RETURN_IF_ERROR(CheckVersion(document));
   const JsonTree* webhooks = document.Find("webhooks");
   if (webhooks == nullptr || !webhooks->IsObject())

@@ -1,4 +1,6 @@
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <yaml-cpp/yaml.h>
 
 #include <charconv>
@@ -77,6 +79,20 @@ absl::Status Refuse(const YAML::Node& node, std::string_view cause) {
   return AtLine(node.Mark().line + 1, Invalid("{}", cause));
 }
 
+// yaml-cpp's own words seldom name the usual slips.
+std::string CauseOf(const YAML::Exception& error, const std::string& text) {
+  const std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  const auto number = static_cast<size_t>(error.mark.line);
+  if (number >= lines.size()) return Printable(error.msg);
+  const std::string& line = lines[number];
+  if (line.find('\t') < line.find_first_not_of(" \t"))
+    return "indent with spaces, not tabs";
+  if (absl::StrContains(text, ":\u00a0"))
+    return "a colon in the file is followed by a no-break space";
+  return fmt::format("{}, in: {}", Printable(error.msg),
+                     Printable(Trim(line), 60));
+}
+
 class YamlReader {
  public:
   absl::StatusOr<JsonTree> Read(const YAML::Node& node, int depth) {
@@ -139,10 +155,11 @@ class YamlReader {
 
 absl::StatusOr<JsonTree> ParseYaml(const std::string& text) {
   if (!IsUtf8(text)) return Invalid("the document is not UTF-8");
+  // yaml-cpp does not take a carriage return alone for the end of a line.
+  const std::string lines =
+      absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   try {
-    // yaml-cpp does not take a carriage return alone for the end of a line.
-    const std::vector<YAML::Node> documents = YAML::LoadAll(
-        absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}));
+    const std::vector<YAML::Node> documents = YAML::LoadAll(lines);
     const YAML::Node* found = nullptr;
     for (const YAML::Node& document : documents) {
       if (document.IsNull()) continue;
@@ -152,7 +169,7 @@ absl::StatusOr<JsonTree> ParseYaml(const std::string& text) {
     return found == nullptr ? JsonTree() : YamlReader().Read(*found, 0);
   } catch (const YAML::Exception& error) {
     return AtLine(error.mark.line + 1,
-                  Invalid("is not valid YAML: {}", Printable(error.msg)));
+                  Invalid("is not valid YAML: {}", CauseOf(error, lines)));
   }
 }
 
