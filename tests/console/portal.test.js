@@ -79,7 +79,11 @@ browsing("the portal", prepare, (test) => {
   });
 
   test("on a phone, a customer edits, rotates, tests and deletes an endpoint", async (site) => {
-    const hook = await site.hook(200, { tenant, description: "x".repeat(200) });
+    const hook = await site.hook(200, {
+      tenant,
+      description: "x".repeat(200),
+      customer_types_only: true,
+    });
     const page = await site.portal(tenant, PHONE);
     await rows(page).click();
 
@@ -128,16 +132,21 @@ browsing("the portal", prepare, (test) => {
     await lists(again, 1, hook.receiver.url);
   });
 
-  test("a link that ends takes an open page and its dialog with it", async (site) => {
+  test("a link that ends takes the page with it, and leaves a form to be copied", async (site) => {
     const hook = await site.hook(200, { tenant });
     const { url, key_id } = await site.api.createPortalLink({ tenant });
     const page = await site.visit(url);
     await rows(page).click();
     await button(page, "Edit").click();
+    await field(page, "Description").fill("Half-written");
     await site.api.revokeKey({ id: key_id });
 
     await shows(page, "This link has expired");
-    assert.equal(await dialog(page).count(), 0);
+    await button(page, "Save").click();
+    await shows(dialog(page), "The link expired, so nothing was changed.");
+    assert.equal(await field(page, "Description").inputValue(), "Half-written");
+    await button(page, "Cancel").click();
+    await dialog(page).waitFor({ state: "detached" });
     assert.ok(!(await page.content()).includes(hook.receiver.url));
   });
 

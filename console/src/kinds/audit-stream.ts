@@ -19,16 +19,17 @@ export const auditStream: Kind = {
   label: "Audit stream",
   name: nameByUrl,
   gets: "The audit log",
+  url: { label: "URL", example: "https://siem.example.com/events" },
   options,
   belongsToHost: false,
   has: {
     editor: true,
-    url: true,
     headers: true,
     types: false,
     filters: false,
     secret: true,
     breaker: true,
     tests: false,
+    transformation: false,
   },
 };

@@ -3,9 +3,16 @@
 import type { Endpoint } from "@api/endpoint";
 
 import { auditStream } from "./audit-stream";
+import { email } from "./email";
+import { eventBridge } from "./eventbridge";
 import { http } from "./http";
+import { kafka } from "./kafka";
 import type { Kind } from "./kind";
 import { pull } from "./pull";
+import { rabbitMq } from "./rabbitmq";
+import { s3 } from "./s3";
+import { sns } from "./sns";
+import { sqs } from "./sqs";
 import { unknown } from "./unknown";
 
 export type { Kind };
@@ -15,6 +22,13 @@ export const KINDS: readonly Kind[] = [
   http,
   pull,
   auditStream,
+  sqs,
+  sns,
+  eventBridge,
+  s3,
+  kafka,
+  rabbitMq,
+  email,
 ];
 
 export const DEFAULT_KIND: Kind = http;

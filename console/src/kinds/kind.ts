@@ -1,5 +1,7 @@
 import type { Endpoint, Endpoint_Kind } from "@api/endpoint";
 
+import type { Group } from "./settings";
+
 /** Everything that the pages show or offer differently for one kind of endpoint. */
 export interface Kind {
   number: Endpoint_Kind;
@@ -10,27 +12,48 @@ export interface Kind {
   name: (endpoint: Endpoint) => string;
   /** What it gets, if that is not the events of its types. */
   gets?: string;
-  /** The settings that only this kind has, each in a few words. */
+  /** How the form asks for its URL, which may be an internal one. Without this, it has none. */
+  url?: { label: string; example: string; hint?: string; optional?: boolean };
+  /** The settings that the form asks for beside the URL. */
+  settings?: Group[];
+  /** The settings that few endpoints need, which the form folds away. */
+  extras?: Group[];
+  /** The settings that only the command line changes, each in a few words. */
   options?: (endpoint: Endpoint) => string[];
+  /** The ready-made transformations, which post to a chat, suit it. */
+  templates?: boolean;
   /** It is part of the host's own system, so a tenant's key can only look at it. */
   belongsToHost: boolean;
+  /** Only an operator makes one, and it serves all tenants. */
+  belongsToOperator?: boolean;
   has: Features;
 }
 
 interface Features {
   /** The console knows its settings well enough to edit them. */
   editor: boolean;
-  /** It has a URL, which may be an internal one. */
-  url: boolean;
   headers: boolean;
-  /** It chooses events by their types, and may ask for them in order. */
+  /** It chooses events by their types and channels, and may ask for them in order. */
   types: boolean;
   filters: boolean;
   secret: boolean;
   breaker: boolean;
   /** It can be sent a test event. */
   tests: boolean;
+  transformation: boolean;
 }
+
+/** What queues, brokers and buckets have. */
+export const MESSAGE_FEATURES: Features = {
+  editor: true,
+  headers: false,
+  types: true,
+  filters: true,
+  secret: true,
+  breaker: true,
+  tests: true,
+  transformation: true,
+};
 
 /** For an endpoint that has no address to show. */
 export function nameById(prefix: string, { externalId, id }: Endpoint): string {

@@ -10,12 +10,12 @@ export const pull: Kind = {
   belongsToHost: true,
   has: {
     editor: true,
-    url: false,
     headers: false,
     types: true,
     filters: true,
     secret: false,
     breaker: false,
     tests: true,
+    transformation: false,
   },
 };

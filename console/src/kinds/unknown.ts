@@ -10,12 +10,12 @@ export const unknown: Kind = {
   belongsToHost: true,
   has: {
     editor: false,
-    url: false,
     headers: false,
     types: false,
     filters: false,
     secret: false,
     breaker: false,
     tests: false,
+    transformation: false,
   },
 };

@@ -1,9 +1,10 @@
 import { type Key, type Key_Permission, KeyService } from "@api/key";
+import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 
 import { keyChanges } from "./repeats";
-import { recall, remember } from "./storage";
+import { ownName, recall, remember } from "./storage";
 import { Store } from "./store";
 
 export type Session =
@@ -17,12 +18,21 @@ type Kind = "key" | "token";
 
 export const session = new Store<Session>({ state: "checking" });
 
+/**
+ * How an open portal's link stands. When it ends, the session stays open without a credential, so
+ * that a half-filled form or an uncopied secret can wait for `renew`.
+ */
+export const lifetime = new Store<{ ended: boolean; endsAt?: Timestamp }>({ ended: false });
+
+// Anything else cannot go in a header.
+const WELL_FORMED = /^[!-~]{1,1024}$/;
+
 let kind: Kind = "key";
 let secret = "";
 
 function hold(value: string): void {
   secret = value;
-  remember("sessionStorage", `postern.${kind}`, value);
+  remember("sessionStorage", ownName(kind), value);
 }
 
 export function signOut(why: "absent" | "refused" | "wrong kind" = "absent"): void {
@@ -30,15 +40,27 @@ export function signOut(why: "absent" | "refused" | "wrong kind" = "absent"): vo
   session.set({ state: "closed", why });
 }
 
+function onRefused(): void {
+  if (kind === "key" || session.value.state !== "open") return signOut("refused");
+  hold("");
+  if (!lifetime.value.ended) lifetime.set({ ended: true });
+}
+
 const authorize: Interceptor = (next) => async (request) => {
+  if (request.header.has("authorization")) return next(request);
   const sent = secret;
   request.header.set("authorization", `Bearer ${sent}`);
   try {
     return await next(request);
   } catch (error) {
-    const refused = ConnectError.from(error).code === Code.Unauthenticated;
-    if (refused && sent === secret) signOut("refused");
-    throw error;
+    if (ConnectError.from(error).code !== Code.Unauthenticated) throw error;
+    if (sent === secret) onRefused();
+    if (kind === "key") throw error;
+    throw new ConnectError(
+      "The link expired, so nothing was changed. Leave this open, and try again once you have " +
+        "opened your webhooks anew, in another tab if need be.",
+      Code.Unauthenticated,
+    );
   }
 };
 
@@ -53,18 +75,41 @@ export const keys = createClient(KeyService, transport);
 /** Asks the server whose credential it is. Without one, it tries the last again. */
 export async function signIn(candidate = secret): Promise<void> {
   if (!candidate) return signOut();
-  // Anything else cannot go in a header.
-  if (!/^[!-~]{1,1024}$/.test(candidate)) return signOut("refused");
+  if (!WELL_FORMED.test(candidate)) return signOut("refused");
   hold(candidate);
   session.set({ state: "checking" });
   try {
     const key = await keys.getOwnKey({});
     if (candidate !== secret) return;
-    if (key.portal === (kind === "token")) session.set({ state: "open", key });
-    else signOut("wrong kind");
+    if (key.portal !== (kind === "token")) return signOut("wrong kind");
+    session.set({ state: "open", key });
+    lifetime.set({ ended: false, endsAt: key.expiresAt });
   } catch (error) {
     if (candidate === secret) session.set({ state: "unreachable", error });
   }
+}
+
+/** The same for two keys that see the same things and may do the same to them. */
+export function reachOf({ environment, tenant, permissions }: Key): string {
+  return JSON.stringify([environment, tenant, permissions]);
+}
+
+/** Goes on with another link's token, if it works. With the same reach, the page stays as it is. */
+export async function renew(token: string): Promise<void> {
+  if (!WELL_FORMED.test(token)) return;
+  const headers = { authorization: `Bearer ${token}` };
+  const key = await keys.getOwnKey({}, { headers }).catch(() => undefined);
+  if (!key?.portal) return;
+  hold(token);
+  const now = session.value;
+  const same = now.state === "open" && reachOf(now.key) === reachOf(key);
+  if (!same) session.set({ state: "open", key });
+  lifetime.set({ ended: false, endsAt: key.expiresAt });
+}
+
+/** The credential itself, for handing to another tab of the same portal. */
+export function ownSecret(): string {
+  return secret;
 }
 
 /** Takes the credential out of the address bar and the tab's history. */
@@ -76,7 +121,7 @@ function takeFromLink(): string | null {
 
 export function startSession(name: Kind): void {
   kind = name;
-  void signIn(takeFromLink() ?? recall("sessionStorage", `postern.${kind}`));
+  void signIn(takeFromLink() ?? recall("sessionStorage", ownName(kind)));
   // A new link to the open page changes only the fragment, which loads nothing.
   addEventListener("hashchange", () => {
     const given = takeFromLink();

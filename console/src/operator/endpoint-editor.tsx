@@ -1,29 +1,23 @@
 import type { Endpoint } from "@api/endpoint";
 import { Key_Permission } from "@api/key";
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
-import { useLocation } from "wouter-preact";
 
 import { DEFAULT_KIND, type Kind, kindOf, KINDS } from "../kinds";
-import { pairs, text } from "../lib/form";
+import { pairs, text, words } from "../lib/form";
 import { can, ownKey } from "../lib/session";
-import {
-  addEndpoint,
-  DescriptionField,
-  type Draft,
-  FilterFields,
-  HeaderFields,
-  readDraft,
-  readTypes,
-  updateEndpoint,
-  UrlField,
-} from "../views/endpoint-form";
+import { DestinationFields, ExtraFields } from "../views/destination";
+import { EndpointDialog } from "../views/endpoint-dialog";
+import { DescriptionField, HeaderFields, KindField, readEndpoint } from "../views/endpoint-form";
+import { FilterFields } from "../views/filter-fields";
+import { TransformationFields } from "../views/transformation";
 import { TypePicker } from "../views/type-picker";
-import { FormDialog } from "../ui/dialog";
-import { Check, Choice, Field, Pairs } from "../ui/fields";
+import { Check, Field, Pairs } from "../ui/fields";
 
-const OFFERS = KINDS.filter(({ offer }) => offer).map(
-  ({ number, label, offer }): [string, string] => [String(number), `${label}: ${offer}`],
-);
+function mayMake({ offer, belongsToHost, belongsToOperator }: Kind): boolean {
+  if (!offer || (belongsToHost && ownKey().tenant)) return false;
+  return !belongsToOperator || can(Key_Permission.OPERATE);
+}
 
 function OwnerFields() {
   const [all, setAll] = useState(false);
@@ -33,7 +27,7 @@ function OwnerFields() {
       <Check
         label="All tenants"
         hint="It gets every tenant's events, and those without one."
-        name="allTenants"
+        name="all_tenants"
         onChange={(event) => setAll(event.currentTarget.checked)}
       />
     </fieldset>
@@ -56,15 +50,15 @@ function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Kind }) {
             <Check
               label="Customers' types only"
               hint="It never gets a type that the catalogue does not mark for customers."
-              name="customerTypesOnly"
+              name="customer_types_only"
               defaultChecked={endpoint?.customerTypesOnly}
             />
           </>
         )}
-        {kind.has.url && can(Key_Permission.OPERATE) && (
+        {kind.url && can(Key_Permission.OPERATE) && (
           <Check
             label="Internal"
-            hint="It may use plain HTTP and the networks in internal_cidrs."
+            hint="It may connect without TLS, and to the networks in internal_cidrs."
             name="internal"
             defaultChecked={endpoint?.internal}
           />
@@ -78,9 +72,18 @@ function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Kind }) {
           />
         )}
       </fieldset>
+      {kind.has.types && (
+        <Field
+          label="Channels"
+          name="channels"
+          placeholder="Optional"
+          hint="If it has any, it gets only the events that have one of them."
+          defaultValue={endpoint?.channels.join(", ")}
+        />
+      )}
       {kind.has.headers && <HeaderFields endpoint={endpoint} />}
       {kind.has.filters && <FilterFields endpoint={endpoint} />}
-      <Field label="External id" name="externalId" defaultValue={endpoint?.externalId} />
+      <Field label="External id" name="external_id" defaultValue={endpoint?.externalId} />
       <fieldset>
         <legend>Labels</legend>
         <Pairs
@@ -95,54 +98,42 @@ function Options({ endpoint, kind }: { endpoint?: Endpoint; kind: Kind }) {
 }
 
 export function EndpointEditor({ endpoint }: { endpoint?: Endpoint }) {
-  const [, navigate] = useLocation();
   const [kind, setKind] = useState(endpoint ? kindOf(endpoint) : DEFAULT_KIND);
   const ownTenant = ownKey().tenant;
 
-  const save = (form: FormData) => {
-    const draft: Draft = {
-      ...readDraft(form),
-      externalId: text(form, "externalId"),
-      labels: Object.fromEntries(pairs(form, "labels")),
-      ...(can(Key_Permission.OPERATE) && {
-        internal: form.has("internal"),
-        critical: form.has("critical"),
-      }),
-      ...(kind.has.types && {
-        types: readTypes(form),
-        ordered: form.has("ordered"),
-        customerTypesOnly: form.has("customerTypesOnly"),
-      }),
-    };
-    if (endpoint) return updateEndpoint(endpoint, draft);
-    const owner = { tenant: ownTenant || text(form, "tenant"), allTenants: form.has("allTenants") };
-    return addEndpoint({ ...draft, ...owner, kind: kind.number }, navigate);
-  };
+  const read = (form: FormData): Endpoint => ({
+    ...readEndpoint(form, kind),
+    kind: kind.number,
+    tenant: ownTenant || text(form, "tenant"),
+    allTenants: kind.belongsToOperator ?? form.has("all_tenants"),
+    channels: words(form, "channels"),
+    externalId: text(form, "external_id"),
+    labels: Object.fromEntries(pairs(form, "labels")),
+    internal: form.has("internal"),
+    critical: form.has("critical"),
+    ordered: form.has("ordered"),
+    customerTypesOnly: form.has("customer_types_only"),
+  });
 
   return (
-    <FormDialog
-      title={endpoint ? "Edit the endpoint" : "Add an endpoint"}
-      verb={endpoint ? "Save" : "Add"}
-      submit={save}
-    >
-      {!endpoint && !ownTenant && (
-        <Choice
-          label="Kind"
-          name="kind"
-          options={OFFERS}
-          onChange={(value) => setKind(kindOf({ kind: Number(value) }))}
-        />
-      )}
-      {kind.has.url && <UrlField endpoint={endpoint} />}
-      {!endpoint && !ownTenant && <OwnerFields />}
+    <EndpointDialog endpoint={endpoint} read={read}>
+      {!endpoint && <KindField kinds={KINDS.filter(mayMake)} onChange={setKind} />}
+      <DestinationFields key={kind.number} kind={kind} endpoint={endpoint} />
+      {!endpoint && !ownTenant && !kind.belongsToOperator && <OwnerFields />}
       <DescriptionField endpoint={endpoint} />
       {kind.has.types && (
         <>
           <TypePicker initial={endpoint?.types ?? []} />
-          <Field label="Other types" name="patterns" placeholder="invoice.*, user.created" />
+          <Field label="Other types" name="types.more" placeholder="invoice.*, user.created" />
         </>
       )}
+      <Fragment key={kind.label}>
+        <ExtraFields kind={kind} endpoint={endpoint} />
+        {kind.has.transformation && (
+          <TransformationFields endpoint={endpoint} templates={kind.templates} />
+        )}
+      </Fragment>
       <Options endpoint={endpoint} kind={kind} />
-    </FormDialog>
+    </EndpointDialog>
   );
 }

@@ -1,13 +1,12 @@
 import { type DeliveryPolicy, type Endpoint, Endpoint_Status } from "@api/endpoint";
 import { Key_Permission } from "@api/key";
 import type { Duration } from "@bufbuild/protobuf/wkt";
-import { Link } from "wouter-preact";
 
 import { kindOf } from "../kinds";
 import { endpoints } from "../lib/api";
 import { count, precisely, seconds } from "../lib/format";
 import { page } from "../lib/paging";
-import { useParams, withParams } from "../lib/params";
+import { useParams } from "../lib/params";
 import { useQuery } from "../lib/query";
 import { can, ownKey } from "../lib/session";
 import type { EndpointParts } from "../views/endpoint";
@@ -18,6 +17,7 @@ import { List } from "../ui/list";
 import { Chips, Empty, Fact, Heading } from "../ui/parts";
 import { backlog } from "./api";
 import { EndpointEditor } from "./endpoint-editor";
+import { TenantLink } from "./links";
 import { PortalLinkDialog } from "./portal-link";
 
 function Owed({ endpointId }: { endpointId: string }) {
@@ -63,9 +63,7 @@ function Settings({ endpoint }: { endpoint: Endpoint }) {
   ];
   return (
     <>
-      <Fact name="Tenant">
-        {tenant ? <Link href={withParams("/endpoints", { tenant })}>{tenant}</Link> : "All tenants"}
-      </Fact>
+      <Fact name="Tenant">{tenant ? <TenantLink id={tenant} /> : "All tenants"}</Fact>
       <Fact name="Kind">{traits.filter(Boolean).join(", ")}</Fact>
       <Fact name="Options">{options.length > 0 && <Chips items={options} />}</Fact>
       <Fact name="External id">{endpoint.externalId}</Fact>

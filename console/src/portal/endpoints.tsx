@@ -1,68 +1,31 @@
-import type { Endpoint } from "@api/endpoint";
-import { useLocation } from "wouter-preact";
+import { Key_Permission } from "@api/key";
 
+import { kindOf } from "../kinds";
 import { endpoints } from "../lib/api";
 import { page } from "../lib/paging";
-import { ownKey } from "../lib/session";
+import { can } from "../lib/session";
 import type { EndpointParts } from "../views/endpoint";
-import {
-  addEndpoint,
-  DescriptionField,
-  FilterFields,
-  HeaderFields,
-  readDraft,
-  readTypes,
-  updateEndpoint,
-  UrlField,
-} from "../views/endpoint-form";
 import { endpointTable } from "../views/endpoint-list";
-import { TypePicker } from "../views/type-picker";
-import { FormDialog, openDialog } from "../ui/dialog";
+import { openDialog } from "../ui/dialog";
 import { List } from "../ui/list";
-import { Empty, Heading } from "../ui/parts";
+import { Empty, Fact, Heading } from "../ui/parts";
+import { Editor } from "./editor";
 
-function Editor({ endpoint }: { endpoint?: Endpoint }) {
-  const [, navigate] = useLocation();
-  const hasHeaders = Boolean(endpoint?.headerNames.length);
-  const save = (form: FormData) => {
-    const draft = { ...readDraft(form), types: readTypes(form) };
-    if (endpoint) return updateEndpoint(endpoint, draft);
-    return addEndpoint({ ...draft, tenant: ownKey().tenant }, navigate);
-  };
-  return (
-    <FormDialog
-      title={endpoint ? "Edit the endpoint" : "Add an endpoint"}
-      verb={endpoint ? "Save" : "Add"}
-      submit={save}
-    >
-      <UrlField endpoint={endpoint} />
-      <DescriptionField endpoint={endpoint} />
-      <TypePicker initial={endpoint?.types ?? []} />
-      {endpoint && !endpoint.customerTypesOnly && (
-        <small>
-          Once you change more than its description, this endpoint gets only the types under Event
-          types.
-        </small>
-      )}
-      <details open={hasHeaders}>
-        <summary>Headers and filters</summary>
-        {hasHeaders && <small>To change the URL, replace the headers too.</small>}
-        <HeaderFields endpoint={endpoint} />
-        <FilterFields endpoint={endpoint} />
-      </details>
-    </FormDialog>
-  );
-}
-
-export const PARTS: EndpointParts = { editor: (endpoint) => <Editor endpoint={endpoint} /> };
+export const PARTS: EndpointParts = {
+  editor: (endpoint) => <Editor endpoint={endpoint} />,
+  settings: (endpoint) => <Fact name="Kind">{kindOf(endpoint).label}</Fact>,
+};
 
 export function EndpointsPage() {
+  const mayAdd = can(Key_Permission.MANAGE_ENDPOINTS);
   return (
     <>
-      <Heading title="Endpoints" about="The URLs that your webhooks are sent to.">
-        <button class="primary" onClick={() => openDialog(<Editor />)}>
-          Add endpoint
-        </button>
+      <Heading title="Endpoints" about="Where your webhooks are sent.">
+        {mayAdd && (
+          <button class="primary" onClick={() => openDialog(<Editor />)}>
+            Add endpoint
+          </button>
+        )}
       </Heading>
       <div class="card">
         <List
@@ -73,7 +36,9 @@ export function EndpointsPage() {
           }}
           empty={
             <Empty title="No endpoints yet">
-              <p>Add the URL of your receiver, choose its events, and send it a test.</p>
+              {mayAdd && (
+                <p>Add the URL of your receiver, choose its events, and send it a test.</p>
+              )}
             </Empty>
           }
         />

@@ -6,7 +6,7 @@ import { mentions, useCatalog } from "../views/type-picker";
 import { Body } from "../ui/code";
 import { Filters, TextFilter } from "../ui/filters";
 import { Loaded } from "../ui/loaded";
-import { Empty, Heading } from "../ui/parts";
+import { Badge, Empty, Heading } from "../ui/parts";
 
 function TypeRow({ type }: { type: EventType }) {
   // A catalogue can hold thousands of examples, so each is laid out when it is asked for.
@@ -15,10 +15,12 @@ function TypeRow({ type }: { type: EventType }) {
     <details class="disclosure" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <strong>{type.name}</strong>
+        {type.deprecated && <Badge label="Deprecated" tone="warn" />}
         <span class="muted">{type.description}</span>
       </summary>
       {open && type.example && <Body text={type.example} what="Example payload" />}
       {!type.example && <p class="inset muted">There is no example of it.</p>}
+      {open && type.schema && <Body text={type.schema} what="JSON Schema" />}
     </details>
   );
 }

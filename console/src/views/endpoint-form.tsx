@@ -1,34 +1,32 @@
-// The fields that anyone may set, and how a form of them is saved.
+// The fields that anyone may set.
 
-import { type Endpoint, EndpointSchema } from "@api/endpoint";
-import { create, equals } from "@bufbuild/protobuf";
-import type { VNode } from "preact";
+import type { Endpoint } from "@api/endpoint";
 import { useState } from "preact/hooks";
 
-import { endpoints } from "../lib/api";
-import { pairs, text, texts, words } from "../lib/form";
-import { toast } from "../ui/action";
-import { SecretDialog } from "../ui/dialog";
-import { Check, Field, Pairs } from "../ui/fields";
-import { forgetName } from "./endpoint-name";
-import { filterText, parseFilter } from "./payload-filters";
-
-export type Draft = Partial<Omit<Endpoint, "$typeName" | "$unknown">>;
+import type { Kind } from "../kinds";
+import { pairs, text } from "../lib/form";
+import { ownKey } from "../lib/session";
+import { Check, Choice, Field, Pairs } from "../ui/fields";
+import { readDestination } from "./destination";
+import { parseFilter } from "./payload-filters";
+import { readTransformation } from "./transformation";
+import { readTypes } from "./type-picker";
+import { useForm } from "./watched-form";
 
 interface Props {
   /** Undefined for a new one. */
   endpoint?: Endpoint;
 }
 
-export function UrlField({ endpoint }: Props) {
+/** Left out if there is no choice. */
+export function KindField({ kinds, onChange }: { kinds: Kind[]; onChange: (kind: Kind) => void }) {
+  if (kinds.length < 2) return null;
   return (
-    <Field
-      label="URL"
-      name="url"
-      required
-      inputMode="url"
-      placeholder="https://example.com/webhooks"
-      defaultValue={endpoint?.url}
+    <Choice
+      label="Kind"
+      name="kind"
+      options={kinds.map(({ number, label, offer }) => [String(number), `${label}: ${offer}`])}
+      onChange={(value) => onChange(kinds.find(({ number }) => String(number) === value)!)}
     />
   );
 }
@@ -47,18 +45,27 @@ export function DescriptionField({ endpoint }: Props) {
 export function HeaderFields({ endpoint }: Props) {
   const names = endpoint?.headerNames ?? [];
   const [replacing, setReplacing] = useState(false);
+  // A portal cannot send values that it has not seen to a new URL.
+  const moved = useForm().changed.includes("url") && ownKey().portal && names.length > 0;
   return (
     <fieldset>
       <legend>Request headers</legend>
       <small>Their values are stored encrypted, and never shown again.</small>
-      {names.length > 0 && (
+      {moved && (
+        <>
+          <small class="caution">The URL has changed, so enter them again or remove them.</small>
+          <input type="hidden" name="headers.replace" value="on" />
+        </>
+      )}
+      {!moved && names.length > 0 && (
         <Check
           label={`Replace ${names.join(", ")}`}
-          name="replaceHeaders"
+          name="headers.replace"
+          checked={replacing}
           onChange={(event) => setReplacing(event.currentTarget.checked)}
         />
       )}
-      {(replacing || names.length === 0) && (
+      {(moved || replacing || names.length === 0) && (
         <Pairs
           name="headers"
           noun="header"
@@ -70,71 +77,21 @@ export function HeaderFields({ endpoint }: Props) {
   );
 }
 
-export function FilterFields({ endpoint }: Props) {
-  return (
-    <fieldset>
-      <legend>Payload filters</legend>
-      <small>
-        Only events that pass all of them are sent. Give a JSON Pointer and a value, or a JSON array
-        of values.
-      </small>
-      <Pairs
-        name="filters"
-        noun="filter"
-        examples={["/invoice/currency", '["EUR", "GBP"]']}
-        initial={endpoint?.filters.map((filter) => [filter.pointer, filterText(filter)]) ?? []}
-      />
-    </fieldset>
-  );
-}
-
-export function readTypes(form: FormData): string[] {
-  const types = [...new Set([...texts(form, "types"), ...words(form, "patterns")])];
-  if (types.length === 0) throw new Error("Choose at least one event type.");
-  return types;
-}
-
-/** Reads the fields above. It has `headers` only if they are to be replaced. */
-export function readDraft(form: FormData): Draft {
+function readHeaders(form: FormData): Record<string, string> {
   const headers = pairs(form, "headers");
+  const [blank] = headers.find(([, value]) => !value) ?? [];
+  if (blank) throw new Error(`Give the header ${blank} a value, or remove it.`);
+  return Object.fromEntries(headers);
+}
+
+/** What the form says in the fields that anyone may set. One that it lacks is left empty. */
+export function readEndpoint(form: FormData, kind: Kind): Endpoint {
   return {
-    url: text(form, "url"),
+    ...readDestination(form, kind),
+    ...readTransformation(form),
     description: text(form, "description"),
+    types: readTypes(form),
     filters: pairs(form, "filters").map(parseFilter),
-    ...((headers.length > 0 || form.has("replaceHeaders")) && {
-      headers: Object.fromEntries(headers),
-    }),
+    headers: readHeaders(form),
   };
-}
-
-/** Goes to the new endpoint's page, and gives the dialog that shows its secret. */
-export async function addEndpoint(
-  draft: Draft,
-  navigate: (path: string) => void,
-): Promise<VNode | undefined> {
-  const { id, secret } = await endpoints.createEndpoint({ endpoint: draft });
-  navigate(`/endpoints/${id}`);
-  if (!secret) return undefined;
-  return (
-    <SecretDialog title="Endpoint added" what="secret" value={secret}>
-      Every request is signed with this secret. The receiver can check it with any Standard Webhooks
-      library.
-    </SecretDialog>
-  );
-}
-
-/** Sends only what changed, so that it undoes nothing that someone else did meanwhile. */
-export async function updateEndpoint(before: Endpoint, draft: Draft): Promise<void> {
-  const changed = EndpointSchema.fields.filter(({ localName }) => {
-    if (!(localName in draft)) return false;
-    const after = { ...before, [localName]: draft[localName as keyof Draft] };
-    return localName === "headers" || !equals(EndpointSchema, before, after);
-  });
-  if (changed.length === 0) return;
-  await endpoints.updateEndpoint({
-    endpoint: create(EndpointSchema, { ...draft, id: before.id }),
-    updateMask: { paths: changed.map(({ name }) => name) },
-  });
-  forgetName(before.id);
-  toast("Saved.");
 }

@@ -3,26 +3,34 @@ import type { Endpoint } from "@api/endpoint";
 import { endpointName, kindOf } from "../kinds";
 import { Badge, Time } from "../ui/parts";
 import type { TableProps } from "../ui/table";
-import { healthLook, statusLook } from "./looks";
+import { certificateLook, healthLook, statusLook } from "./looks";
 
 export function EndpointBadges({ endpoint }: { endpoint: Endpoint }) {
   const status = statusLook(endpoint);
+  const certificate = certificateLook(endpoint);
   return (
     <span class="badges">
       {status && <Badge {...status} />}
       <Badge {...healthLook(endpoint)} />
+      {certificate && <Badge {...certificate} />}
     </span>
   );
 }
 
-export function typeName(pattern: string): string {
+function typeName(pattern: string): string {
   return pattern === "*" ? "All types" : pattern;
+}
+
+/** What it subscribes to. A portal is told that there are hidden types, and not which. */
+export function typeNames({ types, getsHiddenTypes }: Endpoint): string[] {
+  const unlisted = getsHiddenTypes && !types.includes("*");
+  return [...types.map(typeName), ...(unlisted ? ["Unlisted types"] : [])];
 }
 
 function summary(endpoint: Endpoint): string {
   const { gets } = kindOf(endpoint);
   if (gets) return gets;
-  const [first = "", ...rest] = endpoint.types.map(typeName);
+  const [first = "", ...rest] = typeNames(endpoint);
   return rest.length > 0 ? `${first} +${rest.length}` : first;
 }
 

@@ -4,53 +4,27 @@ import { useLocation } from "wouter-preact";
 
 import { endpointName, kindOf } from "../kinds";
 import { endpoints, recovery } from "../lib/api";
-import { text } from "../lib/form";
 import { count } from "../lib/format";
 import { useQuery } from "../lib/query";
 import { Action, toast } from "../ui/action";
-import { Copyable } from "../ui/code";
-import { FormDialog, openDialog, SecretDialog } from "../ui/dialog";
-import { Choice } from "../ui/fields";
+import { Body, Copyable } from "../ui/code";
+import { FormDialog, openDialog } from "../ui/dialog";
 import { Loaded } from "../ui/loaded";
 import { Card, Chips, Fact, Facts, Heading, Time } from "../ui/parts";
+import { queued } from "./blocker";
 import { DeliveryList, ReplayButton } from "./delivery-list";
+import { DestinationFacts } from "./destination";
 import { canManage } from "./endpoint-access";
-import { EndpointBadges, typeName } from "./endpoint-list";
+import { EndpointBadges, typeNames } from "./endpoint-list";
 import { EndpointNotices } from "./endpoint-notices";
 import { filterText } from "./payload-filters";
-
-function RotateDialog({ id }: { id: string }) {
-  const rotate = async (form: FormData) => {
-    const overlap = { seconds: BigInt(text(form, "overlap")) };
-    const { secret } = await endpoints.rotateEndpointSecret({ id, overlap });
-    return (
-      <SecretDialog title="Secret rotated" what="secret" value={secret}>
-        Give the receiver this new signing secret.
-      </SecretDialog>
-    );
-  };
-  return (
-    <FormDialog title="Rotate the secret" verb="Rotate" submit={rotate}>
-      <p>For a while, the old secret can sign beside the new one, so that no request is refused.</p>
-      <Choice
-        label="The old secret stops signing"
-        name="overlap"
-        options={[
-          ["86400", "In 24 hours"],
-          ["604800", "In 7 days"],
-          ["3600", "In 1 hour"],
-          ["0", "Now, because it has leaked"],
-        ]}
-      />
-    </FormDialog>
-  );
-}
+import { RotateDialog } from "./rotate-dialog";
 
 function DeleteDialog({ endpoint }: { endpoint: Endpoint }) {
   const [, navigate] = useLocation();
   const remove = async () => {
     await endpoints.deleteEndpoint({ id: endpoint.id });
-    navigate("/endpoints");
+    navigate("/endpoints", { replace: true });
     toast("Deleted.");
   };
   return (
@@ -83,14 +57,16 @@ function Actions({ endpoint, parts }: Props) {
         <Action
           class="primary"
           run={() => recovery.sendTestEvent({ endpointId: id })}
-          done="A test is on its way. It is listed under Deliveries."
+          done={(test) => queued(test, "A test is on its way. It is listed under Deliveries.")}
         >
           Send a test
         </Action>
       )}
       {has.editor && <button onClick={() => openDialog(parts.editor(endpoint))}>Edit</button>}
       {has.secret && (
-        <button onClick={() => openDialog(<RotateDialog id={id} />)}>Rotate secret</button>
+        <button onClick={() => openDialog(<RotateDialog endpoint={endpoint} />)}>
+          Rotate secret
+        </button>
       )}
       {status === Endpoint_Status.ACTIVE && (
         <Action run={() => endpoints.pauseEndpoint({ id })} done="Paused.">
@@ -106,7 +82,8 @@ function Actions({ endpoint, parts }: Props) {
 }
 
 function Settings({ endpoint, parts }: Props) {
-  const { types, filters, headerNames, publicKey, previousSecretExpiresAt } = endpoint;
+  const { channels, filters, headerNames, publicKey, previousSecretExpiresAt } = endpoint;
+  const types = typeNames(endpoint);
   const tests = filters.map((filter) => `${filter.pointer} = ${filterText(filter)}`);
   return (
     <Card title="Settings">
@@ -114,9 +91,11 @@ function Settings({ endpoint, parts }: Props) {
         <Fact name="Id">
           <Copyable value={endpoint.id} what="endpoint's id" />
         </Fact>
-        <Fact name="Types">{types.length > 0 && <Chips items={types.map(typeName)} />}</Fact>
+        <Fact name="Types">{types.length > 0 && <Chips items={types} />}</Fact>
+        <Fact name="Channels">{channels.length > 0 && <Chips items={channels} />}</Fact>
         <Fact name="Filters">{tests.length > 0 && <Chips items={tests} />}</Fact>
         <Fact name="Headers">{headerNames.length > 0 && <Chips items={headerNames} />}</Fact>
+        <DestinationFacts endpoint={endpoint} />
         <Fact name="Public key">{publicKey && <Copyable value={publicKey} what="key" />}</Fact>
         <Fact name="Old secret ends">
           {previousSecretExpiresAt && <Time at={previousSecretExpiresAt} exact />}
@@ -132,19 +111,26 @@ function Settings({ endpoint, parts }: Props) {
 
 function Health({ endpoint, parts }: Props) {
   const { health } = endpoint;
+  // Answers such as 429 are not counted, so a count of none would deny a run of them.
+  const uncounted = health?.failingSince && !health.consecutiveFailures;
   return (
     <Card title="Health">
       <Facts>
         <Fact name="Last success">
           <Time at={health?.lastSuccessAt} />
         </Fact>
-        <Fact name="Failures in a row">{count(health?.consecutiveFailures ?? 0)}</Fact>
+        <Fact name="Failures in a row">
+          {!uncounted && count(health?.consecutiveFailures ?? 0)}
+        </Fact>
         <Fact name="Failing since">
           {health?.failingSince && <Time at={health.failingSince} />}
         </Fact>
         <Fact name="Last error">{health?.lastError}</Fact>
         <Fact name="Breaker">
           {kindOf(endpoint).has.breaker && (health?.circuitOpenedAt ? "Open" : "Closed")}
+        </Fact>
+        <Fact name="Certificate ends">
+          {health?.certificateExpiresAt && <Time at={health.certificateExpiresAt} exact />}
         </Fact>
         {parts.health?.(endpoint)}
       </Facts>
@@ -171,6 +157,15 @@ export function EndpointPage({ id, parts }: { id: string; parts: EndpointParts }
             <Settings endpoint={endpoint} parts={parts} />
             <Health endpoint={endpoint} parts={parts} />
           </div>
+          {endpoint.transformation && (
+            <details class="card disclosure">
+              <summary>
+                <strong>Transformation</strong>
+                <span class="muted">Code makes each delivery's body.</span>
+              </summary>
+              <Body text={endpoint.transformation} what="JavaScript" />
+            </details>
+          )}
           <Card title="Deliveries" aside={<ReplayButton endpoint={endpoint} />}>
             <DeliveryList endpoint={endpoint} />
           </Card>

@@ -1,7 +1,8 @@
 // The words and colours for states.
 
-import { type Attempt, Delivery_State } from "@api/delivery";
+import { type Attempt, Blocker_Cause, Delivery_State } from "@api/delivery";
 import { type Endpoint, Endpoint_Status } from "@api/endpoint";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
 
 import type { Look } from "../ui/parts";
 
@@ -17,16 +18,28 @@ export const DELIVERY_STATES = new Map<Delivery_State, Look>([
 export function healthLook({ health }: Endpoint): Look {
   if (health?.gone) return { label: "Gone", tone: "bad" };
   if (health?.circuitOpenedAt) return { label: "Breaker open", tone: "bad" };
-  if (health?.consecutiveFailures) return { label: "Failing", tone: "warn" };
+  // The count leaves out answers such as 429, but they begin a run of failures all the same.
+  if (health?.consecutiveFailures || health?.failingSince)
+    return { label: "Failing", tone: "warn" };
+  if (health?.blocker?.cause === Blocker_Cause.RESTING) return { label: "Resting", tone: "warn" };
   if (health?.lastSuccessAt) return { label: "Healthy", tone: "good" };
   return { label: "No success yet", tone: "plain" };
 }
 
 /** Undefined for an active endpoint, which needs no remark. */
-export function statusLook({ status }: Endpoint): Look | undefined {
+export function statusLook({ status, health }: Endpoint): Look | undefined {
   if (status === Endpoint_Status.PAUSED) return { label: "Paused", tone: "warn" };
   if (status === Endpoint_Status.DISABLED) return { label: "Disabled", tone: "plain" };
+  if (health?.blocker?.cause === Blocker_Cause.HELD) return { label: "On hold", tone: "warn" };
   return undefined;
+}
+
+/** Undefined unless its client certificate is near its end, or past it. */
+export function certificateLook({ health }: Endpoint): Look | undefined {
+  if (!health?.certificateExpiring || !health.certificateExpiresAt) return undefined;
+  const ended = timestampMs(health.certificateExpiresAt) < Date.now();
+  if (ended) return { label: "Certificate expired", tone: "bad" };
+  return { label: "Certificate expiring", tone: "warn" };
 }
 
 export function attemptLook({ statusCode, error, refused }: Attempt): Look {

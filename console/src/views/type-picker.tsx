@@ -1,7 +1,8 @@
 import type { EventType } from "@api/catalog";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 import { catalog } from "../lib/api";
+import { texts, words } from "../lib/form";
 import { gather, page } from "../lib/paging";
 import { type Query, useQuery } from "../lib/query";
 import { Check } from "../ui/fields";
@@ -11,7 +12,7 @@ const CATALOG_LIMIT = 2000;
 
 /** Every type that the key may see. */
 export function useCatalog(): Query<EventType[]> {
-  return useQuery(
+  const query = useQuery(
     "catalog",
     async (call) => {
       const { rows } = await gather(async (paging) => {
@@ -22,10 +23,26 @@ export function useCatalog(): Query<EventType[]> {
     },
     Infinity,
   );
+  // A form goes on showing them while its portal waits for a new link.
+  const known = useRef(query.data);
+  known.current = query.data ?? known.current;
+  return { ...query, data: known.current };
 }
 
 export function mentions(type: Pick<EventType, "name" | "description">, search: string): boolean {
   return `${type.name} ${type.description}`.toLowerCase().includes(search.trim().toLowerCase());
+}
+
+/** The types that any of `patterns` stands for. */
+export function subscribedAmong(types: EventType[], patterns: string[]): EventType[] {
+  const matches = (name: string, pattern: string) =>
+    pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
+  return types.filter(({ name }) => patterns.some((pattern) => matches(name, pattern)));
+}
+
+/** Reads the picker, and any patterns that were typed into `types.more`. */
+export function readTypes(form: FormData): string[] {
+  return [...new Set([...texts(form, "types"), ...words(form, "types.more")])];
 }
 
 /** Gives its form a `types` value for each choice. */
@@ -72,7 +89,7 @@ export function TypePicker({ initial }: { initial: string[] }) {
       <legend>Event types</legend>
       <Check label="All types" hint="Those added later too." {...box("*")} />
       {!all && <Loaded query={query}>{list}</Loaded>}
-      {chosen.map((name) => (
+      {chosen.toSorted().map((name) => (
         <input key={name} type="hidden" name="types" value={name} />
       ))}
     </fieldset>
