@@ -1,0 +1,30 @@
+<!-- The jars of a Kafka broker, which scripts/install-destinations fetches. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>postern</groupId>
+  <artifactId>kafka-for-tests</artifactId>
+  <version>0</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>3.9.1</version>
+      <!-- These serve Kafka Streams and ZooKeeper, which the broker runs without. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
+  </dependencies>
+</project>
