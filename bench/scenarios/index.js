@@ -1,6 +1,7 @@
 import { AUDIT } from "./audit.js";
 import { COST } from "./cost.js";
 import { CROWD } from "./crowd.js";
+import { DESTINATIONS } from "./destinations.js";
 import { FAIRNESS } from "./fairness.js";
 import { HTTP } from "./http.js";
 import { LATENCY } from "./latency.js";
@@ -16,6 +17,7 @@ export const SCENARIOS = [
   CROWD,
   STALLED_UPLOADS,
   ...LATENCY,
+  ...DESTINATIONS,
   ...FAIRNESS,
   SNAPSHOT,
   ...COST,
