@@ -45,6 +45,10 @@ browsing("sources in the console", prepare, (test) => {
     await shows(page.getByRole("alert"), "the valve is shut");
     assert.equal(await overflow(page), 0);
 
+    await link(page, "Sources").click();
+    await shows(rows(page).filter({ hasText: source.name }), "the valve is shut");
+    await link(page, "Overview").click();
+
     await valve.open();
     await shows(cell("State"), "Working");
     await shows(cell("Backlog"), /^0$/);

@@ -7,23 +7,24 @@ import { delimiter, resolve } from "node:path";
 import { chromium } from "playwright-core";
 
 import { Site } from "../e2e/support.js";
-import { deploy, QUICK, suite, until } from "../harness/index.js";
+import { deploy, gate, QUICK, suite, until } from "../harness/index.js";
 
 // It only decides how soon a broken test fails.
-const TIMEOUT = 45_000;
+export const TIMEOUT = 45_000;
 
 export const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
 
-function findChromium() {
-  const name = process.env.CHROMIUM || "chromium";
+export function findProgram(name) {
   const paths = process.env.PATH.split(delimiter).map((folder) => resolve(folder, name));
-  return paths.find(existsSync) ?? assert.fail(`${name} is not installed; see scripts/test`);
+  return (
+    paths.find(existsSync) ?? assert.fail(`${name} is not installed; see scripts/install-deps`)
+  );
 }
 
 // A browser that can reach nothing but loopback. It ends with this process, however that ends.
 export async function startBrowser(scope) {
   const browser = await chromium.launch({
-    executablePath: findChromium(),
+    executablePath: findProgram(process.env.CHROMIUM || "chromium"),
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
     handleSIGINT: false,
     handleSIGTERM: false,
@@ -100,6 +101,7 @@ export const button = (within, name) => within.getByRole("button", { name, exact
 export const link = (within, name) => within.getByRole("link", { name, exact: true });
 export const field = (within, name) => within.getByLabel(name, { exact: true });
 export const dialog = (within) => within.getByRole("dialog");
+export const card = (within, name) => within.getByRole("region", { name, exact: true });
 export const rows = (within) => within.locator(".list tbody tr");
 
 // Waits until the text is visible.
@@ -134,3 +136,37 @@ export function recordAnswers(page) {
 // How many pixels wider than the screen the page is.
 export const overflow = (page) =>
   page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+
+// Goes to another of the console's pages without loading it again.
+export const go = (page, path) => page.evaluate((to) => history.pushState(null, "", to), path);
+
+// The requests that a tab makes to one method from now on.
+export function recordCalls(page, method) {
+  const calls = [];
+  page.on("request", (request) => request.url().endsWith(`/${method}`) && calls.push(request));
+  return calls;
+}
+
+// The server takes the next call that `wanted` picks, and its answer never reaches the tab.
+export function loseAnswer(page, method, wanted = () => true) {
+  let lost = false;
+  return page.route(`**/${method}`, async (route) => {
+    if (lost || !wanted(route.request().postDataJSON())) return route.fallback();
+    lost = true;
+    await route.fetch();
+    await route.abort("connectionreset");
+  });
+}
+
+// Keeps a tab's calls to one method on their way, until the function that it gives is called.
+export async function delayCalls(page, method) {
+  const barrier = gate();
+  await page.route(`**/${method}`, (route) => barrier.then(() => route.fallback()));
+  return barrier.open;
+}
+
+// Saves the open form, and waits until that has worked.
+export async function save(within) {
+  await button(within, "Save").click();
+  await dialog(within).waitFor({ state: "detached" });
+}

@@ -131,7 +131,7 @@ export function KeysPage() {
               label: "Name",
               cell: (row) => (
                 <span>
-                  {row.name} <small>{row.id}</small>
+                  {row.name} <small class="nowrap">{row.id}</small>
                 </span>
               ),
             },

@@ -6,7 +6,7 @@ import { holdStill } from "../lib/query";
 export interface Column<T> {
   label: string;
   cell: (row: T) => ComponentChildren;
-  /** `wide` takes the spare room and is cut short. `end` holds figures or buttons. */
+  /** `wide` is cut short, unless it comes first. `end` holds figures or buttons. */
   class?: "wide" | "prose" | "end";
 }
 
@@ -31,6 +31,17 @@ function moveBetweenRows(event: KeyboardEvent): void {
   target.focus();
 }
 
+/** Lets a name wrap after its dots and slashes, and within a word only if that is very long. */
+function wrappable(content: ComponentChildren): ComponentChildren {
+  if (typeof content !== "string" || !content) return content;
+  const parts = content.split(/(?<=[._:/@ -])/).flatMap((word) => word.match(/.{1,20}/gsu) ?? []);
+  return <span class="words">{parts.flatMap((part, i) => (i ? [<wbr />, part] : part))}</span>;
+}
+
+function content<T>(column: Column<T>, row: T): ComponentChildren {
+  return column.class ? column.cell(row) : wrappable(column.cell(row));
+}
+
 export function Table<T>({ columns, rows, id, href }: TableProps<T> & { rows: T[] }) {
   const [, navigate] = useLocation();
   const shown = columns.filter((column) => column !== false);
@@ -53,9 +64,13 @@ export function Table<T>({ columns, rows, id, href }: TableProps<T> & { rows: T[
         <tbody onPointerMove={holdStill} onKeyDown={moveBetweenRows}>
           {rows.map((row) => (
             <tr key={id(row)} class={href && "link"} onClick={(event) => open(event, row)}>
-              {shown.map(({ label, cell, class: style }, i) => (
-                <td key={label} class={style} data-label={label}>
-                  {href && i === 0 ? <Link href={href(row)}>{cell(row)}</Link> : cell(row)}
+              {shown.map((column, i) => (
+                <td key={column.label} class={column.class} data-label={column.label}>
+                  {href && i === 0 ? (
+                    <Link href={href(row)}>{content(column, row)}</Link>
+                  ) : (
+                    content(column, row)
+                  )}
                 </td>
               ))}
             </tr>
