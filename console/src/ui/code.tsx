@@ -53,11 +53,11 @@ export function Body({ text, what }: { text: string; what: string }) {
       <div class="tools">
         <span>{what}</span>
         {pretty && (
-          <button class="small" aria-pressed={raw} onClick={() => setRaw(!raw)}>
+          <button type="button" class="small" aria-pressed={raw} onClick={() => setRaw(!raw)}>
             Raw
           </button>
         )}
-        <button class="small" onClick={() => void copy(text, shown.current)}>
+        <button type="button" class="small" onClick={() => void copy(text, shown.current)}>
           Copy
         </button>
       </div>
