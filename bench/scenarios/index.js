@@ -5,9 +5,11 @@ import { DESTINATIONS } from "./destinations.js";
 import { FAIRNESS } from "./fairness.js";
 import { HTTP } from "./http.js";
 import { LATENCY } from "./latency.js";
+import { SEARCH } from "./search.js";
 import { SNAPSHOT } from "./snapshot.js";
 import { SOURCES } from "./sources.js";
 import { THROUGHPUT } from "./throughput.js";
+import { TRANSFORMATIONS } from "./transformations.js";
 import { STALLED_UPLOADS } from "./uploads.js";
 
 /** In the order of the table. */
@@ -18,9 +20,11 @@ export const SCENARIOS = [
   STALLED_UPLOADS,
   ...LATENCY,
   ...DESTINATIONS,
+  ...TRANSFORMATIONS,
   ...FAIRNESS,
   SNAPSHOT,
   ...COST,
+  SEARCH,
   AUDIT,
   ...SOURCES,
 ];

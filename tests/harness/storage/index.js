@@ -16,6 +16,7 @@ export * from "./large-history.js";
 export * from "./outbox.js";
 export * from "./queue.js";
 export * from "./schema.js";
+export * from "./search.js";
 export * from "./seed.js";
 export * from "./sources.js";
 export * from "./tables.js";
