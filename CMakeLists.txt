@@ -10,7 +10,7 @@ enable_testing()
 add_subdirectory(proto)
 foreach(part IN ITEMS
     libs/common/platform libs/common/domain libs/common/store libs/common/gateway
-    services/relay services/dispatcher services/sender services/sweeper services/admin
+    services/relay services/dispatcher services/sender services/sweeper services/admin services/sandbox
     cli console bench)
   add_subdirectory(${part})
 endforeach()

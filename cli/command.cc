@@ -23,7 +23,8 @@ namespace {
 constexpr int kUsageError = 2;
 constexpr int kCouldNotCheck = 3;
 constexpr absl::string_view kFaultMark = "postern/fault";
-constexpr size_t kMaxSecretFileBytes = 4096;
+constexpr size_t kMaxSecretFileBytes = 17 << 10;
+constexpr size_t kMaxDocumentBytes = 65 << 10;
 
 void Declare(const Parameter& parameter, CLI::App& app) {
   const std::string name(parameter.name);
@@ -84,11 +85,15 @@ absl::StatusOr<std::vector<std::string>> ReadValues(
       ASSIGN_OR_RETURN(const std::string secret,
                        ReadInput(text, kMaxSecretFileBytes));
       values.emplace_back(Trim(secret));
+    } else if (form == Form::kDocument) {
+      ASSIGN_OR_RETURN(values.emplace_back(),
+                       ReadInput(text, kMaxDocumentBytes));
     } else {
       values.push_back(form == Form::kValueOrOff && text == "off" ? "0" : text);
     }
   }
-  if (form != Form::kText && (values.empty() || values.front().empty())) {
+  if (form != Form::kText && form != Form::kDocument &&
+      (values.empty() || values.front().empty())) {
     return Invalid("is empty");
   }
   return values;

@@ -18,6 +18,7 @@ enum class Form {
   kValueOrOff,  // A value, or "off" for zero.
   kPastTime,    // A time, or a duration that means so long ago.
   kSecret,      // A value, or @FILE or - to keep it out of the process list.
+  kDocument,    // Text, @FILE or -, and possibly empty.
   kSwitch,      // Bare, or with =true or =false.
   kRepeated,    // Any number of times.
   kList,        // Any number of times, each with values between commas.

@@ -17,6 +17,7 @@ Command ExportTypesCommand();
 Command HoldCommands();
 Command ImportCommand();
 Command ImportFromCommands();
+Command CheckTypeCommand();
 Command ImportTypesCommand();
 Command KeyCommands();
 Command ListenCommand();

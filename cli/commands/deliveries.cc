@@ -9,6 +9,11 @@ namespace {
 constexpr Parameter kDeliveryId{"ID", "", "id", "The delivery's id."};
 constexpr Parameter kEndpoint{"--endpoint", "ID", "endpoint_id",
                               "Only this endpoint's deliveries."};
+constexpr Parameter kTransformAgain{
+    "--transform-again", "", "transform_again",
+    "Run the endpoint's present transformation, in place of sending the same "
+    "bytes.",
+    Form::kSwitch};
 
 Command ListDeliveries() {
   const Parameters own{
@@ -35,7 +40,8 @@ Command Replay() {
        "Any of exhausted, failed and delivered. Default: exhausted.",
        Form::kList},
       {"--skip-discarded", "", "skip_discarded",
-       "Leave out what an operator has discarded.", Form::kSwitch}};
+       "Leave out what an operator has discarded.", Form::kSwitch},
+      kTransformAgain};
   return InSteps(Rpc<v1::ReplayDeliveriesRequest, v1::ReplayDeliveriesResponse>{
       .name = "replay",
       .summary = "Retry every delivery that matches.",
@@ -59,7 +65,7 @@ Command DeliveryCommands() {
               Rpc<v1::RetryDeliveryRequest, v1::Delivery>{
                   "retry",
                   "Send a delivery again now, with the same id and body.",
-                  {kDeliveryId}},
+                  {kDeliveryId, kTransformAgain}},
               Replay(),
           },
       .examples =

@@ -55,6 +55,68 @@ Parameters AuditOutputFlags() {
   };
 }
 
+Parameters OAuth2Flags() {
+  return {
+      {"--oauth2-token-url", "URL", "endpoint.oauth2.token_url",
+       "Get a bearer token for the requests from here."},
+      {"--oauth2-client-id", "ID", "endpoint.oauth2.client_id",
+       "The client's id at that server."},
+      {"--oauth2-client-secret", "SECRET", "endpoint.oauth2.client_secret",
+       "Its secret, @FILE or -.", Form::kSecret},
+      {"--oauth2-private-key", "@FILE", "endpoint.oauth2.private_key",
+       "In place of a secret: an RSA or P-256 key in PEM.", Form::kSecret},
+      {"--oauth2-key-id", "ID", "endpoint.oauth2.key_id", "That key's kid."},
+      {"--oauth2-method", "METHOD", "endpoint.oauth2.method",
+       "client-secret-basic, client-secret-post or private-key-jwt."},
+      {"--oauth2-scopes", "A,B", "endpoint.oauth2.scopes",
+       "The scopes to ask for.", Form::kList},
+      {"--oauth2-audience", "TEXT", "endpoint.oauth2.audience",
+       "The audience to ask for."},
+  };
+}
+
+Parameters DestinationFlags() {
+  return {
+      {"--tls-client-certificate", "@FILE", "endpoint.tls.client_certificate",
+       "A certificate to show, with any intermediates, in PEM.", Form::kSecret},
+      {"--tls-client-key", "@FILE", "endpoint.tls.client_key",
+       "Its key, in PEM.", Form::kSecret},
+      {"--tls-ca-certificates", "@FILE", "endpoint.tls.ca_certificates",
+       "The authorities to trust in place of the sender's, in PEM.",
+       Form::kSecret},
+      {"--cloudevents", "MODE", "endpoint.cloudevents",
+       "Send CloudEvents: structured or binary."},
+      {"--aws-region", "REGION", "endpoint.aws.region",
+       "Default: the one in the URL or the ARN."},
+      {"--aws-access-key-id", "ID", "endpoint.aws.access_key_id",
+       "For sqs, sns, eventbridge and s3."},
+      {"--aws-secret-access-key", "SECRET", "endpoint.aws.secret_access_key",
+       "Its secret, @FILE or -.", Form::kSecret},
+      {"--aws-topic-arn", "ARN", "endpoint.aws.topic_arn", "The SNS topic."},
+      {"--aws-event-bus", "NAME", "endpoint.aws.event_bus",
+       "The EventBridge bus, or its ARN. Default: default."},
+      {"--aws-source", "TEXT", "endpoint.aws.source",
+       "The source of EventBridge's events. Default: postern."},
+      {"--username", "NAME", "endpoint.login.username",
+       "For kafka, rabbitmq and email."},
+      {"--password", "SECRET", "endpoint.login.password",
+       "That user's password, @FILE or -.", Form::kSecret},
+      {"--sasl-mechanism", "NAME", "endpoint.login.mechanism",
+       "plain, scram-sha-256 or scram-sha-512. Default: plain."},
+      {"--exchange", "NAME", "endpoint.rabbitmq.exchange",
+       "The RabbitMQ exchange. Default: the one that routes by a queue's "
+       "name."},
+      {"--routing-key", "KEY", "endpoint.rabbitmq.routing_key",
+       "Default: each event's type."},
+      {"--mail-from", "ADDRESS", "endpoint.mail_from",
+       "Whom an email endpoint's mail comes from."},
+      {"--transformation", "@FILE", "endpoint.transformation",
+       "JavaScript that defines handler(webhook).", Form::kDocument},
+      {"--template", "NAME", "endpoint.transformation_template",
+       "A ready-made transformation: slack, discord or teams."},
+  };
+}
+
 }  // namespace
 
 Parameters PolicyFlags() {
@@ -109,7 +171,7 @@ Parameters WireProfileFlags() {
 
 Parameters EndpointFlags() {
   return SubscriptionFlags() + PolicyFlags() + WireProfileFlags() +
-         AuditOutputFlags();
+         OAuth2Flags() + DestinationFlags() + AuditOutputFlags();
 }
 
 }  // namespace postern::cli

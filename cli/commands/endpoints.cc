@@ -50,6 +50,10 @@ absl::Status FinishUpdate(const Arguments& arguments,
     if (arguments.Get(flag.name)) mask(flag);
   }
   for (const std::string& name : arguments.All("--reset")) {
+    if (name == "oauth2" || name == "tls" || name == "login") {
+      request.mutable_update_mask()->add_paths(name);
+      continue;
+    }
     const auto flag = std::ranges::find(flags, "--" + name, &Parameter::name);
     if (flag == flags.end()) {
       return Invalid("--reset: \"{}\" is not a flag's name, such as rate-limit",
@@ -81,7 +85,8 @@ Command Create() {
       {"--all-tenants", "", "endpoint.all_tenants",
        "Give it the whole environment's events instead.", Form::kSwitch},
       {"--kind", "KIND", "endpoint.kind",
-       "http, pull (no --url) or audit-stream (no --types). Default: http."},
+       "http, sqs, sns, eventbridge, s3, kafka, rabbitmq, pull (no --url), or "
+       "email or audit-stream (no --types). Default: http."},
       {"--audit-format", "FORMAT", "endpoint.audit_format",
        "A stream's body: json, splunk-hec, ecs, gelf or cef. Default: json."}};
   return Rpc<v1::CreateEndpointRequest, v1::Endpoint>{
@@ -98,7 +103,8 @@ Command Update() {
   const Parameters own{
       {"ID", "", "endpoint.id", kIdOfEndpoint.help},
       {"--reset", "FLAG,FLAG", "",
-       "Return these to their defaults, such as rate-limit,header.",
+       "Return these to their defaults, such as rate-limit,header, or drop all "
+       "of oauth2, tls or login.",
        Form::kList}};
   return Rpc<v1::UpdateEndpointRequest, v1::Endpoint>{
       .name = "update",
@@ -182,6 +188,32 @@ Command RotateSecret() {
       own + KeyFlags("secret", "signing_key")};
 }
 
+Command Preview() {
+  const Parameters own{
+      {"ID", "", "endpoint_id", "The endpoint whose URL and code to use.",
+       Form::kValue, false},
+      {"--transformation", "@FILE", "transformation", "The code to try.",
+       Form::kDocument},
+      {"--template", "NAME", "transformation_template",
+       "In place of code: slack, discord or teams."},
+      {"--event", "ID", "event_id", "A past event to run it on."},
+      {"--type", "TYPE", "type", "Or a type, to run it on its example."},
+      {"--payload", "JSON", "payload",
+       "With --type, in place of the example: JSON text, @FILE or -.",
+       Form::kDocument}};
+  return Rpc<v1::PreviewTransformationRequest, v1::TransformationPreview>{
+      .name = "preview",
+      .summary =
+          "Show what a transformation makes of an event, and send nothing.",
+      .parameters = own,
+      .call = [](const Client& client, const auto& request, auto& preview) {
+        RETURN_IF_ERROR(client.Call(request, preview));
+        return preview.error().empty()
+                   ? absl::OkStatus()
+                   : absl::InvalidArgumentError(preview.error());
+      }};
+}
+
 }  // namespace
 
 Command EndpointCommands() {
@@ -226,6 +258,7 @@ Command EndpointCommands() {
                   {kIdOfEndpoint}},
               ResetAllHealthCommand(),
               TestEndpointCommand(),
+              Preview(),
               BackfillCommand(),
               ImportCommand(),
               ExportCommand(),
@@ -257,6 +290,8 @@ Command EndpointCommands() {
           "postern endpoints secret ID\n"
           "postern endpoints defaults\n"
           "postern endpoints set-defaults --bare-payload --max-attempts 8\n"
+          "postern endpoints preview ID --transformation @slack.js --type "
+          "invoice.paid\n"
           "postern endpoints test ID"};
 }
 

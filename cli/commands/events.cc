@@ -31,6 +31,15 @@ Command ListEvents() {
       {"--endpoint", "ID", "endpoint_id",
        "Only events with a delivery to this endpoint."},
       {"--channel", "NAME", "channel", "Only events that have this channel."},
+      {"--idempotency-key", "KEY", "idempotency_key",
+       "Only events that have this key."},
+      {"--value", "TEXT", "value",
+       "Only events that have this value at one of their type's search "
+       "pointers."},
+      {"--ordering-key", "KEY", "ordering_key",
+       "Only events that have this ordering key. It scans."},
+      {"--contains", "TEXT", "contains",
+       "Only events whose payload has this text. It scans."},
       {"--state", "STATE,STATE", "states",
        "Any of scheduled, waiting, dead-lettered, relayed and discarded.",
        Form::kList}};

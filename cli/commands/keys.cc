@@ -10,6 +10,7 @@
 #include "cli/config.h"
 #include "libs/common/platform/status.h"
 #include "postern/v1/audit.pb.h"
+#include "postern/v1/endpoint_service.pb.h"
 #include "postern/v1/key.pb.h"
 
 namespace postern::cli {
@@ -49,11 +50,19 @@ Command PortalCommands() {
       .name = "portal",
       .summary = "Let customers manage their own endpoints.",
       .subcommands = {Rpc<v1::CreatePortalLinkRequest, v1::PortalLink>{
-          "link",
-          "Print a short-lived link to one tenant's portal.",
-          {{"--tenant", "TENANT", "tenant", "Whose portal it opens."},
-           {"--lifetime", "DURATION", "lifetime", "Up to 24h. Default: 1h."}}}},
-      .examples = "postern portal link --tenant acme --lifetime 15m"};
+                          "link",
+                          "Print a short-lived link to one tenant's portal.",
+                          {{"--tenant", "TENANT", "tenant",
+                            "Whose portal it opens."},
+                           {"--lifetime", "DURATION", "lifetime",
+                            "Up to 24h. Default: 1h."},
+                           {"--read-only", "", "read_only",
+                            "It can change nothing.", Form::kSwitch}}},
+                      Rpc<v1::GetPortalRequest, v1::Portal>{
+                          "show", "Show what portals look like and offer."}},
+      .examples =
+          "postern portal link --tenant acme --lifetime 15m\npostern portal "
+          "show"};
 }
 
 Command KeyCommands() {

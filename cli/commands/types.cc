@@ -84,6 +84,8 @@ absl::Status FinishSet(const Arguments& arguments,
   if (!IsUtf8(example)) return Invalid("--example: is not UTF-8");
   type.set_example(std::string(Trim(example)));
   if (type.redact_size() == 1 && type.redact(0) == "none") type.clear_redact();
+  if (type.search_size() == 1 && type.search(0) == "none") type.clear_search();
+  type.set_schema(std::string(Trim(type.schema())));
   MaskGiven(arguments, "type.", *request.mutable_update_mask());
   return absl::OkStatus();
 }
@@ -105,6 +107,16 @@ Command TypeCommands() {
        Form::kRepeated},
       {"--no-consumer-reason", "TEXT", "type.no_consumer_reason",
        "Why it is fine that no endpoint gets it.", Form::kText},
+      {"--schema", "JSON", "type.schema",
+       "A JSON Schema for its payloads: JSON text, @FILE or -.",
+       Form::kDocument},
+      {"--schema-mode", "MODE", "type.schema_mode",
+       "What becomes of an event that does not fit: off, warn or enforce."},
+      {"--search", "POINTER", "type.search",
+       "A field to find its events by, or none. Repeatable; replaces the list.",
+       Form::kRepeated},
+      {"--create-only", "", "create_only",
+       "Refuse a type that the catalogue has already.", Form::kSwitch},
       {"--group", "TEXT", "type.group", "A heading to list it under.",
        Form::kText},
       {"--deprecated", "", "type.deprecated", "Note that it is on its way out.",
@@ -144,6 +156,7 @@ Command TypeCommands() {
                     "=true makes emitting one an error, and =false ends that.",
                     Form::kSwitch, true}},
                   Confirmation("Configured.")},
+              CheckTypeCommand(),
               ImportTypesCommand(),
               ExportTypesCommand(),
           },
@@ -153,8 +166,15 @@ Command TypeCommands() {
           "postern types set invoice.paid --customer-visible --example "
           "@paid.json\n"
           "postern types set signin.code --redact /code\n"
+          "postern types set invoice.paid --schema @paid.schema.json "
+          "--schema-mode warn\n"
+          "postern types check invoice.paid --schema @new.schema.json --since "
+          "7d\n"
+          "postern types check invoice.paid @paid.json\n"
           "postern types delete invoice.paid\n"
           "postern types export --output types.jsonl\n"
+          "postern types export --format asyncapi\n"
+          "postern types import openapi.yaml\n"
           "postern types import types.jsonl --dry-run\n"
           "postern types configure --refuse-unknown=true"};
 }

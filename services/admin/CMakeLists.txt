@@ -1,2 +1,2 @@
-postern_library(admin GRPC DEPS postern_gateway)
+postern_library(admin GRPC DEPS postern_gateway postern_scripts)
 postern_binary(postern-admin postern_admin)

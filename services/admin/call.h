@@ -12,8 +12,10 @@
 #include "libs/common/domain/policy/policy.h"
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
+#include "libs/common/platform/sandbox/pool.h"
 #include "libs/common/platform/settings/settings.h"
 #include "libs/common/store/answers/keeper.h"
+#include "postern/v1/endpoint_service.pb.h"
 #include "postern/v1/key.pb.h"
 
 namespace postern::admin {
@@ -29,6 +31,8 @@ struct Admin {
   const policy::Policy& defaults;
   // Where browsers reach the portal.
   std::string_view origin;
+  const v1::Portal& portal;
+  sandbox::Pool& sandboxes;
 };
 
 // A change made through the admin API, as the audit log is told of it.
@@ -59,6 +63,11 @@ struct Call : Admin {
 
   // The tenant that a request's `tenant` means. It is empty if that means all.
   absl::StatusOr<std::string> Tenant(const std::string& named) const;
+
+  // Runs code in the caller's turn.
+  sandbox::Call Sandbox() const {
+    return sandboxes.For(caller.environment() + "/" + caller.tenant());
+  }
 
   // Records a change in the audit log. Call it in the transaction that makes
   // the change, after its last lock. It punches the ticket too.

@@ -119,7 +119,7 @@ absl::StatusOr<v1::PortalLink> CreatePortalLink(
   if (life < absl::Seconds(1) || life > kLongestLinkLife)
     return Invalid("lifetime: must be from 1 second to 24 hours");
   return call.db.Transact([&](db::Transaction& tx) {
-    return IssuePortalLink(tx, call, tenant, life, /*read_only=*/false);
+    return IssuePortalLink(tx, call, tenant, life, request.read_only());
   });
 }
 

@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "libs/common/domain/guard/url.h"
+
 namespace postern::admin {
 namespace {
 
@@ -48,28 +50,29 @@ std::string FileFor(const std::string& path) {
   return path.find('.') == std::string::npos ? "/index.html" : path;
 }
 
-std::string PolicyFramedBy(std::string_view origins) {
+std::string PolicyOf(std::string_view embedders, std::string_view logo_url) {
   return fmt::format(
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src "
-      "'self'; connect-src 'self'; "
+      "'self'{}{}; connect-src 'self'; "
       "base-uri 'none'; form-action 'none'; frame-ancestors {}",
-      origins.empty() ? "'none'" : origins);
+      logo_url.empty() ? "" : " ", guard::OriginOf(logo_url),
+      embedders.empty() ? "'none'" : embedders);
 }
 
 }  // namespace
 
 std::function<http::Response(const http::Request&)> LoadPages(
-    const settings::Settings& settings) {
-  const std::string embedders =
-      absl::StrReplaceAll(settings.portal_origins, {{",", " "}});
-  return [files = ReadFiles(), embedders](const http::Request& request) {
+    const settings::Settings& settings, std::string_view logo_url) {
+  const std::string for_portal = PolicyOf(
+      absl::StrReplaceAll(settings.portal_origins, {{",", " "}}), logo_url);
+  return [files = ReadFiles(), for_portal](const http::Request& request) {
     const auto found = files.find(FileFor(request.path));
     if (found == files.end()) return http::Response(404, "not found\n");
     const auto& [path, file] = *found;
     http::Response response = file;
     response.headers = {
         {"Content-Security-Policy",
-         PolicyFramedBy(path == "/portal.html" ? embedders : "")},
+         path == "/portal.html" ? for_portal : PolicyOf("", "")},
         {"Referrer-Policy", "no-referrer"},
         // An asset's name changes with its content.
         {"Cache-Control", path.starts_with("/assets/")

@@ -13,6 +13,7 @@
 #include "services/admin/catalog/catalog.h"
 #include "services/admin/endpoints/defaults.h"
 #include "services/admin/endpoints/endpoint_api.h"
+#include "services/admin/endpoints/portal.h"
 #include "services/admin/endpoints/transfer.h"
 #include "services/admin/history/history_api.h"
 #include "services/admin/keys.h"
@@ -25,6 +26,8 @@
 #include "services/admin/svix/handlers.h"
 #include "services/admin/tenants.h"
 #include "services/admin/tokens.h"
+#include "services/admin/trials/preview.h"
+#include "services/admin/trials/schemas.h"
 
 namespace postern::admin {
 namespace {
@@ -93,10 +96,12 @@ void AddRoutes(const Admin& admin, Router& router) {
              PauseEndpoint, ResumeEndpoint, DisableEndpoint,
              RotateEndpointSecret, GetEndpointHealth, ResetEndpointHealth);
   routes.AddWithSealedTokens(ListEndpoints);
-  routes.Add(GetEndpointDefaults, SetEndpointDefaults);
+  routes.Add(GetEndpointDefaults, SetEndpointDefaults, GetPortal,
+             PreviewTransformation);
   routes.Add(ImportEndpoints, ExportEndpoints, GetEndpointSecret);
   routes.Add(SetTenant, GetTenant, ListTenants, DeleteTenant);
-  routes.Add(SetType, DeleteType, ListTypes, ConfigureCatalog);
+  routes.Add(SetType, DeleteType, ListTypes, ConfigureCatalog, CheckPayload);
+  routes.AddWithSealedTokens(CheckEvents);
 
   routes.AddWithSealedTokens(GetEvent, ListEvents, ExplainEvent, GetDelivery,
                              ListDeliveries);

@@ -21,6 +21,7 @@
 #include "libs/common/store/retention/pruning.h"
 #include "services/admin/audit/chainer.h"
 #include "services/admin/call.h"
+#include "services/admin/endpoints/portal.h"
 #include "services/admin/pages.h"
 #include "services/admin/routes.h"
 
@@ -41,6 +42,8 @@ absl::Status Run(const settings::Settings& settings) {
   ASSIGN_OR_RETURN(const audit::Keys audit_keys,
                    audit::Keys::Parse(settings.audit_signing_key,
                                       settings.audit_public_keys));
+  ASSIGN_OR_RETURN(const v1::Portal portal, DescribePortal(settings));
+  sandbox::Pool sandboxes;
   retention::LogSkippedTables(settings);
   queue::StartCounters();
 
@@ -50,7 +53,7 @@ absl::Status Run(const settings::Settings& settings) {
       Annotate("http_listen", gateway::Gateway::Start(
                                   settings, authorizer,
                                   {settings::Role::kAdmin, settings.http_listen,
-                                   LoadPages(settings)})));
+                                   LoadPages(settings, portal.logo_url())})));
   spdlog::info("console on {}", http->origin());
 
   const Admin admin{
@@ -61,7 +64,9 @@ absl::Status Run(const settings::Settings& settings) {
       guard,
       proxies,
       defaults,
-      settings.console_url.empty() ? http->origin() : settings.console_url};
+      settings.console_url.empty() ? http->origin() : settings.console_url,
+      portal,
+      sandboxes};
   Router router(authorizer);
   AddRoutes(admin, router);
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "libs/common/domain/access/access.h"
+#include "libs/common/domain/access/keys.h"
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/tenant.h"
 #include "libs/common/domain/tenants/registration.h"
@@ -60,6 +61,10 @@ absl::StatusOr<v1::Tenant> EditTenant(db::Transaction& tx, const Call& call,
   RETURN_IF_ERROR(tenants::CheckRegistration(tenant));
   if (google::protobuf::util::MessageDifferencer::Equals(before, tenant))
     return tenant;
+  // Whoever sets it can have Postern send mail to anyone.
+  if (tenant.contact_email() != before.contact_email())
+    RETURN_IF_ERROR(Annotate("contact_email",
+                             access::Require(call.caller, v1::Key::OPERATE)));
   if (tenant.rate_limit() > 0 && before.rate_limit() == 0)
     RETURN_IF_ERROR(monitoring::CheckAllUpgraded(tx, "a tenant's rate limit"));
   RETURN_IF_ERROR(tenants::Write(tx, key, tenant));

@@ -1,2 +1,2 @@
-postern_library(dispatcher GRPC DEPS postern_service postern_store)
+postern_library(dispatcher GRPC DEPS postern_scripts postern_service postern_store)
 postern_binary(postern-dispatcher postern_dispatcher)

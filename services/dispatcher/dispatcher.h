@@ -10,8 +10,10 @@
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/loop/wakeup.h"
+#include "libs/common/platform/sandbox/pool.h"
 #include "libs/common/platform/settings/settings.h"
 #include "services/dispatcher/settler.h"
+#include "services/dispatcher/tracer.h"
 #include "services/dispatcher/waiting_listeners.h"
 
 namespace postern::dispatcher {
@@ -27,6 +29,8 @@ struct Dispatcher {
   policy::RightOfWay right_of_way;
   WaitingListeners listeners{db};
   Settler settler{db, defaults};
+  Tracer tracer{settings};
+  sandbox::Pool sandboxes;
   std::atomic<bool> stopping = false;
 };
 

@@ -24,6 +24,7 @@
 #include "libs/common/store/outbox/outbox.h"
 #include "libs/common/store/queue/enqueue.h"
 #include "libs/common/store/usage/usage.h"
+#include "services/dispatcher/inspection.h"
 
 namespace postern::dispatcher {
 namespace {
@@ -55,6 +56,7 @@ struct FannedOut {
   int events = 0;
   // The tenants whose wide events it left.
   std::set<std::string> wide_tenants;
+  Inspection inspection;
 };
 
 // Matches events until there are enough deliveries, drops the rest, and puts
@@ -103,19 +105,27 @@ absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
   ASSIGN_OR_RETURN(const events::Subscriptions subscriptions,
                    endpoints::LoadSubscriptions(tx, std::move(tenant_keys)));
   std::set<std::string> wide_tenants = Match(subscriptions, wide, batch);
+  ASSIGN_OR_RETURN(
+      Inspection inspection,
+      Inspection::Of(tx, dispatcher.sandboxes, wide == Wide::kLeave, batch));
+  // A slow check holds up the others as a wide event does.
+  wide_tenants.merge(inspection.slow_tenants);
   if (batch.empty()) return FannedOut{0, std::move(wide_tenants)};
   RETURN_IF_ERROR(event_log::ApplyFilters(tx, batch));
 
   RETURN_IF_ERROR(outbox::Retire(tx, token, batch));
+  RETURN_IF_ERROR(inspection.Refuse(tx, batch));
   RETURN_IF_ERROR(usage::CountRelayed(tx, batch));
   RETURN_IF_ERROR(queue::Enqueue(tx, dispatcher.defaults, batch));
 
+  RETURN_IF_ERROR(event_log::RecordFindings(tx, inspection.findings));
   std::vector<EventId> unwanted;
   for (const events::Matched& event : batch) {
     if (event.redacted && event.matches.empty()) unwanted.push_back(event.id);
   }
   RETURN_IF_ERROR(event_log::BlankFinished(tx, unwanted));
-  return FannedOut{static_cast<int>(batch.size()), std::move(wide_tenants)};
+  return FannedOut{static_cast<int>(batch.size()), std::move(wide_tenants),
+                   std::move(inspection)};
 }
 
 // If the database refuses the events together, halving finds those at fault and
@@ -131,6 +141,9 @@ absl::Status FanOutOrHalve(Dispatcher& dispatcher, int64_t token,
   if (db::IsTransient(relayed.status())) return relayed.status();
   if (relayed.ok()) {
     response.set_relayed(response.relayed() + relayed->events);
+    response.set_refused(response.refused() +
+                         static_cast<int>(relayed->inspection.refusals.size()));
+    relayed->inspection.Count();
     if (wide == Wide::kLeave) {
       response.mutable_wide_tenants()->Add(relayed->wide_tenants.begin(),
                                            relayed->wide_tenants.end());

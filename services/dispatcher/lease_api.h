@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 
@@ -10,6 +11,8 @@
 #include "postern/internal/v1/lease.pb.h"
 #include "services/dispatcher/dispatcher.h"
 #include "services/dispatcher/leaser.h"
+#include "services/dispatcher/outcomes.h"
+#include "services/dispatcher/transformer.h"
 
 namespace grpc {
 class ServerContext;
@@ -22,7 +25,9 @@ class LeaseApi {
  public:
   explicit LeaseApi(Dispatcher& dispatcher)
       : dispatcher_(dispatcher),
-        leaser_(dispatcher),
+        reports_(dispatcher),
+        transformer_(dispatcher, reports_),
+        leaser_(dispatcher, transformer_),
         senders_(dispatcher.db, settings::Role::kSender) {}
 
   absl::StatusOr<internal::v1::LeaseResponse> Lease(
@@ -32,10 +37,20 @@ class LeaseApi {
   absl::StatusOr<internal::v1::ReportResponse> Report(
       const internal::v1::ReportRequest& report);
 
+  // For the caller to start.
+  std::array<loop::Loop*, 2> loops() {
+    return {&reports_.loop(), &transformer_.loop()};
+  }
+
+  // Gives back the leases that no sender has yet.
+  void Drain();
+
  private:
   absl::Status GiveBack(const internal::v1::LeaseResponse& leased);
 
   Dispatcher& dispatcher_;
+  OwnReports reports_;
+  Transformer transformer_;
   Leaser leaser_;
   monitoring::RemoteHeartbeat senders_;
   std::atomic<std::chrono::steady_clock::time_point> last_work_ =

@@ -3,35 +3,30 @@
 #include <absl/status/statusor.h>
 
 #include <atomic>
-#include <cstdint>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "libs/common/platform/db/database.h"
 #include "libs/common/store/queue/leases.h"
-#include "postern/internal/v1/lease.pb.h"
 #include "services/dispatcher/dispatcher.h"
+#include "services/dispatcher/shipment.h"
+#include "services/dispatcher/transformer.h"
 
 namespace postern::dispatcher {
 
-// What a sender can start now.
-struct Capacity {
-  int requests = 0;
-  int64_t bytes = 0;
-};
-
 // Hands out deliveries that are ready, as signed requests. Thread-safe;
-// `dispatcher` must outlive it.
+// the arguments must outlive it.
 class Leaser {
  public:
-  explicit Leaser(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
+  Leaser(Dispatcher& dispatcher, Transformer& transformer)
+      : dispatcher_(dispatcher), transformer_(transformer) {}
 
-  // Adds requests to `response`, or none if nothing is ready. Tenants share the
-  // capacity evenly, but for those that yield, and then each tenant's endpoints
-  // do. A lease that is never reported is offered again once it ends, so a
-  // receiver may see a delivery twice.
-  absl::Status Take(Capacity free, internal::v1::LeaseResponse& response);
+  // Adds requests to `shipment`, but for those that go to the transformer
+  // first. Tenants share the capacity evenly, but for those that yield, and
+  // then each tenant's endpoints do. A lease that is never reported is offered
+  // again once it ends, so a receiver may see a delivery twice.
+  absl::Status Take(Shipment& shipment);
 
  private:
   struct Batch;
@@ -39,9 +34,13 @@ class Leaser {
   absl::StatusOr<queue::Picked> NextCandidates(db::Transaction& tx,
                                                int requests,
                                                policy::Tenants skipped);
-  absl::StatusOr<Batch> TakeIn(db::Transaction& tx, Capacity free);
+  absl::StatusOr<Batch> TakeIn(db::Transaction& tx, Shipment& shipment);
+  absl::StatusOr<std::vector<const policy::EndpointState*>> Admit(
+      db::Transaction& tx, std::vector<queue::Candidate>& candidates,
+      queue::States& states, Shipment& shipment, Batch& batch);
 
   Dispatcher& dispatcher_;
+  Transformer& transformer_;
   std::atomic<bool> found_none_ = false;
 
   std::mutex mutex_;

@@ -91,10 +91,14 @@ absl::Status Run(const settings::Settings& settings) {
     dispatcher.stopping = true;
     dispatcher.work.Notify();
     dispatcher.listeners.WakeAll();
+    dispatcher.tracer.Stop();
+    leases.Drain();
   };
+  const auto [reporting, transforming] = leases.loops();
   return service::Serve(
       settings, {.rpcs = router.services(),
-                 .loops = {&heartbeat, &counting, &dispatcher.listeners.loop()},
+                 .loops = {&heartbeat, &counting, &dispatcher.listeners.loop(),
+                           &dispatcher.tracer.loop(), reporting, transforming},
                  .prerequisite = prerequisite,
                  .drain = end_waits});
 }

@@ -49,6 +49,7 @@ struct Ended {
 
 void Count(const Ended& ended, usage::TrafficCounter& traffic) {
   const Meters& meters = TheMeters();
+  if (ended.how == Ending::kCancelled) return;
   if (ended.how == Ending::kReturned) return meters.returned.Increment();
   if (ended.how != Ending::kDelivered) {
     (ended.how == Ending::kRefused ? meters.refused : meters.failed)

@@ -22,7 +22,13 @@
 namespace postern::dispatcher {
 
 // What came of a lease.
-enum class Ending : uint8_t { kDelivered, kFailed, kRefused, kReturned };
+enum class Ending : uint8_t {
+  kDelivered,
+  kFailed,
+  kRefused,
+  kReturned,
+  kCancelled
+};
 
 // A response may repeat what it was sent, so it is dropped if the event has
 // fields to redact.

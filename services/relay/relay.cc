@@ -199,6 +199,8 @@ absl::StatusOr<loop::Progress> Relay::Dispatch(outbox::Claim claim, Wide wide,
   ASSIGN_OR_RETURN(const auto response, FanOut(claim, wide));
   tally.set_relayed(tally.relayed() + response.relayed());
   relayed_.Increment(response.relayed());
+  tally.set_dead_lettered(tally.dead_lettered() + response.refused());
+  dead_lettered_.Increment(response.refused());
 
   for (const auto& failure : response.failures()) {
     ASSIGN_OR_RETURN(const EventId event,
@@ -221,7 +223,8 @@ absl::StatusOr<loop::Progress> Relay::Dispatch(outbox::Claim claim, Wide wide,
   }
 
   const bool all_done =
-      response.relayed() + response.failures_size() == std::ssize(claim.events);
+      response.relayed() + response.refused() + response.failures_size() ==
+      std::ssize(claim.events);
   if (all_done)
     return claim.more ? loop::Progress::kMore : loop::Progress::kDone;
   for (const std::string& tenant : response.wide_tenants()) {

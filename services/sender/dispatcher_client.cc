@@ -4,6 +4,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <string>
@@ -80,6 +82,7 @@ absl::StatusOr<std::vector<Job>> DispatcherClient::Lease(Load room,
   internal::v1::LeaseRequest ask;
   ask.set_max_requests(room.requests);
   ask.set_max_bytes(room.bytes);
+  ask.set_extended(true);
   ask.set_wait_ms(static_cast<int32_t>(absl::ToInt64Milliseconds(wait)));
 
   const Clock::time_point asked = Clock::now();
@@ -90,8 +93,18 @@ absl::StatusOr<std::vector<Job>> DispatcherClient::Lease(Load room,
 
   std::vector<Job> jobs;
   jobs.reserve(leased.requests().size());
-  for (SignedRequest& request : *leased.mutable_requests())
-    jobs.push_back({std::move(request), expiry});
+  std::map<int64_t, std::shared_ptr<const Connection>> connections;
+  for (Connection& connection : *leased.mutable_connections()) {
+    const int64_t endpoint = connection.endpoint_id();
+    connections[endpoint] = std::make_shared<Connection>(std::move(connection));
+  }
+  for (SignedRequest& request : *leased.mutable_requests()) {
+    const std::chrono::milliseconds used(request.lease_used_ms());
+    const auto found = connections.find(request.lease().endpoint_id());
+    jobs.push_back({std::move(request),
+                    {expiry.earliest - used, expiry.latest},
+                    found == connections.end() ? nullptr : found->second});
+  }
   return jobs;
 }
 

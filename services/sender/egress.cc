@@ -56,24 +56,29 @@ absl::StatusOr<Egress> Egress::Create(const settings::Settings& settings) {
 
 std::variant<Route, Obstacle> Egress::Plan(const guard::Destination& target,
                                            Resolver& resolver) const {
+  if (!proxy_ || target.internal) return PlanDirect(target, resolver);
   // A host that needs no lookup is judged here even if the proxy is the guard.
-  if (proxy_is_guard_ && !target.internal && target.url.addresses.empty())
+  if (proxy_is_guard_ && target.url.addresses.empty())
     return PlanThroughProxy(resolver);
 
   auto found = AddressesOf(target.url, resolver);
   if (auto* obstacle = std::get_if<Obstacle>(&found))
     return std::move(*obstacle);
-  const auto& addresses = std::get<std::vector<guard::Address>>(found);
-
-  if (proxy_ && !target.internal) {
-    // The proxy may pick any of the addresses, so all of them must pass.
-    for (const guard::Address& address : addresses) {
-      const absl::Status verdict = guard_.CheckAddress(target, address);
-      if (!verdict.ok()) return Refusal(verdict);
-    }
-    return PlanThroughProxy(resolver);
+  // The proxy may pick any of the addresses, so all of them must pass.
+  for (const auto& address : std::get<std::vector<guard::Address>>(found)) {
+    const absl::Status verdict = guard_.CheckAddress(target, address);
+    if (!verdict.ok()) return Refusal(verdict);
   }
-  const auto permitted = guard_.Permitted(target, addresses);
+  return PlanThroughProxy(resolver);
+}
+
+std::variant<Route, Obstacle> Egress::PlanDirect(
+    const guard::Destination& target, Resolver& resolver) const {
+  auto found = AddressesOf(target.url, resolver);
+  if (auto* obstacle = std::get_if<Obstacle>(&found))
+    return std::move(*obstacle);
+  const auto permitted =
+      guard_.Permitted(target, std::get<std::vector<guard::Address>>(found));
   if (!permitted.ok()) return Refusal(permitted.status());
   return Route{.addresses = *permitted, .pin = Pin(target.url, *permitted)};
 }

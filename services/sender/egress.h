@@ -41,6 +41,11 @@ class Egress {
   std::variant<Route, Obstacle> Plan(const guard::Destination& target,
                                      Resolver& resolver) const;
 
+  // The same, for a protocol that no proxy carries.
+  std::variant<Route, Obstacle> PlanDirect(const guard::Destination& target,
+                                           Resolver& resolver) const;
+
+  bool has_proxy() const { return proxy_.has_value(); }
   const guard::AddressGuard& guard() const { return guard_; }
 
   // Empty for the system's.

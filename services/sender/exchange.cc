@@ -10,6 +10,7 @@
 #include "libs/common/domain/guard/url.h"
 #include "libs/common/platform/settings/settings.h"
 #include "libs/common/platform/status.h"
+#include "services/sender/curl_tls.h"
 
 namespace postern::sender {
 namespace {
@@ -30,13 +31,19 @@ bool IsShortage(int error) {
 
 }  // namespace
 
-Exchange::Exchange(const Egress& egress)
-    : egress_(egress), caches_(curl_share_init()), easy_(curl_easy_init()) {
+Exchange::Exchange(const Egress& egress, const v1::Tls& tls)
+    : egress_(egress),
+      has_own_trust_(!tls.ca_certificates().empty()),
+      caches_(curl_share_init()),
+      easy_(curl_easy_init()) {
   // Each exchange has its own DNS cache, so that no request uses the addresses
   // that were pinned for another.
   curl_share_setopt(caches_, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
   // It has its own connection pool too, for the reason given in spares.h.
   curl_share_setopt(caches_, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+  // Later releases of libcurl would share TLS sessions among all transfers.
+  if (tls.ByteSizeLong() > 0)
+    curl_share_setopt(caches_, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
   curl_easy_setopt(easy_, CURLOPT_SHARE, caches_);
 
   curl_easy_setopt(easy_, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -47,13 +54,7 @@ Exchange::Exchange(const Egress& egress)
   curl_easy_setopt(easy_, CURLOPT_NOPROXY, "");  // Overrides $no_proxy.
   curl_easy_setopt(easy_, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 
-  // With a CA path, libcurl parses the bundle anew for every connection.
-  curl_easy_setopt(easy_, CURLOPT_CAPATH, nullptr);
-  curl_easy_setopt(easy_, CURLOPT_PROXY_CAPATH, nullptr);
-  if (const std::string& bundle = egress.ca_bundle(); !bundle.empty()) {
-    curl_easy_setopt(easy_, CURLOPT_CAINFO, bundle.c_str());
-    curl_easy_setopt(easy_, CURLOPT_PROXY_CAINFO, bundle.c_str());
-  }
+  SetTls(easy_, egress, tls);
 
   curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, error_.data());
   curl_easy_setopt(easy_, CURLOPT_OPENSOCKETFUNCTION, OnOpen);
@@ -75,17 +76,23 @@ Exchange::~Exchange() {
   curl_share_cleanup(caches_);
 }
 
-void Exchange::Prepare(SignedRequest& request, const guard::Destination& target,
-                       Route route, std::chrono::milliseconds timeout) {
+void Exchange::Prepare(Job& job, const guard::Destination& target, Route route,
+                       std::chrono::milliseconds timeout) {
+  SignedRequest& request = job.request;
   target_ = &target;
   route_ = std::move(route);
-  response_ = Response(!request.discard_response());
+  response_ = Response(job.fetches_token            ? Response::Keep::kAll
+                       : request.discard_response() ? Response::Keep::kNothing
+                                                    : Response::Keep::kStart);
   refusal_ = absl::OkStatus();
   socket_errno_ = 0;
   proxy_reached_ = false;
   dialer_.Prepare(route_.addresses, timeout);
 
   curl_easy_setopt(easy_, CURLOPT_URL, target.url.text.c_str());
+  curl_easy_setopt(
+      easy_, CURLOPT_CUSTOMREQUEST,
+      request.method().empty() ? nullptr : request.method().c_str());
   SetHeaders(request);
   curl_easy_setopt(easy_, CURLOPT_POSTFIELDSIZE_LARGE,
                    curl_off_t{std::ssize(request.body())});
@@ -175,7 +182,7 @@ Outcome Exchange::Explain(CURLcode code) const {
   }
 
   std::string cause = error_[0] ? error_.data() : curl_easy_strerror(code);
-  if (code == CURLE_SSL_CACERT_BADFILE)
+  if (code == CURLE_SSL_CACERT_BADFILE && !has_own_trust_)
     return Failure(Outcome::RETURNED, "ca_bundle: " + cause);
   // A failure before the request has reached the proxy is not the receiver's
   // fault.

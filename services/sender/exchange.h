@@ -18,19 +18,20 @@
 
 namespace postern::sender {
 
-// A libcurl handle that makes one POST at a time and says what came of it.
+// A libcurl handle that makes one request at a time and says what came of it.
 // It keeps its connection for the next. `egress` must outlive it.
 class Exchange {
  public:
-  explicit Exchange(const Egress& egress);
+  // `tls` is empty unless an endpoint has its own.
+  Exchange(const Egress& egress, const v1::Tls& tls);
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange();
 
-  // Readies easy() for a Multi. libcurl is pointed at `request` and `target`,
+  // Readies easy() for a Multi. libcurl is pointed at `job` and `target`,
   // which must stay where they are until Finish.
-  void Prepare(SignedRequest& request, const guard::Destination& target,
-               Route route, std::chrono::milliseconds timeout);
+  void Prepare(Job& job, const guard::Destination& target, Route route,
+               std::chrono::milliseconds timeout);
 
   // Makes libcurl read the trusted authorities again if its copy is older.
   void SetMaxCaCacheAge(std::chrono::seconds age);
@@ -68,6 +69,7 @@ class Exchange {
                      void* self);
 
   const Egress& egress_;
+  const bool has_own_trust_;
   CURLSH* const caches_;
   CURL* const easy_;
   const Clock::time_point created_at_ = Clock::now();

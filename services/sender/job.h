@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -10,6 +11,7 @@
 namespace postern::sender {
 
 using Clock = std::chrono::steady_clock;
+using Connection = internal::v1::Connection;
 using Outcome = internal::v1::Outcome;
 using SignedRequest = internal::v1::SignedRequest;
 
@@ -24,6 +26,17 @@ struct Expiry {
 struct Job {
   SignedRequest request;
   Expiry expiry;
+  // Null if its URL is all that it needs.
+  std::shared_ptr<const Connection> connection;
+
+  // Tally sets these two.
+  Clock::time_point began;
+  Clock::time_point deadline;
+
+  // It is its connection's token request, and has no lease.
+  bool fetches_token = false;
+  // It has been sent again after a 401.
+  bool resent = false;
 };
 
 // What is left of a job once its request has ended.
@@ -39,6 +52,10 @@ inline Outcome Failure(Outcome::Kind kind, std::string cause) {
   outcome.set_kind(kind);
   outcome.set_error(std::move(cause));
   return outcome;
+}
+
+inline Outcome ShuttingDown() {
+  return Failure(Outcome::RETURNED, "the sender is shutting down");
 }
 
 // Why a request cannot start.

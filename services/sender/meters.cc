@@ -16,6 +16,8 @@ Meters::Meters()
     : classes_{&Requests("2xx"), &Requests("3xx"), &Requests("4xx"),
                &Requests("5xx")},
       other_(Requests("other")),
+      acknowledged_(Requests("acknowledged")),
+      unfit_(Requests("unfit")),
       unanswered_(Requests("unanswered")),
       refused_(Requests("refused")),
       returned_(Requests("returned")),
@@ -28,12 +30,13 @@ Meters::Meters()
 void Meters::Ended(const Outcome& outcome, Clock::duration taken) {
   in_flight_.Decrement();
   CounterOf(outcome).Increment();
-  if (outcome.kind() == Outcome::ANSWERED ||
-      outcome.kind() == Outcome::UNANSWERED)
+  if (outcome.kind() != Outcome::REFUSED && outcome.kind() != Outcome::RETURNED)
     duration_.Observe(std::chrono::duration<double>(taken).count());
 }
 
 prometheus::Counter& Meters::CounterOf(const Outcome& outcome) {
+  if (outcome.kind() == Outcome::ACKNOWLEDGED) return acknowledged_;
+  if (outcome.kind() == Outcome::UNFIT) return unfit_;
   if (outcome.kind() == Outcome::UNANSWERED) return unanswered_;
   if (outcome.kind() == Outcome::REFUSED) return refused_;
   if (outcome.kind() == Outcome::RETURNED) return returned_;

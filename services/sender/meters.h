@@ -21,6 +21,8 @@ class Meters {
   // From 2xx to 5xx.
   const std::array<prometheus::Counter*, 4> classes_;
   prometheus::Counter& other_;
+  prometheus::Counter& acknowledged_;
+  prometheus::Counter& unfit_;
   prometheus::Counter& unanswered_;
   prometheus::Counter& refused_;
   prometheus::Counter& returned_;

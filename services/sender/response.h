@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,10 @@ namespace postern::sender {
 // becomes of the body changes the outcome.
 class Response {
  public:
-  explicit Response(bool keep_body = false) : keep_body_(keep_body) {}
+  // How much of it to keep, beside its status and its Retry-After.
+  enum class Keep : uint8_t { kNothing, kStart, kAll };
+
+  explicit Response(Keep keep = Keep::kNothing) : keep_(keep) {}
 
   // Each returns whether to go on reading. `status` is that of the header that
   // the line is part of, which may be an interim one.
@@ -29,10 +33,13 @@ class Response {
   Outcome TakeOutcome();
 
  private:
-  bool keep_body_;
+  void KeepHeader(std::string_view line);
+
+  Keep keep_;
   int status_ = 0;
   size_t bytes_read_ = 0;
   std::string retry_after_;
+  std::string headers_;
   std::string body_;
 };
 

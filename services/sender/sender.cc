@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "libs/common/domain/guard/broker_url.h"
 #include "libs/common/platform/process.h"
 #include "libs/common/platform/status.h"
 #include "services/sender/job.h"
@@ -16,6 +17,9 @@ namespace {
 // The loops wake each other. This paces only an empty lease and held results.
 constexpr loop::Pace kPace{.busy = absl::Milliseconds(5),
                            .idle = absl::Milliseconds(500)};
+
+constexpr loop::Pace kBrokerPace{.busy = absl::Milliseconds(100),
+                                 .idle = absl::Seconds(1)};
 
 // Shutdown waits for a Lease call to end, because cancelling one could strand
 // leases that are on their way.
@@ -61,12 +65,18 @@ Sender::Sender(const settings::Settings& settings, int max_requests,
     : grace_(settings.shutdown_grace),
       budget_({max_requests, settings.sender_max_bytes}),
       dispatcher_(settings),
-      transfers_(std::move(egress), std::move(multi), std::move(lookup),
-                 lookup_limits, max_requests, [this] { lease_.Wake(); }),
+      transfers_(egress, std::move(multi), lookup, lookup_limits, max_requests,
+                 [this] { lease_.Wake(); }),
       reporter_(dispatcher_, budget_),
       lease_("lease", kPace, [this] { return LeasePass(); }),
       transfer_("transfer", kPace, [this] { return TransferPass(); }),
-      report_("report", kPace, [this] { return ReportPass(); }) {}
+      broker_("brokers", kBrokerPace, [this] { return brokers_.Pass(); }),
+      report_("report", kPace, [this] { return ReportPass(); }),
+      brokers_(std::move(egress), std::move(lookup), lookup_limits,
+               settings.sender_max_brokers,
+               [this](std::vector<Result> results) {
+                 Collect(std::move(results));
+               }) {}
 
 // The loops wake each other, so all must stop before any is destroyed.
 Sender::~Sender() {
@@ -83,6 +93,7 @@ void Sender::Drain() {
   budget_.AwaitEmpty(after(grace_ / 2));
 
   transfers_.GiveUp();
+  brokers_.GiveUp();
   if (!budget_.AwaitEmpty(after(grace_ * 3 / 4))) {
     spdlog::warn(
         "the dispatcher is not answering; any leases still held will expire");
@@ -110,15 +121,30 @@ absl::StatusOr<loop::Progress> Sender::LeasePass() {
   Load leased{.requests = static_cast<int>(jobs->size())};
   for (const Job& job : *jobs) leased.bytes += BudgetedBytes(job.request);
   budget_.Release(room, leased);
-  transfers_.Submit(*std::move(jobs));
+  Distribute(*std::move(jobs));
   return loop::Progress::kMore;
 }
 
-loop::Progress Sender::TransferPass() {
-  if (std::vector<Result> results = transfers_.Pass(); !results.empty()) {
-    reporter_.Add(std::move(results));
-    report_.Wake();
+void Sender::Distribute(std::vector<Job> jobs) {
+  std::vector<Job> for_http;
+  std::vector<Job> for_brokers;
+  for_http.reserve(jobs.size());
+  for (Job& job : jobs) {
+    (guard::ProtocolOf(job.request.url()) ? for_brokers : for_http)
+        .push_back(std::move(job));
   }
+  if (!for_http.empty()) transfers_.Submit(std::move(for_http));
+  if (!for_brokers.empty()) brokers_.Submit(std::move(for_brokers));
+}
+
+void Sender::Collect(std::vector<Result> results) {
+  if (results.empty()) return;
+  reporter_.Add(std::move(results));
+  report_.Wake();
+}
+
+loop::Progress Sender::TransferPass() {
+  Collect(transfers_.Pass());
   return loop::Progress::kMore;  // The pass does its own waiting, in epoll.
 }
 

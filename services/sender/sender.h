@@ -8,6 +8,7 @@
 
 #include "libs/common/platform/loop/loop.h"
 #include "libs/common/platform/settings/settings.h"
+#include "services/sender/brokers/brokers.h"
 #include "services/sender/budget.h"
 #include "services/sender/dispatcher_client.h"
 #include "services/sender/egress.h"
@@ -18,12 +19,12 @@
 
 namespace postern::sender {
 
-// Leases signed requests, posts them and reports what came of them. Each of the
-// three has its own loop, so a wait for the dispatcher holds up no request:
+// Leases signed requests, sends them and reports what came of them. Each step
+// has its own loop, so a wait for the dispatcher holds up no request:
 //
-//   lease --Job--> Transfers --Result--> Reporter
-//     ^                                     |
-//     '--------------- Budget <-------------'
+//   lease --Job--> Transfers or Brokers --Result--> Reporter
+//     ^                                                |
+//     '-------------------- Budget <-------------------'
 class Sender {
  public:
   // Raises the process's limit on open files. An error names the setting.
@@ -37,7 +38,9 @@ class Sender {
   absl::Status ReachDispatcher() { return dispatcher_.Report({}).status(); }
 
   // For the caller to start.
-  std::vector<loop::Loop*> loops() { return {&lease_, &transfer_, &report_}; }
+  std::vector<loop::Loop*> loops() {
+    return {&lease_, &transfer_, &broker_, &report_};
+  }
 
   // Stops leasing, gives requests half of `shutdown_grace` to finish, and
   // returns the rest to the dispatcher. Call it before the loops stop.
@@ -49,6 +52,8 @@ class Sender {
          Resolver::Limits lookup_limits);
 
   absl::StatusOr<loop::Progress> LeasePass();
+  void Distribute(std::vector<Job> jobs);
+  void Collect(std::vector<Result> results);
   loop::Progress TransferPass();
   absl::StatusOr<loop::Progress> ReportPass();
 
@@ -59,7 +64,10 @@ class Sender {
   Reporter reporter_;
   loop::Loop lease_;
   loop::Loop transfer_;
+  loop::Loop broker_;
   loop::Loop report_;
+  // Its threads use the members above until it is destroyed.
+  Brokers brokers_;
 };
 
 }  // namespace postern::sender

@@ -13,28 +13,36 @@ namespace {
 // Just under the minute after which common load balancers close a connection.
 constexpr std::chrono::seconds kLongestIdle(55);
 
+const v1::Tls& TlsOf(const Job& job) {
+  return (job.connection ? *job.connection : Connection::default_instance())
+      .tls();
+}
+
 // Internal endpoints may reach other addresses, and bypass the proxy.
-std::string OriginOf(const guard::Destination& target) {
-  return fmt::format("{:d}{:d}{}:{}", target.internal, target.url.https,
-                     target.url.host, target.url.port);
+std::string OriginOf(const Job& job, const guard::Destination& target) {
+  const bool apart = job.connection && job.connection->has_tls();
+  return fmt::format("{:d}{:d}{}:{} {}", target.internal, target.url.https,
+                     target.url.host, target.url.port,
+                     apart ? job.connection->identity() : "");
 }
 
 }  // namespace
 
-std::unique_ptr<Exchange> Spares::Take(const guard::Destination& target,
+std::unique_ptr<Exchange> Spares::Take(const Job& job,
+                                       const guard::Destination& target,
                                        const Route& route) {
   const Clock::time_point now = Clock::now();
-  std::unique_ptr<Exchange> exchange = TakeNewest(target);
+  std::unique_ptr<Exchange> exchange = TakeNewest(OriginOf(job, target));
   if (exchange == nullptr || !exchange->Follows(route, now) ||
       exchange->created_at() < bundle_changed_at_) {
-    exchange = std::make_unique<Exchange>(egress_);
+    exchange = std::make_unique<Exchange>(egress_, TlsOf(job));
   }
   exchange->SetMaxCaCacheAge(bundle_.MaxCacheAge(now));
   return exchange;
 }
 
-std::unique_ptr<Exchange> Spares::TakeNewest(const guard::Destination& target) {
-  const auto found = by_origin_.find(OriginOf(target));
+std::unique_ptr<Exchange> Spares::TakeNewest(const std::string& origin) {
+  const auto found = by_origin_.find(origin);
   if (found == by_origin_.end()) return nullptr;
   const auto newest = found->second.back();
   std::unique_ptr<Exchange> exchange = std::move(newest->exchange);
@@ -44,10 +52,10 @@ std::unique_ptr<Exchange> Spares::TakeNewest(const guard::Destination& target) {
   return exchange;
 }
 
-void Spares::Keep(const guard::Destination& target,
+void Spares::Keep(const Job& job, const guard::Destination& target,
                   std::unique_ptr<Exchange> exchange) {
   const auto spare = all_.insert(
-      all_.end(), {OriginOf(target), Clock::now(), std::move(exchange)});
+      all_.end(), {OriginOf(job, target), Clock::now(), std::move(exchange)});
   by_origin_[spare->origin].push_back(spare);
 }
 

@@ -15,7 +15,8 @@
 
 namespace postern::sender {
 
-// Keeps idle exchanges, and with them their connections, by origin. libcurl's
+// Keeps idle exchanges, and with them their connections, by origin and, for an
+// endpoint with its own TLS settings, by that endpoint too. libcurl's
 // own pool is a list that every request walks, which triples a request's cost
 // at a few thousand connections. For one thread; `egress` must outlive it.
 class Spares {
@@ -25,10 +26,11 @@ class Spares {
 
   // The exchange that last served `target`'s origin, or a new one if that one
   // does not follow `route` or is older than the trusted authorities.
-  std::unique_ptr<Exchange> Take(const guard::Destination& target,
+  std::unique_ptr<Exchange> Take(const Job& job,
+                                 const guard::Destination& target,
                                  const Route& route);
 
-  void Keep(const guard::Destination& target,
+  void Keep(const Job& job, const guard::Destination& target,
             std::unique_ptr<Exchange> exchange);
 
   // Closes those that are too many or have been idle too long, oldest first.
@@ -43,7 +45,7 @@ class Spares {
   };
 
   // Null if the origin has none.
-  std::unique_ptr<Exchange> TakeNewest(const guard::Destination& target);
+  std::unique_ptr<Exchange> TakeNewest(const std::string& origin);
 
   const Egress& egress_;
   const size_t most_;

@@ -1,12 +1,9 @@
 #include "services/sender/transfers.h"
 
 #include <absl/status/statusor.h>
-#include <absl/strings/ascii.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdint>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -14,8 +11,6 @@
 #include <variant>
 
 #include "libs/common/platform/status.h"
-#include "libs/common/platform/text.h"
-#include "services/sender/budget.h"
 
 namespace postern::sender {
 namespace {
@@ -34,26 +29,6 @@ constexpr size_t kStartsPerPass = 64;
 // About as many jobs as start while the next lease is being fetched.
 constexpr size_t kLowWater = 512;
 
-Outcome ShuttingDown() {
-  return Failure(Outcome::RETURNED, "the sender is shutting down");
-}
-
-// A URL or a header may hold a secret, so the line has neither.
-void Log(const std::string& delivery_id, const Outcome& outcome) {
-  if (outcome.kind() == Outcome::ANSWERED) {
-    const bool success = outcome.status_code() / 100 == 2;
-    spdlog::log(success ? spdlog::level::debug : spdlog::level::info,
-                "{} answered {} in {} ms", delivery_id, outcome.status_code(),
-                outcome.duration_ms());
-    return;
-  }
-  const bool unanswered = outcome.kind() == Outcome::UNANSWERED;
-  spdlog::log(unanswered ? spdlog::level::info : spdlog::level::warn,
-              "{} {} after {} ms: {}", delivery_id,
-              absl::AsciiStrToLower(Outcome::Kind_Name(outcome.kind())),
-              outcome.duration_ms(), Printable(outcome.error()));
-}
-
 }  // namespace
 
 Transfers::Transfers(Egress egress, std::unique_ptr<Multi> multi, Lookup lookup,
@@ -70,7 +45,11 @@ Transfers::Transfers(Egress egress, std::unique_ptr<Multi> multi, Lookup lookup,
             multi_->Wake();
           },
           lookup_limits),
-      spares_(egress_, std::min(most_idle_connections, kMaxSpareExchanges)) {}
+      spares_(egress_, std::min(most_idle_connections, kMaxSpareExchanges)),
+      tokens_([this](Job job) { Send(std::move(job)); },
+              [this](Job& job, Outcome outcome) {
+                tally_.End(job, std::move(outcome));
+              }) {}
 
 Transfers::~Transfers() {
   for (const auto& [easy, transfer] : running_) multi_->Remove(easy);
@@ -109,14 +88,17 @@ std::vector<Result> Transfers::Pass() {
   CheckSlowStarts();
 
   std::vector<Job> jobs = Intake();
-  for (Job& job : jobs) Begin(std::move(job));
+  for (Job& job : jobs) {
+    if (tally_.Begin(job)) tokens_.Begin(std::move(job));
+  }
   spares_.Trim();
+  tokens_.Trim();
 
   if (giving_up_) ReturnAll();
   // While jobs are queued, results are collected into larger reports, because
   // each endpoint in a report costs the database as much as several deliveries.
-  if (jobs.size() == kStartsPerPass && results_.size() < kLowWater) return {};
-  return std::exchange(results_, {});
+  if (jobs.size() == kStartsPerPass && tally_.size() < kLowWater) return {};
+  return tally_.Take();
 }
 
 std::vector<Job> Transfers::Intake() {
@@ -133,21 +115,8 @@ std::vector<Job> Transfers::Intake() {
   return jobs;
 }
 
-void Transfers::Begin(Job job) {
-  meters_.Began();
-  const Clock::time_point now = Clock::now();
-  const milliseconds timeout(job.request.timeout_ms());
-  // A request must end before its lease does, or another sender could be
-  // sending the same delivery at the same time.
-  const Clock::time_point deadline =
-      std::min(now + timeout, job.expiry.earliest);
-  auto transfer = std::make_unique<Transfer>(std::move(job), now, deadline);
-  if (deadline - now < timeout / 2) {
-    End(*transfer,
-        Failure(Outcome::RETURNED, "too little of the lease is left"));
-    return;
-  }
-
+void Transfers::Send(Job job) {
+  auto transfer = std::make_unique<Transfer>(std::move(job));
   const SignedRequest& request = transfer->job.request;
   absl::StatusOr<guard::Destination> target =
       egress_.guard().Admit(request.url(), request.internal());
@@ -162,7 +131,7 @@ void Transfers::Begin(Job job) {
 
 // Moves a transfer to running_, waiting_ or its end.
 void Transfers::Launch(std::unique_ptr<Transfer> transfer) {
-  const Clock::time_point deadline = transfer->deadline;
+  const Clock::time_point deadline = transfer->job.deadline;
   const auto left = std::chrono::ceil<milliseconds>(deadline - Clock::now());
 
   std::variant<Route, Obstacle> plan =
@@ -176,10 +145,11 @@ void Transfers::Launch(std::unique_ptr<Transfer> transfer) {
     return;
   }
 
-  transfer->exchange = spares_.Take(transfer->target, std::get<Route>(plan));
+  transfer->exchange =
+      spares_.Take(transfer->job, transfer->target, std::get<Route>(plan));
 
   // To libcurl, a timeout of zero means none.
-  transfer->exchange->Prepare(transfer->job.request, transfer->target,
+  transfer->exchange->Prepare(transfer->job, transfer->target,
                               std::get<Route>(std::move(plan)),
                               std::max(left, milliseconds(1)));
   CURL* const easy = transfer->exchange->easy();
@@ -221,17 +191,9 @@ void Transfers::ReturnAll() {
 }
 
 void Transfers::End(Transfer& transfer, Outcome outcome) {
-  SignedRequest& request = transfer.job.request;
-  outcome.set_allocated_lease(request.release_lease());
-  const Clock::duration taken = Clock::now() - transfer.began;
-  outcome.set_duration_ms(static_cast<int32_t>(taken / milliseconds(1)));
-  meters_.Ended(outcome, taken);
-  Log(request.delivery_id(), outcome);
-  results_.push_back(
-      {std::move(outcome), transfer.job.expiry, BudgetedBytes(request)});
-
   if (transfer.exchange != nullptr)
-    spares_.Keep(transfer.target, std::move(transfer.exchange));
+    spares_.Keep(transfer.job, transfer.target, std::move(transfer.exchange));
+  tokens_.End(std::move(transfer.job), std::move(outcome));
 }
 
 }  // namespace postern::sender

@@ -13,15 +13,16 @@
 #include "services/sender/egress.h"
 #include "services/sender/exchange.h"
 #include "services/sender/job.h"
-#include "services/sender/meters.h"
 #include "services/sender/multi.h"
 #include "services/sender/resolver.h"
 #include "services/sender/spares.h"
+#include "services/sender/tally.h"
+#include "services/sender/tokens.h"
 
 namespace postern::sender {
 
-// Turns each job into exactly one result, thousands at a time. One thread calls
-// Pass; the other methods are for any thread.
+// Turns each HTTP job into exactly one result, thousands at a time. One thread
+// calls Pass; the other methods are for any thread.
 class Transfers {
  public:
   // `on_intake` is called by Pass when it has caught up.
@@ -45,14 +46,12 @@ class Transfers {
  private:
   struct Transfer {
     Job job;
-    Clock::time_point began;
-    Clock::time_point deadline;
     guard::Destination target;
     std::unique_ptr<Exchange> exchange;  // Null until it has a route.
   };
 
   std::vector<Job> Intake();
-  void Begin(Job job);
+  void Send(Job job);
   void Launch(std::unique_ptr<Transfer> transfer);
   void RetryWaiting();
   void CheckSlowStarts();
@@ -74,8 +73,8 @@ class Transfers {
   std::unordered_map<CURL*, std::unique_ptr<Transfer>> running_;
   Clock::time_point next_check_;
   Spares spares_;
-  std::vector<Result> results_;
-  Meters meters_;
+  Tally tally_;
+  Tokens tokens_;
 };
 
 }  // namespace postern::sender

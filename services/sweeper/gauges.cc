@@ -10,6 +10,7 @@
 
 #include "libs/common/platform/metrics/metrics.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/endpoints/endpoints.h"
 #include "libs/common/store/monitoring/status.h"
 #include "postern/v1/backlog.pb.h"
 #include "postern/v1/upkeep.pb.h"
@@ -128,6 +129,10 @@ absl::StatusOr<loop::Progress> RefreshGauges(
   ASSIGN_OR_RETURN(const v1::InstallationStatus status,
                    monitoring::Survey(db, settings));
   Export(status);
+  ASSIGN_OR_RETURN(const int64_t expiring,
+                   db.Transact(endpoints::CountExpiringCertificates));
+  Set("endpoint_certificates_expiring",
+      "Client certificates that end within 14 days, or have ended.", expiring);
   ASSIGN_OR_RETURN(const v1::ListChoresResponse list,
                    chores::ListChores(db, chores));
   for (const v1::Chore& chore : list.chores()) {

@@ -180,9 +180,9 @@ absl::Status SvixCopier::CopyEndpoints(const std::string& application,
   std::vector<v1::Endpoint> fetched;
   std::set<std::string> present;
   const std::string list =
-      fmt::format("/app/{}/endpoint", SvixSource::Escape(application));
+      fmt::format("/app/{}/endpoint", guard::Escape(application));
   const auto fetch = [&](const svix::Endpoint& given) {
-    const std::string path = list + "/" + SvixSource::Escape(given.id());
+    const std::string path = list + "/" + guard::Escape(given.id());
     absl::StatusOr<v1::Endpoint> endpoint =
         Fetch(path, given, imported[given.id()]);
     if (absl::IsNotFound(endpoint.status())) {

@@ -92,12 +92,6 @@ absl::Status SvixSource::Get(const std::string& target,
       "GET {}{}: this is not Svix's answer: {}", base_, target, Message(read)));
 }
 
-std::string SvixSource::Escape(const std::string& text) {
-  const std::unique_ptr<char, decltype(&curl_free)> escaped(
-      curl_easy_escape(nullptr, text.c_str(), 0), curl_free);
-  return escaped.get();
-}
-
 absl::StatusOr<SvixSource::Answer> SvixSource::GetOnce(
     const std::string& target) {
   Answer answer;

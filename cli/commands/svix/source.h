@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "libs/common/domain/guard/url.h"
 #include "libs/common/platform/status.h"
 
 namespace postern::cli {
@@ -30,10 +31,10 @@ class SvixSource {
   absl::Status ForEach(const std::string& target, const auto& handle) {
     for (std::string iterator;;) {
       Page page;
-      RETURN_IF_ERROR(Get(
-          fmt::format("{}&limit=250{}{}", target,
-                      iterator.empty() ? "" : "&iterator=", Escape(iterator)),
-          page));
+      RETURN_IF_ERROR(Get(fmt::format("{}&limit=250{}{}", target,
+                                      iterator.empty() ? "" : "&iterator=",
+                                      guard::Escape(iterator)),
+                          page));
       for (const auto& item : page.data()) RETURN_IF_ERROR(handle(item));
       if (page.done()) return absl::OkStatus();
       if (page.iterator().empty() || page.iterator() == iterator)
@@ -42,9 +43,6 @@ class SvixSource {
       iterator = page.iterator();
     }
   }
-
-  // Makes text fit to stand in a path or a query.
-  static std::string Escape(const std::string& text);
 
  private:
   struct Answer {

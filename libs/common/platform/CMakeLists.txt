@@ -9,6 +9,7 @@ postern_library(loop FOLDER loop DEPS postern_base postern_metrics)
 postern_library(metrics FOLDER metrics DEPS PkgConfig::prometheus)
 postern_library(mysql FOLDER mysql DEPS postern_base CURL::libcurl PkgConfig::mariadb)
 postern_library(rpc FOLDER rpc GRPC DEPS postern_settings OpenSSL::SSL)
+postern_library(sandbox FOLDER sandbox DEPS postern_base postern_metrics)
 postern_library(service FOLDER service GRPC DEPS
   postern_http postern_loop postern_rpc gRPC::grpc++_reflection)
 postern_library(settings FOLDER settings DEPS postern_base CLI11::CLI11)

@@ -1,5 +1,6 @@
 #include "services/admin/catalog/catalog.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,12 +8,15 @@
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/access/redact.h"
 #include "libs/common/domain/events/types.h"
+#include "libs/common/domain/scripts/schema.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/proto_json.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/catalog/catalog.h"
+#include "libs/common/store/monitoring/releases.h"
 #include "services/admin/catalog/type_use.h"
+#include "services/admin/etag.h"
 #include "services/admin/masks.h"
 #include "services/admin/paging.h"
 
@@ -33,6 +37,7 @@ absl::StatusOr<TypesByName> ReadTypes(db::Transaction& tx, const Call& call,
   TypesByName types;
   for (v1::EventType& type : listed) {
     access::Redact(call.caller, type);
+    type.set_etag(EtagOf(FromProto(type.updated_at())));
     types[type.name()] = type;
   }
   return types;
@@ -44,6 +49,29 @@ std::string FactsOf(const v1::EventType& type) {
   return fmt::format(
       R"({{"name":"{}","customer_visible":{},"redacted_fields":{}}})",
       type.name(), type.customer_visible(), type.redact_size());
+}
+
+absl::Status CheckSchemaOf(const Call& call, const v1::EventType& type) {
+  if (type.schema().empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(scripts::CheckSchema(call.Sandbox(), type.schema()));
+  if (type.example().empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string violation,
+                   scripts::FindViolation(call.Sandbox(), type.schema(),
+                                          type.example(), {}));
+  if (violation.empty()) return absl::OkStatus();
+  return Invalid("example: does not fit the schema: {}", violation);
+}
+
+absl::Status CheckNewRules(db::Transaction& tx, const Call& call,
+                           const v1::EventType& before,
+                           const v1::EventType& type) {
+  if (type.schema() != before.schema() || type.example() != before.example())
+    RETURN_IF_ERROR(CheckSchemaOf(call, type));
+  if (type.schema_mode() > std::max(before.schema_mode(), v1::EventType::OFF))
+    RETURN_IF_ERROR(monitoring::CheckAllUpgraded(tx, "checking a schema"));
+  if (type.search_size() > before.search_size())
+    RETURN_IF_ERROR(monitoring::CheckAllUpgraded(tx, "a search pointer"));
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -58,17 +86,20 @@ absl::StatusOr<v1::EventType> EditType(const Call& call,
         RETURN_IF_ERROR(catalog::Lock(tx, environment));
         ASSIGN_OR_RETURN(TypesByName stored, ReadTypes(tx, call, "", name, 1));
         v1::EventType& type = stored[name];
-        const std::string before = type.SerializeAsString();
-        RETURN_IF_ERROR(edit(type, before.empty()));
+        const v1::EventType before = type;
+        const bool fresh = before.name().empty();
+        RETURN_IF_ERROR(edit(type, fresh));
         type.set_name(name);
         RETURN_IF_ERROR(events::CheckCatalogued(type));
-        if (type.SerializeAsString() == before) return type;
+        if (type.SerializeAsString() == before.SerializeAsString()) return type;
+        RETURN_IF_ERROR(CheckNewRules(tx, call, before, type));
         RETURN_IF_ERROR(catalog::WriteType(tx, environment, type));
         RETURN_IF_ERROR(call.Audit(
             tx,
             {.action = "type.set", .target = name, .context = FactsOf(type)}));
         type.set_allocated_updated_at(NewTimestamp(tx.now()));
-        if (before.empty()) *type.mutable_created_at() = type.updated_at();
+        type.set_etag(EtagOf(tx.now()));
+        if (fresh) *type.mutable_created_at() = type.updated_at();
         return type;
       });
 }
@@ -76,10 +107,15 @@ absl::StatusOr<v1::EventType> EditType(const Call& call,
 absl::StatusOr<v1::EventType> SetType(const Call& call,
                                       const v1::SetTypeRequest& request) {
   return EditType(
-      call, request.type().name(), [&](v1::EventType& type, bool /*fresh*/) {
+      call, request.type().name(), [&](v1::EventType& type, bool fresh) {
+        if (request.create_only() && !fresh)
+          return absl::AlreadyExistsError("name: the catalogue has " +
+                                          type.name() + " already");
+        RETURN_IF_ERROR(CheckEtag(request.etag(), type.etag()));
         return ApplyMask(request.type(), request.update_mask(),
                          "name,description,example,customer_visible,redact,no_"
-                         "consumer_reason,archived,deprecated,group,schemas",
+                         "consumer_reason,archived,deprecated,group,schemas,"
+                         "schema,schema_mode,search",
                          type);
       });
 }

@@ -9,6 +9,7 @@
 #include "libs/common/platform/text.h"
 #include "libs/common/store/endpoints/endpoints.h"
 #include "libs/common/store/queue/states.h"
+#include "services/admin/endpoints/portal.h"
 #include "services/admin/endpoints/rules.h"
 
 namespace postern::admin {
@@ -64,10 +65,11 @@ absl::Status CheckField(const Call& call, Action action,
 }
 
 absl::Status CheckGivenFields(const Call& call, Endpoint given) {
+  RETURN_IF_ERROR(CheckKindIsOffered(call, given.kind()));
   // These have checks of their own, or only say what anyone gets anyway.
+  given.clear_kind();
   given.clear_tenant();
   given.clear_customer_types_only();
-  if (given.kind() == kinds::Default().number) given.clear_kind();
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   Endpoint::GetReflection()->ListFields(given, &fields);
   for (const auto* field : fields)
@@ -113,9 +115,9 @@ absl::StatusOr<Endpoint> ModifyEndpoint(const Call& call,
     RETURN_IF_ERROR(call.Check(Action::kChange, record.resource()));
     const Unsealed before = record;
     RETURN_IF_ERROR(edit(record, tx.now()));
-    if (ChangesNothing(before, record, tx.now()))
-      return Show(call, record, tx.now());
-    RETURN_IF_ERROR(StartAfreshIfMoved(tx, before.endpoint.url(), record));
+    RETURN_IF_ERROR(KeepHiddenTypes(tx, call, before, record));
+    if (ChangesNothing(before, record, tx.now())) return Show(tx, call, record);
+    RETURN_IF_ERROR(FollowChange(tx, before.endpoint, record));
     RETURN_IF_ERROR(record.state.deleted ? endpoints::Delete(tx, id)
                                          : WriteUnsealed(tx, call, record));
     RETURN_IF_ERROR(queue::StoreStates(tx, {{id, record.state}}));

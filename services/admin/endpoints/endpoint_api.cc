@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 #include <google/protobuf/field_mask.pb.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,7 +24,9 @@
 #include "services/admin/endpoints/changes.h"
 #include "services/admin/endpoints/defaults.h"
 #include "services/admin/endpoints/lookup.h"
+#include "services/admin/endpoints/portal.h"
 #include "services/admin/endpoints/rules.h"
+#include "services/admin/etag.h"
 
 namespace postern::admin {
 namespace {
@@ -55,6 +58,7 @@ absl::StatusOr<Endpoint> CreateEndpoint(
     const Call& call, const v1::CreateEndpointRequest& request) {
   Endpoint given = request.endpoint();
   RETURN_IF_ERROR(CheckGivenFields(call, given));
+  RETURN_IF_ERROR(PrepareTransformation(call, given));
   RETURN_IF_ERROR(ApplyDefaults(call, given));
   return call.db.Transact([&](db::Transaction& tx) {
     return AddEndpoint(tx, call, given, Endpoint::ACTIVE);
@@ -97,8 +101,9 @@ absl::StatusOr<v1::ListEndpointsResponse> ListEndpoints(
         ASSIGN_OR_RETURN(const EndpointPage page,
                          ReadEndpointPage(tx, call, request));
         v1::ListEndpointsResponse response;
-        for (const Unsealed& record : page.records)
-          *response.add_endpoints() = Show(call, record, tx.now());
+        for (const Unsealed& record : page.records) {
+          ASSIGN_OR_RETURN(*response.add_endpoints(), Show(tx, call, record));
+        }
         response.set_next_page_token(page.next_token);
         return response;
       });
@@ -106,10 +111,20 @@ absl::StatusOr<v1::ListEndpointsResponse> ListEndpoints(
 
 absl::StatusOr<Endpoint> UpdateEndpoint(
     const Call& call, const v1::UpdateEndpointRequest& request) {
-  const FieldMask& mask = request.update_mask();
+  FieldMask mask = request.update_mask();
   RETURN_IF_ERROR(CheckMaskedFields(call, mask));
+  std::ranges::replace(*mask.mutable_paths(),
+                       std::string("transformation_template"),
+                       "transformation");
+  Endpoint given = request.endpoint();
+  if (std::ranges::count(mask.paths(), "transformation") > 0) {
+    RETURN_IF_ERROR(CheckTransformationsAreOffered(call));
+    RETURN_IF_ERROR(PrepareTransformation(call, given));
+  }
   const auto update = [&](Unsealed& record, absl::Time now) {
-    return ChangeFields(call, request.endpoint(), mask, record, now);
+    RETURN_IF_ERROR(CheckEtag(request.etag(),
+                              EtagOf(FromProto(record.endpoint.updated_at()))));
+    return ChangeFields(call, given, mask, record, now);
   };
   return ModifyEndpoint(call, request.endpoint().id(), "endpoint.update",
                         update, mask);

@@ -15,6 +15,9 @@
 #include "libs/common/store/endpoints/search.h"
 #include "libs/common/store/monitoring/releases.h"
 #include "libs/common/store/position.h"
+#include "services/admin/endpoints/blocker.h"
+#include "services/admin/endpoints/portal.h"
+#include "services/admin/etag.h"
 #include "services/admin/paging.h"
 
 namespace postern::admin {
@@ -72,8 +75,12 @@ absl::Status WriteUnsealed(db::Transaction& tx, const Call& call,
   return endpoints::Write(tx, record);
 }
 
-v1::Endpoint Show(const Call& call, const Unsealed& record, absl::Time now) {
+absl::StatusOr<v1::Endpoint> Show(db::Transaction& tx, const Call& call,
+                                  const Unsealed& record) {
   v1::Endpoint shown = record.endpoint;
+  shown.set_etag(EtagOf(FromProto(shown.updated_at())));
+  if (const auto blocker = BlockerOf(record, tx.now()))
+    *shown.mutable_health()->mutable_blocker() = *blocker;
   if (const auto& secrets = record.secrets; secrets.ok()) {
     for (const auto& [name, value] : secrets->headers())
       shown.add_header_names(name);
@@ -81,18 +88,19 @@ v1::Endpoint Show(const Call& call, const Unsealed& record, absl::Time now) {
               shown.mutable_header_names()->end());
     shown.set_public_key(
         wire::PublicKeyFor(shown.wire_profile(), secrets->current()));
-    if (FromProto(secrets->previous_expires_at()) > now)
+    if (FromProto(secrets->previous_expires_at()) > tx.now())
       *shown.mutable_previous_secret_expires_at() =
           secrets->previous_expires_at();
   }
   access::Redact(call.caller, record.resource(), shown);
+  RETURN_IF_ERROR(HideFromPortal(tx, call, record, shown));
   return shown;
 }
 
 absl::StatusOr<v1::Endpoint> ReadShown(db::Transaction& tx, const Call& call,
                                        EndpointId id) {
   ASSIGN_OR_RETURN(const Unsealed record, ReadUnsealed(tx, call, id));
-  return Show(call, record, tx.now());
+  return Show(tx, call, record);
 }
 
 absl::StatusOr<EndpointPage> ReadEndpointPage(

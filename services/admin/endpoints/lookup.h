@@ -47,7 +47,8 @@ absl::Status WriteUnsealed(db::Transaction& tx, const Call& call,
                            Unsealed record);
 
 // What the API shows to the caller.
-v1::Endpoint Show(const Call& call, const Unsealed& record, absl::Time now);
+absl::StatusOr<v1::Endpoint> Show(db::Transaction& tx, const Call& call,
+                                  const Unsealed& record);
 
 // ReadUnsealed, and then Show.
 absl::StatusOr<v1::Endpoint> ReadShown(db::Transaction& tx, const Call& call,

@@ -4,22 +4,27 @@
 #include <google/protobuf/util/field_mask_util.h>
 
 #include <algorithm>
+#include <map>
 
 #include "libs/common/domain/access/access.h"
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/events/channels.h"
 #include "libs/common/domain/events/filters.h"
 #include "libs/common/domain/events/types.h"
+#include "libs/common/domain/guard/url.h"
 #include "libs/common/domain/ids.h"
 #include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/policy.h"
+#include "libs/common/domain/scripts/transformation.h"
 #include "libs/common/domain/wire/secrets.h"
 #include "libs/common/platform/proto_json.h"
+#include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
 #include "libs/common/store/queue/states.h"
 #include "postern/v1/endpoint_service.pb.h"
+#include "services/admin/endpoints/portal.h"
 
 namespace postern::admin {
 namespace {
@@ -51,14 +56,16 @@ absl::Status CheckMask(const FieldMask& mask) {
 absl::Status SetOwner(const Call& call, const Endpoint& given,
                       Endpoint& endpoint) {
   endpoint.set_environment(call.caller.environment());
-  if (given.all_tenants())
+  const bool all_tenants =
+      given.all_tenants() || kinds::Of(given.kind()).for_all_tenants;
+  if (all_tenants)
     RETURN_IF_ERROR(
         Annotate("all_tenants",
                  call.Check(access::Action::kChange,
                             access::Environment{endpoint.environment()})));
-  endpoint.set_all_tenants(given.all_tenants());
+  endpoint.set_all_tenants(all_tenants);
   ASSIGN_OR_RETURN(*endpoint.mutable_tenant(), call.Tenant(given.tenant()));
-  if (endpoint.tenant().empty() != given.all_tenants())
+  if (endpoint.tenant().empty() != all_tenants)
     return Invalid("tenant: give either a tenant or all_tenants");
   return absl::OkStatus();
 }
@@ -80,6 +87,31 @@ absl::Status SetKeys(const Endpoint& given, Unsealed& record) {
   return absl::OkStatus();
 }
 
+// Some rules depend on whether a portal or the host wrote a field. Giving the
+// same value again changes nothing.
+void NoteAuthors(const Call& call, const Endpoint& given, const FieldMask& mask,
+                 Unsealed& record) {
+  const bool by_portal = access::IsCustomer(call.caller);
+  internal::v1::EndpointSecrets& secrets = *record.secrets;
+  const auto sets = [&](const char* path) {
+    return FieldMaskUtil::IsPathInFieldMask(path, mask);
+  };
+  const auto sorted = [](const auto& headers) {
+    return std::map<std::string, std::string>(headers.begin(), headers.end());
+  };
+  if (sets("transformation") &&
+      given.transformation() != record.endpoint.transformation())
+    secrets.set_transformation_by_portal(by_portal);
+  if (sets("headers") && sorted(given.headers()) != sorted(secrets.headers()))
+    secrets.set_headers_by_portal(by_portal);
+  if (sets("types") && by_portal &&
+      !std::ranges::equal(given.types(), record.endpoint.types())) {
+    secrets.clear_portal_types();
+    for (const std::string& pattern : given.types())
+      secrets.add_portal_types(std::string(Trim(pattern)));
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Unsealed> NewEndpoint(const Call& call, const Endpoint& given) {
@@ -99,6 +131,19 @@ absl::StatusOr<Unsealed> NewEndpoint(const Call& call, const Endpoint& given) {
   return record;
 }
 
+absl::Status PrepareTransformation(const Call& call, v1::Endpoint& given) {
+  if (Trim(given.transformation()).empty()) given.clear_transformation();
+  if (const auto chat = given.transformation_template()) {
+    if (!given.transformation().empty())
+      return Invalid("transformation_template: give either this or the code");
+    ASSIGN_OR_RETURN(*given.mutable_transformation(), scripts::CodeOf(chat));
+    given.clear_transformation_template();
+  }
+  if (given.transformation().empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckTransformationsAreOffered(call));
+  return scripts::CheckTransformation(call.Sandbox(), given.transformation());
+}
+
 absl::Status ApplyFields(const Call& call, const Endpoint& given,
                          const FieldMask& mask, Unsealed& record) {
   RETURN_IF_ERROR(CheckMask(mask));
@@ -109,6 +154,7 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
 
   Endpoint& endpoint = record.endpoint;
 
+  NoteAuthors(call, given, mask, record);
   FieldMaskUtil::MergeOptions replace;
   replace.set_replace_message_fields(true);
   replace.set_replace_repeated_fields(true);
@@ -125,7 +171,8 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
   RETURN_IF_ERROR(events::CheckChannels(
       {endpoint.channels().begin(), endpoint.channels().end()}));
 
-  const bool moves = sets("url") || sets("internal");
+  const bool moves =
+      sets("url") || sets("internal") || sets("oauth2.token_url");
   RETURN_IF_ERROR(kinds::Configure(
       {endpoint, *record.secrets, moves ? &call.guard : nullptr}));
 
@@ -136,9 +183,20 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
   return policy::CheckOverrides(endpoint.policy(), call.settings);
 }
 
-absl::Status StartAfreshIfMoved(db::Transaction& tx, const std::string& old_url,
-                                Unsealed& record) {
-  if (record.endpoint.url() == old_url) return absl::OkStatus();
+absl::Status FollowChange(db::Transaction& tx, const Endpoint& before,
+                          Unsealed& record) {
+  const Endpoint& endpoint = record.endpoint;
+  if (endpoint.cloudevents() != before.cloudevents() && record.state.owed > 0)
+    return absl::FailedPreconditionError(
+        "cloudevents: cannot change while deliveries are owed, since a retry "
+        "must have the same bytes; let them finish, or discard them");
+  if (endpoint.transformation().empty() != before.transformation().empty())
+    record.secrets->set_allocated_transformation_toggled_at(
+        NewTimestamp(tx.now()));
+
+  // What was seen of an old URL says nothing of a new one, which is therefore
+  // tried at once.
+  if (endpoint.url() == before.url()) return absl::OkStatus();
   record.state.ResetHealth();
   record.state.moved_at = tx.now();
   return queue::HastenRetries(tx, record.id);
@@ -150,7 +208,8 @@ const FieldMask& AllFields() {
     FieldMaskUtil::FromString(
         "url,types,description,ordered,internal,headers,external_id,labels,"
         "filters,customer_types_only,policy,wire_profile,audit_output,critical,"
-        "channels",
+        "channels,oauth2,tls,cloudevents,aws,login,rabbitmq,mail_from,"
+        "transformation",
         &mask);
     return mask;
   }();
@@ -184,8 +243,7 @@ Change EndpointChange(const endpoints::Record& record, std::string_view action,
   // endpoints lead.
   if (!access::BelongsToHost(record.resource())) {
     // Only the origin is kept, since a path or a query can hold a token.
-    const std::string& url = endpoint.url();
-    told.set_url(url.substr(0, url.find_first_of("/?#", url.find("//") + 2)));
+    told.set_url(std::string(guard::OriginOf(endpoint.url())));
     told.mutable_types()->Add(
         endpoint.types().begin(),
         endpoint.types().begin() +

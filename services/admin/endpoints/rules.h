@@ -22,15 +22,19 @@ namespace postern::admin {
 absl::StatusOr<Unsealed> NewEndpoint(const Call& call,
                                      const v1::Endpoint& given);
 
+// Replaces a template with its code, and checks that the code compiles. It
+// waits for a sandbox, so call it outside any transaction.
+absl::Status PrepareTransformation(const Call& call, v1::Endpoint& given);
+
 // Copies the fields in `mask` from `given` to `record`.
 absl::Status ApplyFields(const Call& call, const v1::Endpoint& given,
                          const google::protobuf::FieldMask& mask,
                          Unsealed& record);
 
-// What was seen of an old URL says nothing of a new one, which is therefore
-// tried at once. The record's state must be locked, and stored afterwards.
-absl::Status StartAfreshIfMoved(db::Transaction& tx, const std::string& old_url,
-                                Unsealed& record);
+// Does what follows from a change to the settings, or refuses one that cannot
+// be made now. The record's state must be locked, and stored afterwards.
+absl::Status FollowChange(db::Transaction& tx, const v1::Endpoint& before,
+                          Unsealed& record);
 
 // The mask of every field that ApplyFields can set.
 const google::protobuf::FieldMask& AllFields();

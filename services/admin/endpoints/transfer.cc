@@ -82,13 +82,21 @@ absl::Status MakeMatch(const Call& call, Endpoint given, const Unsealed& draft,
   // A portal may have set it since the file was made.
   if (record.endpoint.customer_types_only())
     given.set_customer_types_only(true);
-  // A file from the earlier release lacks these, and must not lift a filter or
-  // an alarm.
+  // A file from the earlier release lacks these, and must not lift a filter, an
+  // alarm, a transformation or a way of connecting.
   if (record.endpoint.critical()) given.set_critical(true);
   if (given.channels().empty() && !IsFromSvix(given))
     *given.mutable_channels() = record.endpoint.channels();
   if (record.endpoint.has_audit_output() && !given.has_audit_output())
     *given.mutable_audit_output() = record.endpoint.audit_output();
+  if (record.endpoint.has_oauth2() && !given.has_oauth2())
+    *given.mutable_oauth2() = record.endpoint.oauth2();
+  if (record.endpoint.has_tls() && !given.has_tls())
+    *given.mutable_tls() = record.endpoint.tls();
+  if (given.cloudevents() == Endpoint::CLOUD_EVENTS_UNSPECIFIED)
+    given.set_cloudevents(record.endpoint.cloudevents());
+  if (given.transformation().empty())
+    given.set_transformation(record.endpoint.transformation());
   return ApplyFields(call, given, AllFields(), record);
 }
 
@@ -118,7 +126,7 @@ absl::StatusOr<Imported> ImportOne(db::Transaction& tx, const Call& call,
   if (dry_run || result.outcome() == Imported::UNCHANGED) return result;
 
   if (differs) {
-    RETURN_IF_ERROR(StartAfreshIfMoved(tx, before->endpoint.url(), record));
+    RETURN_IF_ERROR(FollowChange(tx, before->endpoint, record));
     const Endpoint& endpoint = record.endpoint;
     record.state.ChangePolicy(
         kinds::PolicyOf(endpoint.kind(), call.defaults, endpoint.policy()),
@@ -143,7 +151,7 @@ absl::StatusOr<Endpoint> WithSecrets(const Unsealed& record) {
   endpoint.clear_health();
   *endpoint.mutable_headers() = record.secrets->headers();
   const kinds::Kind& kind = kinds::Of(endpoint.kind());
-  if (kind.reveal != nullptr) kind.reveal(*record.secrets, endpoint);
+  kinds::Reveal(*record.secrets, endpoint);
   if (kind.signs) {
     endpoint.set_secret(record.secrets->current().secret());
     endpoint.set_signing_key(wire::SigningKeyText(record.secrets->current()));
@@ -158,13 +166,15 @@ absl::StatusOr<v1::ImportEndpointsResponse> ImportEndpoints(
   if (request.endpoints().empty() || request.endpoints_size() > kMostImported)
     return Invalid("endpoints: needs 1 to {}", kMostImported);
   v1::ImportEndpointsResponse response;
-  for (const Endpoint& given : request.endpoints()) {
+  for (Endpoint given : request.endpoints()) {
+    const absl::Status prepared = PrepareTransformation(call, given);
     // Each has a transaction of its own, so that none stays locked for the rest
     // of the call.
     const absl::StatusOr<Imported> result =
-        call.db.Transact([&](db::Transaction& tx) {
+        prepared.ok() ? call.db.Transact([&](db::Transaction& tx) {
           return ImportOne(tx, call, given, request.dry_run());
-        });
+        })
+                      : prepared;
     Imported& reported = *response.add_results();
     if (IsRefusal(result.status())) {
       reported.set_outcome(Imported::REFUSED);

@@ -39,7 +39,7 @@ absl::StatusOr<EventFacts> Investigate(db::Transaction& tx, const Call& call,
                                        const Filter& filter,
                                        const event_log::StoredEvent& stored) {
   EventFacts event{stored};
-  ASSIGN_OR_RETURN(event.shown, ShowEvent(tx, stored));
+  ASSIGN_OR_RETURN(event.shown, ShowEvent(tx, call, stored));
   ASSIGN_OR_RETURN(event.obstacle,
                    outbox::FindObstacle(tx, filter.environment, stored.id));
   if (!call.May(Action::kInspect, filter.ResourceOf(stored)))

@@ -5,6 +5,7 @@
 
 #include "libs/common/domain/events/types.h"
 #include "libs/common/domain/tenant.h"
+#include "libs/common/platform/text.h"
 #include "libs/common/store/catalog/catalog.h"
 #include "libs/common/store/endpoints/endpoints.h"
 #include "postern/v1/delivery.pb.h"
@@ -37,6 +38,23 @@ absl::StatusOr<Filter> Filter::For(db::Transaction& tx, const Call& call,
   return filter;
 }
 
+absl::Status Filter::Search(const v1::ListEventsRequest& request) {
+  constexpr size_t kSoughtBytes = 255;
+  RETURN_IF_ERROR(
+      CheckText("idempotency_key", request.idempotency_key(), kSoughtBytes));
+  RETURN_IF_ERROR(
+      CheckText("ordering_key", request.ordering_key(), kSoughtBytes));
+  RETURN_IF_ERROR(CheckText("value", request.value(), kSoughtBytes));
+  RETURN_IF_ERROR(CheckText("contains", request.contains(), kSoughtBytes));
+  idempotency_key = request.idempotency_key();
+  ordering_key = request.ordering_key();
+  value = Trim(request.value());
+  if (value.empty() && !request.value().empty())
+    return Invalid("value: is only white space");
+  if (value.empty() || idempotency_key.empty()) return absl::OkStatus();
+  return Invalid("value: give either this or idempotency_key");
+}
+
 void Filter::Within(const Period& period) {
   lowest = std::max(lowest, EventId::FirstAt(period.since));
   beyond = std::min(beyond, EventId::FirstAt(period.until));
@@ -44,6 +62,7 @@ void Filter::Within(const Period& period) {
 
 bool Filter::Passes(const event_log::StoredEvent& event) const {
   return Asks(TenantOf(event.tenant_key), event.type, event.state) &&
+         (ordering_key.empty() || ordering_key == event.ordering_key) &&
          (channel.empty() || events::Hears({&channel, 1}, event.channels)) &&
          access::May(*caller_, access::Action::kRead, ResourceOf(event));
 }

@@ -37,6 +37,9 @@ struct Filter : event_log::Range {
       db::Transaction& tx, const Call& call, const Request& request,
       access::Action action = access::Action::kRead);
 
+  // Narrows it by a request's keys and value.
+  absl::Status Search(const v1::ListEventsRequest& request);
+
   // Narrows it to the events that were emitted in a period.
   void Within(const Period& period);
 
@@ -63,8 +66,12 @@ struct Filter : event_log::Range {
   // Each of these, and the range's tenant, means any when it is empty or zero.
   std::string type;
   std::string channel;
+  std::string ordering_key;
   std::set<int> states;
   EndpointId endpoint = 0;
+  // Only a walk of events, newest first, heeds these two. At most one is set.
+  std::string idempotency_key;
+  std::string value;
 
  private:
   Filter() = default;

@@ -1,26 +1,23 @@
 #include "services/admin/history/history_api.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "libs/common/domain/access/access.h"
 #include "libs/common/domain/ids.h"
-#include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/platform/db/database.h"
+#include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/deliveries/search.h"
-#include "libs/common/store/endpoints/endpoints.h"
 #include "libs/common/store/event_log/search.h"
 #include "libs/common/store/position.h"
-#include "services/admin/endpoints/lookup.h"
 #include "services/admin/history/blocker.h"
 #include "services/admin/history/filter.h"
+#include "services/admin/history/request.h"
 #include "services/admin/history/scan.h"
-#include "services/admin/history/urls.h"
+#include "services/admin/history/text_search.h"
 #include "services/admin/paging.h"
 
 namespace postern::admin {
@@ -38,9 +35,10 @@ absl::StatusOr<Filter> ListFilter(db::Transaction& tx, const Call& call,
 
 // Fills `items` with a page of a list, and returns the next page's token.
 //
-// `walk(after, limit)` gives the next positions, and `match(positions)` the
-// rows there that pass the filter. `show(row)` gives a row's message, or
-// NOT_FOUND if it has just been pruned.
+// `walk(after, limit)` gives the next positions, and `match(positions,
+// stopped_at)` the rows there that pass the filter, up to where it may stop
+// early. `show(row)` gives a row's message, or NOT_FOUND if it has just been
+// pruned.
 absl::StatusOr<std::string> FillPage(const auto& request, auto walk, auto match,
                                      auto show, auto& items) {
   ASSIGN_OR_RETURN(const int size, PageSize(request.page_size()));
@@ -51,7 +49,8 @@ absl::StatusOr<std::string> FillPage(const auto& request, auto walk, auto match,
   for (int scanned = 0, limit = size + 1; limit > 1;
        scanned += limit, limit = std::min(4 * limit, kMostScanned - scanned)) {
     ASSIGN_OR_RETURN(const Positions positions, walk(after, limit));
-    ASSIGN_OR_RETURN(const auto rows, match(positions));
+    std::optional<Position> stopped_at;
+    ASSIGN_OR_RETURN(const auto rows, match(positions, stopped_at));
     for (const auto& row : rows) {
       if (items.size() == size) return ToToken(*after);
       auto item = show(row);
@@ -62,38 +61,11 @@ absl::StatusOr<std::string> FillPage(const auto& request, auto walk, auto match,
       *items.Add() = *std::move(item);
       after = row.where();
     }
+    if (stopped_at) return ToToken(*stopped_at);
     if (std::ssize(positions) < limit) return "";
     after = positions.back();
   }
   return ToToken(*after);
-}
-
-// Says where the delivery goes and its attempts went, and with what body.
-absl::Status AddRequest(db::Transaction& tx, const Call& call,
-                        const deliveries::StoredDelivery& stored,
-                        v1::Delivery& delivery) {
-  ASSIGN_OR_RETURN(const std::optional<endpoints::Record> record,
-                   ReadVisible(tx, call, stored.endpoint));
-  if (!record) return absl::OkStatus();
-  if (call.May(access::Action::kInspect, record->resource()))
-    delivery.set_url(record->endpoint.url());
-  ASSIGN_OR_RETURN(const UrlHistory urls, UrlHistory::Read(tx, call, *record));
-  for (v1::Attempt& attempt : *delivery.mutable_attempts())
-    attempt.set_url(urls.UrlOf(attempt));
-
-  const auto show_body = kinds::Of(stored.kind).show_body;
-  if (show_body == nullptr) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const auto events,
-                   event_log::Read(tx, std::array{stored.where()}));
-  if (events.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const v1::Event event, ShowEvent(tx, events.front()));
-  delivery.set_request_body(show_body({.id = {stored.event, stored.endpoint},
-                                       .sequence = stored.sequence,
-                                       .bare_payload = stored.bare_payload,
-                                       .type = event.type(),
-                                       .tenant = event.tenant(),
-                                       .payload = event.payload()}));
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -105,7 +77,7 @@ absl::StatusOr<v1::Event> GetEvent(const Call& call,
         ASSIGN_OR_RETURN(const Filter filter, Filter::For(tx, call));
         ASSIGN_OR_RETURN(const event_log::StoredEvent event,
                          FindEvent(tx, filter, request.id()));
-        return ShowEvent(tx, event);
+        return ShowEvent(tx, call, event);
       });
 }
 
@@ -113,25 +85,34 @@ absl::StatusOr<v1::ListEventsResponse> ListEvents(
     const Call& call, const v1::ListEventsRequest& request) {
   return call.db.Transact(
       [&](db::Transaction& tx) -> absl::StatusOr<v1::ListEventsResponse> {
-        ASSIGN_OR_RETURN(const Filter filter, ListFilter(tx, call, request));
+        ASSIGN_OR_RETURN(Filter filter, ListFilter(tx, call, request));
+        RETURN_IF_ERROR(filter.Search(request));
+        TextSearch search(request.contains());
         const auto walk = [&](const std::optional<Position>& after, int limit) {
           return WalkEvents(tx, filter, Order::kNewestFirst, after, limit);
         };
-        const auto match = [&](Positions positions)
+        const auto match = [&](Positions positions,
+                               std::optional<Position>& stopped_at)
             -> absl::StatusOr<std::vector<event_log::StoredEvent>> {
           if (filter.endpoint != 0) {
             ASSIGN_OR_RETURN(
                 positions, deliveries::Locate(tx, positions, filter.endpoint));
           }
-          return MatchEvents(tx, filter, positions);
+          ASSIGN_OR_RETURN(auto events, MatchEvents(tx, filter, positions));
+          ASSIGN_OR_RETURN(stopped_at, search.Keep(tx, events));
+          return events;
         };
         const auto show = [&](const event_log::StoredEvent& event) {
-          return ShowEvent(tx, event);
+          return ShowEvent(tx, call, event);
         };
         v1::ListEventsResponse page;
         ASSIGN_OR_RETURN(
             *page.mutable_next_page_token(),
             FillPage(request, walk, match, show, *page.mutable_events()));
+        ASSIGN_OR_RETURN(const auto last,
+                         ParsePosition(page.next_page_token()));
+        if (last)
+          page.set_allocated_searched_back_to(NewTimestamp(last->event.time()));
         return page;
       });
 }
@@ -163,7 +144,8 @@ absl::StatusOr<v1::ListDeliveriesResponse> ListDeliveries(
           return WalkEndpoint(tx, filter, filter.endpoint, Order::kNewestFirst,
                               after ? after->sequence : 0, limit);
         };
-        const auto match = [&](const Positions& positions) {
+        const auto match = [&](const Positions& positions,
+                               auto& /*stopped_at*/) {
           return MatchDeliveries(tx, filter, positions);
         };
         const auto show = [&](const deliveries::StoredDelivery& delivery) {

@@ -6,6 +6,7 @@
 
 #include "libs/common/domain/access/redact.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/event_log/findings.h"
 #include "libs/common/store/queue/measure.h"
 
 namespace postern::admin {
@@ -52,6 +53,11 @@ absl::Status NoSuchEvent(const EventId& id) {
 absl::StatusOr<std::vector<Position>> WalkEvents(
     db::Transaction& tx, const Filter& filter, Order order,
     const std::optional<Position>& after, int limit) {
+  if (!filter.value.empty())
+    return event_log::WalkByValue(tx, filter, filter.value, after, limit);
+  if (!filter.idempotency_key.empty())
+    return event_log::WalkByKey(tx, filter, filter.idempotency_key, after,
+                                limit);
   return order == Order::kOldestFirst
              ? event_log::WalkOldestFirst(tx, filter, after, limit)
              : event_log::WalkNewestFirst(tx, filter, EventIndexFor(filter),
@@ -136,12 +142,13 @@ absl::StatusOr<StoredDelivery> FindDelivery(db::Transaction& tx,
   return found.front();
 }
 
-absl::StatusOr<v1::Event> ShowEvent(db::Transaction& tx,
+absl::StatusOr<v1::Event> ShowEvent(db::Transaction& tx, const Call& call,
                                     const StoredEvent& event,
                                     bool with_payload) {
   ASSIGN_OR_RETURN(std::optional<v1::Event> shown,
                    event_log::Show(tx, event, with_payload));
   if (!shown) return NoSuchEvent(event.id);
+  access::Redact(call.caller, *shown);
   return *std::move(shown);
 }
 

@@ -63,8 +63,9 @@ absl::StatusOr<deliveries::StoredDelivery> FindDelivery(db::Transaction& tx,
                                                         const Filter& filter,
                                                         const DeliveryId& id);
 
-// What the API shows of an event. NOT_FOUND if it has just been pruned.
-absl::StatusOr<v1::Event> ShowEvent(db::Transaction& tx,
+// What the API shows the caller of an event. NOT_FOUND if it has just been
+// pruned.
+absl::StatusOr<v1::Event> ShowEvent(db::Transaction& tx, const Call& call,
                                     const event_log::StoredEvent& event,
                                     bool with_payload = true);
 

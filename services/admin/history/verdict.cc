@@ -98,24 +98,35 @@ std::string_view ExhaustionCause(Delivery::ExhaustedReason reason) {
   if (reason == Delivery::EVENT_EXPIRED) return "the event expired";
   if (reason == Delivery::TOO_OLD) return "it had waited for max_delivery_age";
   if (reason == Delivery::REJECTED) return "a listener rejected it";
+  if (reason == Delivery::UNFIT) return "its destination can never take it";
   return reason == Delivery::GAVE_UP ? "the endpoint had failed for too long"
                                      : "it ran out of attempts";
 }
 
-Verdict OfSettled(const DeliveryFacts& delivery) {
+Verdict OfSettled(const endpoints::Record& endpoint,
+                  const DeliveryFacts& delivery) {
   const absl::Time time = delivery.settled_at;
   if (delivery.state == Delivery::DELIVERED) {
     const int code = delivery.last_attempt.status_code();
-    return Because(Verdict::DELIVERED,
-                   code == 0 ? "acknowledged by a listener at " + Text(time)
-                             : fmt::format("delivered at {} with HTTP {}",
-                                           Text(time), code),
-                   time);
+    return Because(
+        Verdict::DELIVERED,
+        code == 0
+            ? fmt::format("acknowledged by {} at {}",
+                          kinds::Of(endpoint.endpoint.kind()).pulled
+                              ? "a listener"
+                              : "its destination",
+                          Text(time))
+            : fmt::format("delivered at {} with HTTP {}", Text(time), code),
+        time);
   }
   if (delivery.exhausted_reason == Delivery::TYPE_HIDDEN)
     return Hidden(delivery.type);
   if (delivery.exhausted_reason == Delivery::ENDPOINT_DELETED)
     return Because(Verdict::ENDPOINT_DELETED, "the endpoint was deleted");
+  if (delivery.exhausted_reason == Delivery::CANCELLED)
+    return Because(
+        Verdict::CANCELLED,
+        "the endpoint's transformation cancelled it at " + Text(time), time);
   if (delivery.exhausted_reason == Delivery::DISCARDED)
     return Because(Verdict::DISCARDED, "discarded at " + Text(time), time);
   return Because(Verdict::EXHAUSTED,
@@ -208,7 +219,11 @@ Verdict OfUnsettled(const endpoints::Record& endpoint,
 
 std::string Summarize(const EventFacts& event) {
   const std::string& source = event.shown.source();
+  const std::string& violation = event.shown.schema_violation();
   return OfEvent(event).detail() +
+         (violation.empty() || !event.obstacle.error.empty()
+              ? ""
+              : "; it does not fit its schema: " + violation) +
          (source.empty() ? "" : "; it came from the source " + source);
 }
 
@@ -252,7 +267,7 @@ Verdict JudgeMissing(const endpoints::Record& endpoint,
 Verdict JudgeDelivery(const endpoints::Record& endpoint,
                       const DeliveryFacts& delivery, absl::Time now) {
   Verdict verdict = delivery.entry ? OfUnsettled(endpoint, delivery, now)
-                                   : OfSettled(delivery);
+                                   : OfSettled(endpoint, delivery);
   verdict.set_delivery_id(
       DeliveryId{delivery.event, delivery.endpoint}.ToString());
   if (const v1::Attempt& last = delivery.last_attempt; !last.error().empty()) {

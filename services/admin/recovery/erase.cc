@@ -6,6 +6,7 @@
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/deliveries/transformed.h"
 #include "libs/common/store/event_log/removal.h"
 #include "libs/common/store/outbox/outbox.h"
 #include "services/admin/history/filter.h"
@@ -18,12 +19,14 @@ namespace postern::admin {
 namespace {
 
 // One that is in flight goes too, since a retry would have no body to send. One
-// transaction wrote them all, so one can end them.
+// transaction wrote them all, so one can end them. What transformations made
+// of the event goes with it.
 absl::Status DiscardOwed(db::Transaction& tx, const Call& call,
                          const Position& event) {
   ASSIGN_OR_RETURN(std::vector<Position> positions,
                    deliveries::FindOfEvents(tx, {&event, 1},
                                             std::numeric_limits<int>::max()));
+  const std::vector<Position> all = positions;
   ASSIGN_OR_RETURN(auto owed, deliveries::Read(tx, positions));
   std::erase_if(owed, [](const deliveries::StoredDelivery& delivery) {
     return !delivery.entry;
@@ -31,7 +34,8 @@ absl::Status DiscardOwed(db::Transaction& tx, const Call& call,
   positions = PositionsOf(owed);
   ASSIGN_OR_RETURN(queue::Writer writer, LockDeliveries(tx, call, positions));
   ASSIGN_OR_RETURN(owed, deliveries::Read(tx, positions));
-  return DiscardDeliveries(writer, owed);
+  RETURN_IF_ERROR(DiscardDeliveries(writer, owed));
+  return deliveries::ForgetTransformed(tx, all);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "libs/common/platform/status.h"
 #include "libs/common/store/deliveries/deliveries.h"
 #include "libs/common/store/deliveries/search.h"
+#include "libs/common/store/deliveries/transformed.h"
 #include "libs/common/store/endpoints/search.h"
 #include "libs/common/store/entry_key.h"
 #include "libs/common/store/event_log/search.h"
@@ -138,7 +139,10 @@ absl::Status Reopen(db::Transaction& tx, queue::Writer& writer,
 }
 
 absl::Status Requeue(db::Transaction& tx, queue::Writer& writer,
-                     const Selection& selection) {
+                     const Selection& selection, bool transform_again) {
+  if (transform_again)
+    RETURN_IF_ERROR(
+        deliveries::TransformAgain(tx, PositionsOf(selection.deliveries)));
   RETURN_IF_ERROR(EndBackoffs(writer, selection));
   RETURN_IF_ERROR(Reopen(tx, writer, selection));
   return writer.Flush();
@@ -195,7 +199,8 @@ absl::StatusOr<Delivery> RetryDelivery(
         if (selection.discarded > 0)
           return Annotate("id", CheckMayRevive(call, delivery));
         RETURN_IF_ERROR(CheckCanGo(selection));
-        RETURN_IF_ERROR(Requeue(tx, writer, selection));
+        RETURN_IF_ERROR(
+            Requeue(tx, writer, selection, request.transform_again()));
         if (!selection.deliveries.empty())
           RETURN_IF_ERROR(call.Audit(
               tx,
@@ -243,7 +248,8 @@ absl::StatusOr<v1::ReplayDeliveriesResponse> ReplayDeliveries(
     response.set_skipped_discarded(selection.discarded);
     response.set_replayed_discarded(selection.revived);
     RETURN_IF_ERROR(CountBlocked(tx, call, selection, response));
-    return writer ? Requeue(tx, *writer, selection) : absl::OkStatus();
+    return writer ? Requeue(tx, *writer, selection, request.transform_again())
+                  : absl::OkStatus();
   };
   return RunStep<v1::ReplayDeliveriesResponse>(
       call, "delivery.replay", access::Action::kSend, request, step);

@@ -31,7 +31,7 @@ absl::StatusOr<svix::Message> ShowMessage(const AppView& app,
                                           const event_log::StoredEvent& event,
                                           bool with_content) {
   ASSIGN_OR_RETURN(const v1::Event shown,
-                   ShowEvent(app.tx, event, with_content));
+                   ShowEvent(app.tx, app.call, event, with_content));
   return svix::ToMessage(shown, with_content);
 }
 

@@ -28,7 +28,7 @@ export const TABLE_OF = {
 
 /** The tables that `postern prune` keeps in bounds, under the names that it reports. */
 export const PRUNED_TABLES = {
-  events: ["events"],
+  events: ["events", "search_terms"],
   deliveries: ["deliveries", "attempts"],
   usage: ["usage", "usage_totals"],
   traffic: ["traffic"],
@@ -53,6 +53,7 @@ export const UNPRUNED_TABLES = {
     "former_urls",
     "endpoint_defaults",
     "sources",
+    "notices",
   ],
   registered: ["tenants"],
   audit: [

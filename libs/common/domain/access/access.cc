@@ -110,8 +110,10 @@ absl::Status Decide(const Key& caller, Action action,
 
 absl::Status Decide(const Key& caller, Action action,
                     const EndpointField& field) {
-  constexpr std::array<std::string_view, 5> kSetByPortals{
-      "url", "types", "description", "headers", "filters"};
+  constexpr auto kSetByPortals = std::to_array<std::string_view>(
+      {"url", "types", "description", "headers", "filters", "oauth2", "tls",
+       "cloudevents", "aws", "login", "rabbitmq", "transformation",
+       "transformation_template"});
   if (action == Action::kChange && field.name == "critical")
     return DeniedIf(!Permits(caller, Key::OPERATE),
                     "only a key with OPERATE can set it");
@@ -119,8 +121,10 @@ absl::Status Decide(const Key& caller, Action action,
   if (action == Action::kRead)
     return DeniedIf(field.name == "labels" || field.name == "external_id",
                     "a portal cannot search by the host's names");
-  return DeniedIf(std::ranges::count(kSetByPortals, field.name) == 0,
-                  "a portal cannot set it");
+  return DeniedIf(
+      std::ranges::count(kSetByPortals,
+                         field.name.substr(0, field.name.find('.'))) == 0,
+      "a portal cannot set it");
 }
 
 absl::Status Decide(const Key& caller, Action action, const EventType& type) {

@@ -22,6 +22,12 @@ void Redact(const v1::Key& caller, const Endpoint& resource,
   if (May(caller, Action::kInspect, resource)) return;
   endpoint.clear_url();
   endpoint.clear_header_names();
+  endpoint.clear_oauth2();
+  endpoint.clear_tls();
+  endpoint.clear_aws();
+  endpoint.clear_login();
+  endpoint.clear_rabbitmq();
+  endpoint.clear_transformation();
   RedactError(*endpoint.mutable_health()->mutable_last_error());
 }
 
@@ -31,6 +37,7 @@ void Redact(const v1::Key& caller, const Endpoint& resource,
   delivery.clear_url();
   for (v1::Attempt& attempt : *delivery.mutable_attempts()) {
     attempt.clear_response();
+    attempt.clear_response_headers();
     RedactError(*attempt.mutable_error());
   }
 }
@@ -39,6 +46,12 @@ void Redact(const v1::Key& caller, v1::EventType& type) {
   if (May(caller, Action::kInspect, EventType{type.customer_visible()})) return;
   type.clear_no_consumer_reason();
   type.clear_redact();
+  type.clear_schema_mode();
+  type.clear_search();
+}
+
+void Redact(const v1::Key& caller, v1::Event& event) {
+  if (IsCustomer(caller)) event.clear_schema_violation();
 }
 
 }  // namespace postern::access

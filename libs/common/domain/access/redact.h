@@ -15,5 +15,6 @@ void Redact(const v1::Key& caller, const Endpoint& resource,
 void Redact(const v1::Key& caller, const Endpoint& resource,
             v1::Delivery& delivery);
 void Redact(const v1::Key& caller, v1::EventType& type);
+void Redact(const v1::Key& caller, v1::Event& event);
 
 }  // namespace postern::access

@@ -37,6 +37,11 @@ absl::Status CheckSchedule(const Event& event) {
   return absl::OkStatus();
 }
 
+absl::Status CheckPayloadSize(std::string_view payload) {
+  if (payload.size() <= kMaxPayloadBytes) return absl::OkStatus();
+  return Invalid("payload: is larger than 1 MiB");
+}
+
 }  // namespace
 
 Event FromRequest(const v1::EmitRequest& request,
@@ -97,10 +102,14 @@ absl::Status CheckRedact(const std::vector<std::string>& pointers) {
   return absl::OkStatus();
 }
 
+absl::Status CheckPayload(std::string_view payload) {
+  RETURN_IF_ERROR(CheckPayloadSize(payload));
+  return Annotate("payload", json::Check(payload));
+}
+
 absl::Status CheckEvent(const Event& event) {
   RETURN_IF_ERROR(Annotate("type", CheckHostType(event.type)));
-  if (event.payload.size() > kMaxPayloadBytes)
-    return Invalid("payload: is larger than 1 MiB");
+  RETURN_IF_ERROR(CheckPayloadSize(event.payload));
   RETURN_IF_ERROR(CheckChannels(event.channels));
   RETURN_IF_ERROR(CheckText("tenant", event.tenant, kMaxTenantBytes));
   RETURN_IF_ERROR(

@@ -57,4 +57,7 @@ absl::Status CheckRedact(const std::vector<std::string>& pointers);
 // Accepts what postern.emit() accepts. An error names the field.
 absl::Status CheckEvent(const Event& event);
 
+// What CheckEvent asks of the payload.
+absl::Status CheckPayload(std::string_view payload);
+
 }  // namespace postern::events

@@ -25,6 +25,8 @@ struct Summary {
   // Its position in the outbox, while it is there.
   int64_t position = 0;
   Channels channels;
+  // Its type has a schema to check or values to index. Only a claim says.
+  bool has_rules = false;
 };
 
 // An event, and the endpoints that are to get it.

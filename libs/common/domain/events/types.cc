@@ -11,6 +11,25 @@
 #include "libs/common/platform/text.h"
 
 namespace postern::events {
+namespace {
+
+absl::Status CheckRules(const v1::EventType& type) {
+  constexpr int kMostSearched = 4;
+  constexpr size_t kPointerBytes = 255;
+  if (!v1::EventType::SchemaMode_IsValid(type.schema_mode()))
+    return Invalid("schema_mode: is not OFF, WARN or ENFORCE");
+  if (type.schema_mode() > v1::EventType::OFF && type.schema().empty())
+    return Invalid("schema_mode: needs a schema");
+  if (type.search_size() > kMostSearched)
+    return Invalid("search: has more than {} pointers", kMostSearched);
+  for (const std::string& pointer : type.search()) {
+    RETURN_IF_ERROR(CheckText("search", pointer, kPointerBytes));
+    RETURN_IF_ERROR(Annotate("search", json::CheckPointer(pointer)));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 bool IsTypeName(std::string_view type) {
   const auto allowed = [](char c) {
@@ -53,6 +72,7 @@ absl::Status CheckCatalogued(const v1::EventType& type) {
   RETURN_IF_ERROR(CheckText("schemas", type.schemas(), kSchemasBytes));
   if (!type.schemas().empty())
     RETURN_IF_ERROR(Annotate("schemas", json::CheckObject(type.schemas())));
+  RETURN_IF_ERROR(CheckRules(type));
   return CheckRedact({type.redact().begin(), type.redact().end()});
 }
 

@@ -10,8 +10,9 @@
 namespace postern::guard {
 namespace {
 
-absl::Status RefusePlainHttp() {
-  return Invalid("url: must use https, unless the endpoint is marked internal");
+absl::Status RefusePlainText(const Destination& target) {
+  return Invalid("url: must use {}, unless the endpoint is marked internal",
+                 target.secure_scheme);
 }
 
 }  // namespace
@@ -40,16 +41,19 @@ absl::StatusOr<Destination> AddressGuard::Admit(std::string_view url,
                                                 bool internal) const {
   Destination target{.internal = internal};
   ASSIGN_OR_RETURN(target.url, Annotate("url", Url::Parse(url)));
+  RETURN_IF_ERROR(CheckText(target));
+  return target;
+}
+
+absl::Status AddressGuard::CheckText(const Destination& target) const {
   if (target.url.has_credentials) {
     return Invalid(
         "url: must not contain credentials; send them in a custom header");
   }
-  if (!target.url.addresses.empty()) {
-    RETURN_IF_ERROR(Permitted(target, target.url.addresses).status());
-  } else if (!target.url.https && !internal) {
-    return RefusePlainHttp();
-  }
-  return target;
+  if (!target.url.addresses.empty())
+    return Permitted(target, target.url.addresses).status();
+  return target.url.https || target.internal ? absl::OkStatus()
+                                             : RefusePlainText(target);
 }
 
 absl::Status AddressGuard::CheckAddress(const Destination& target,
@@ -83,7 +87,7 @@ absl::Status AddressGuard::CheckUntranslated(const Destination& target,
   if (kind == kLoopback && allow_loopback_) return absl::OkStatus();
   if (kind == kPublic) {
     return target.url.https || target.internal ? absl::OkStatus()
-                                               : RefusePlainHttp();
+                                               : RefusePlainText(target);
   }
   if (!target.internal) {
     return Invalid(

@@ -18,6 +18,8 @@ namespace postern::guard {
 struct Destination {
   Url url;
   bool internal = false;
+  // For messages: what its scheme would be with TLS.
+  std::string_view secure_scheme = "https";
 };
 
 // Decides where requests may go. It does no I/O. Immutable, so thread-safe.
@@ -38,6 +40,9 @@ class AddressGuard {
 
   // CheckUrl, for a caller that goes on to connect.
   absl::StatusOr<Destination> Admit(std::string_view url, bool internal) const;
+
+  // What CheckUrl judges, for a URL that is parsed already.
+  absl::Status CheckText(const Destination& target) const;
 
   // Whether a request for `target` may be sent to `address`. A denied address
   // is treated as a private one. A NAT64 address is judged by the IPv4 address

@@ -131,4 +131,45 @@ absl::StatusOr<Url> Url::Parse(std::string_view text) {
   return url;
 }
 
+std::string Url::HostAndPort() const {
+  return host.find(':') == std::string::npos
+             ? fmt::format("{}:{}", host, port)
+             : fmt::format("[{}]:{}", host, port);
+}
+
+std::string_view OriginOf(std::string_view url) {
+  return url.substr(0, url.find_first_of("/?#", url.find("//") + 2));
+}
+
+// Each scheme that has TLS ends in an s, and no other does.
+bool UsesTls(std::string_view url) {
+  return url.substr(0, url.find(':')).ends_with('s');
+}
+
+// To libcurl, a length of zero means that the text ends at a NUL.
+std::string Escape(std::string_view text) {
+  if (text.empty()) return "";
+  const std::unique_ptr<char, decltype(&curl_free)> escaped(
+      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())),
+      curl_free);
+  return escaped.get();
+}
+
+std::string Unescape(std::string_view text) {
+  if (text.empty()) return "";
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> plain(
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()),
+                         &size),
+      curl_free);
+  return {plain.get(), static_cast<size_t>(size)};
+}
+
+Form& Form::Add(std::string_view name, std::string_view value) {
+  if (!value.empty())
+    text +=
+        fmt::format("{}{}={}", text.empty() ? "" : "&", name, Escape(value));
+  return *this;
+}
+
 }  // namespace postern::guard

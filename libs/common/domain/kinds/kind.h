@@ -3,7 +3,6 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -14,6 +13,7 @@
 
 #include "libs/common/domain/audit/format.h"
 #include "libs/common/domain/guard/guard.h"
+#include "libs/common/domain/kinds/features.h"
 #include "libs/common/domain/policy/attempt.h"
 #include "libs/common/domain/policy/policy.h"
 #include "libs/common/domain/wire/request.h"
@@ -53,16 +53,22 @@ class Renderer {
  public:
   virtual ~Renderer() = default;
 
-  // Fills in where the request goes, its headers and its body.
+  // Fills in where the request goes, its headers and its body. OUT_OF_RANGE
+  // means that the destination can never take this delivery.
   virtual absl::Status Render(const wire::Webhook& webhook, Sources& sources,
                               internal::v1::SignedRequest& request) = 0;
 };
+
+template <typename OneRenderer>
+std::unique_ptr<Renderer> Make(const Destination& destination) {
+  return std::make_unique<OneRenderer>(destination);
+}
 
 // A new or changed endpoint, before it is stored.
 struct Draft {
   v1::Endpoint& endpoint;
   internal::v1::EndpointSecrets& secrets;
-  // Null if the change leaves `url` and `internal` alone, which then are not
+  // Null if the change leaves its URLs and `internal` alone, which then are not
   // judged again.
   const guard::AddressGuard* guard;
 };
@@ -73,25 +79,6 @@ enum class Audience : uint8_t {
   kHost,       // It is part of the host's own system.
 };
 
-// Something that an endpoint may use and that an earlier release lacks. Such a
-// release cannot open the endpoint's secrets, so it sends nothing.
-struct Feature {
-  // It is stored.
-  std::string_view name;
-  // For messages, such as "an audit stream that filters".
-  std::string_view noun;
-  bool (*used_by)(const v1::Endpoint& endpoint);
-  // What such an endpoint suffers after a rollback.
-  std::string_view loss = "would wait";
-};
-
-// Every kind that gets events has this.
-inline constexpr auto kEventFeatures = std::to_array<Feature>({
-    {"channels", "an endpoint with channels",
-     [](const v1::Endpoint& endpoint) { return !endpoint.channels().empty(); },
-     "would not be written"},
-});
-
 struct Kind {
   v1::Endpoint::Kind number;
   // For messages, such as "a pull endpoint".
@@ -100,23 +87,33 @@ struct Kind {
   Audience audience = Audience::kHost;
   // What making or changing one needs, beside MANAGE_ENDPOINTS.
   v1::Key::Permission also_needs = v1::Key::PERMISSION_UNSPECIFIED;
+  // It always has `all_tenants`.
+  bool for_all_tenants = false;
   // Listeners claim its deliveries. Otherwise senders lease them.
   bool pulled = false;
   // It has a secret and a signing key, which are sealed.
   bool signs = false;
   // What the receiver answers is stored.
   bool keeps_responses = false;
+  // `interpret` needs the answer's body, even if that is not stored.
+  bool reads_responses = false;
   // Fields of postern.v1.Endpoint that no other kind has, and that never
   // change.
   std::span<const std::string_view> exclusive_fields;
-  // The same, but they can change. They are stored together, in one column.
+  // Fields that only some kinds have, and that can change. They are stored
+  // together, in one column.
   std::span<const std::string_view> option_fields;
   std::span<const Feature> features;
 
   // Fills in what the kind implies, moves its own secrets out of the endpoint,
   // and refuses what it does not take. An error names the field.
   absl::Status (*configure)(const Draft& draft) = nullptr;
-  // Puts those secrets back, for an export. May be null.
+  // Judges the headers in `secrets` as ones that a transformation adds. Null if
+  // a transformation can change only the payload.
+  absl::Status (*check_headers)(const v1::Endpoint& endpoint,
+                                const internal::v1::EndpointSecrets& secrets) =
+      nullptr;
+  // Puts the kind's own secrets back, for an export. May be null.
   void (*reveal)(const internal::v1::EndpointSecrets& secrets,
                  v1::Endpoint& endpoint) = nullptr;
   // Changes the installation's policy before the endpoint's overrides apply.
@@ -129,7 +126,11 @@ struct Kind {
   policy::Attempt (*interpret)(const internal::v1::Outcome& outcome,
                                absl::Time now) = nullptr;
   // The body that history shows for a delivery. Null if it shows none.
-  std::string (*show_body)(const wire::Webhook& webhook) = nullptr;
+  std::string (*show_body)(const v1::Endpoint& endpoint,
+                           const wire::Webhook& webhook) = nullptr;
+  // The same for its headers, with all that is secret masked.
+  std::vector<std::string> (*show_headers)(
+      const Destination& destination, const wire::Webhook& webhook) = nullptr;
 };
 
 // For a kind's checks: refuses the first of `fields` that is given.

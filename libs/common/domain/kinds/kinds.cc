@@ -14,8 +14,13 @@
 #include <vector>
 
 #include "libs/common/domain/kinds/audit_stream/audit_stream.h"
+#include "libs/common/domain/kinds/aws/aws.h"
+#include "libs/common/domain/kinds/credentials.h"
+#include "libs/common/domain/kinds/email/email.h"
 #include "libs/common/domain/kinds/http/http.h"
+#include "libs/common/domain/kinds/kafka/kafka.h"
 #include "libs/common/domain/kinds/pull/pull.h"
+#include "libs/common/domain/kinds/rabbitmq/rabbitmq.h"
 #include "libs/common/domain/wire/secrets.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/platform/text.h"
@@ -24,9 +29,10 @@ namespace postern::kinds {
 namespace {
 
 constexpr std::array kKinds{
-    &http::kKind,
-    &pull::kKind,
-    &audit_stream::kKind,
+    &http::kKind,  &pull::kKind,  &audit_stream::kKind,
+    &aws::kSqs,    &aws::kSns,    &aws::kEventBridge,
+    &aws::kS3,     &kafka::kKind, &rabbitmq::kKind,
+    &email::kKind,
 };
 
 absl::Status RefuseUnknown(const Draft& /*draft*/) {
@@ -49,11 +55,29 @@ absl::Status RefuseOthers(std::span<const std::string_view> Kind::* fields,
                           const Kind& chosen, const v1::Endpoint& given) {
   for (const Kind* kind : kKinds) {
     for (const std::string_view field : kind->*fields) {
-      if (kind != &chosen && Only(field, given).ByteSizeLong() > 0)
-        return Invalid("{}: only {} has one", field, kind->noun);
+      const auto has_it = [&](const Kind* other) {
+        return std::ranges::count(other->*fields, field) > 0;
+      };
+      if (has_it(&chosen) || Only(field, given).ByteSizeLong() == 0) continue;
+      return std::ranges::count_if(kKinds, has_it) == 1
+                 ? Invalid("{}: only {} has one", field, kind->noun)
+                 : Invalid("{}: {} has none", field, chosen.noun);
     }
   }
   return absl::OkStatus();
+}
+
+// A destination's message with nothing in it is the same as none.
+void DropEmptyMessages(v1::Endpoint& endpoint) {
+  const auto& access = *v1::Endpoint::GetReflection();
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  access.ListFields(endpoint, &fields);
+  for (const auto* field : fields) {
+    if (field->message_type() != nullptr && !field->is_repeated() &&
+        field->message_type()->file() == v1::Tls::descriptor()->file() &&
+        access.GetMessage(endpoint, field).ByteSizeLong() == 0)
+      access.ClearField(&endpoint, field);
+  }
 }
 
 absl::Status NoSuchKind() {
@@ -74,6 +98,14 @@ const Kind& Of(int number) {
 }
 
 const Kind& Default() { return http::kKind; }
+
+std::vector<int64_t> ForCustomers() {
+  std::vector<int64_t> numbers;
+  for (const Kind* kind : kKinds) {
+    if (kind->audience == Audience::kCustomers) numbers.push_back(kind->number);
+  }
+  return numbers;
+}
 
 absl::Status Choose(const v1::Endpoint& given, v1::Endpoint& endpoint) {
   const Kind& chosen = given.kind() == v1::Endpoint::KIND_UNSPECIFIED
@@ -97,11 +129,19 @@ bool SameChoice(const v1::Endpoint& a, const v1::Endpoint& b) {
 
 absl::Status Configure(const Draft& draft) {
   const Kind& kind = Of(draft.endpoint.kind());
+  DropEmptyMessages(draft.endpoint);
+  if (&kind != &kUnknown)
+    RETURN_IF_ERROR(RefuseOthers(&Kind::option_fields, kind, draft.endpoint));
   RETURN_IF_ERROR(kind.configure(draft));
-  RETURN_IF_ERROR(RefuseOthers(&Kind::option_fields, kind, draft.endpoint));
   const std::vector<std::string> features = FeaturesOf(draft.endpoint);
   draft.secrets.mutable_features()->Assign(features.begin(), features.end());
   return absl::OkStatus();
+}
+
+void Reveal(const internal::v1::EndpointSecrets& secrets,
+            v1::Endpoint& endpoint) {
+  RevealCredentials(secrets, endpoint);
+  if (const auto reveal = Of(endpoint.kind()).reveal) reveal(secrets, endpoint);
 }
 
 std::string EncodeOptions(const v1::Endpoint& endpoint) {
@@ -125,6 +165,13 @@ const Feature* FindFeature(std::string_view name) {
     if (found != kind->features.end()) return &*found;
   }
   return nullptr;
+}
+
+bool NeedsExtendedSender(const internal::v1::EndpointSecrets& secrets) {
+  return secrets.has_transformation_toggled_at() ||
+         std::ranges::any_of(secrets.features(), [](const std::string& name) {
+           return FindFeature(name)->needs_extended_sender;
+         });
 }
 
 absl::StatusOr<internal::v1::EndpointSecrets> OpenSecrets(

@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,9 @@ const Kind& Of(int number);
 // The kind of an endpoint that names none.
 const Kind& Default();
 
+// The numbers of the kinds that portals can see.
+std::vector<int64_t> ForCustomers();
+
 // Gives a new endpoint the kind that `given` asks for, and the fields that only
 // that kind has.
 absl::Status Choose(const v1::Endpoint& given, v1::Endpoint& endpoint);
@@ -33,6 +37,10 @@ bool SameChoice(const v1::Endpoint& a, const v1::Endpoint& b);
 // secrets.
 absl::Status Configure(const Draft& draft);
 
+// Puts back the secrets that Configure took out, for an export.
+void Reveal(const internal::v1::EndpointSecrets& secrets,
+            v1::Endpoint& endpoint);
+
 // The endpoint with only its kind's `option_fields`, as it is stored.
 std::string EncodeOptions(const v1::Endpoint& endpoint);
 
@@ -41,6 +49,10 @@ std::vector<std::string> FeaturesOf(const v1::Endpoint& endpoint);
 
 // Null if only a later release has it.
 const Feature* FindFeature(std::string_view name);
+
+// Whether an earlier release's sender would send to it wrongly. The secrets
+// must be from OpenSecrets.
+bool NeedsExtendedSender(const internal::v1::EndpointSecrets& secrets);
 
 // Fails too if the endpoint uses a feature that this release lacks.
 absl::StatusOr<internal::v1::EndpointSecrets> OpenSecrets(

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "libs/common/domain/wire/profile.h"
@@ -25,21 +26,6 @@ std::string Header(std::string_view name, std::string_view value) {
   line.reserve(name.size() + 2 + value.size());
   line.append(name).append(": ").append(value);
   return line;
-}
-
-// Encodes text from an event reversibly, so that it cannot end a header and
-// inject another.
-std::string PercentEncode(std::string_view text) {
-  std::string encoded;
-  encoded.reserve(text.size());
-  for (const unsigned char byte : text) {
-    if (absl::ascii_isgraph(byte) && byte != '%') {
-      encoded += static_cast<char>(byte);
-    } else {
-      fmt::format_to(std::back_inserter(encoded), "%{:02X}", byte);
-    }
-  }
-  return encoded;
 }
 
 void AppendTime(std::string& out, absl::Time time) {
@@ -76,6 +62,19 @@ std::string Envelope(const Webhook& webhook, std::string_view event_id,
 
 }  // namespace
 
+std::string PercentEncode(std::string_view text) {
+  std::string encoded;
+  encoded.reserve(text.size());
+  for (const unsigned char byte : text) {
+    if (absl::ascii_isgraph(byte) && byte != '%') {
+      encoded += static_cast<char>(byte);
+    } else {
+      fmt::format_to(std::back_inserter(encoded), "%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
 std::string BodyOf(const Webhook& webhook) {
   if (webhook.bare_payload) return std::string(webhook.payload);
   return Envelope(webhook, webhook.id.event.ToString(), webhook.id.ToString());
@@ -86,6 +85,8 @@ RequestWriter::RequestWriter(const v1::WireProfile& profile,
                              absl::Time now, std::string_view media_type)
     : timestamp_(std::to_string(absl::ToUnixSeconds(now))),
       signer_(profile, secrets, now),
+      default_headers_{Header("content-type", media_type),
+                       "user-agent: Postern"},
       fixed_headers_{Header(StandardHeader(profile, "timestamp"), timestamp_)},
       id_header_(StandardHeader(profile, "id")),
       type_header_(profile.type_header()),
@@ -99,9 +100,8 @@ RequestWriter::RequestWriter(const v1::WireProfile& profile,
     has_user_agent |= absl::EqualsIgnoreCase(name, "user-agent");
   }
   if (!has_content_type)
-    fixed_headers_.emplace(fixed_headers_.begin(),
-                           Header("content-type", media_type));
-  if (!has_user_agent) fixed_headers_.emplace_back("user-agent: Postern");
+    fixed_headers_.insert(fixed_headers_.begin(), default_headers_[0]);
+  if (!has_user_agent) fixed_headers_.push_back(default_headers_[1]);
 }
 
 WireRequest RequestWriter::Write(const Webhook& webhook) {
@@ -128,7 +128,26 @@ WireRequest RequestWriter::Write(const Webhook& webhook) {
   add(event_id_header_, event_id);
   add(idempotency_key_header_, webhook.idempotency_key);
   add("traceparent", webhook.traceparent);
+  if (webhook.transformed != nullptr)
+    AddTransformed(*webhook.transformed, headers);
   return request;
+}
+
+// The endpoint may have come to write one of these itself since the code ran,
+// and then its own stands.
+void RequestWriter::AddTransformed(const internal::v1::Transformed& made,
+                                   std::vector<std::string>& headers) const {
+  for (const auto& [name, value] : made.headers()) {
+    const auto present =
+        std::ranges::find_if(headers, [&](const std::string& header) {
+          return absl::StartsWithIgnoreCase(header, name + ":");
+        });
+    if (present == headers.end()) {
+      headers.push_back(Header(name, Trim(value)));
+    } else if (std::ranges::count(default_headers_, *present) > 0) {
+      *present = Header(name, Trim(value));
+    }
+  }
 }
 
 }  // namespace postern::wire

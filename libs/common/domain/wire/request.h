@@ -2,6 +2,7 @@
 
 #include <absl/time/time.h>
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "libs/common/domain/ids.h"
 #include "libs/common/domain/wire/signer.h"
 #include "postern/internal/v1/secrets.pb.h"
+#include "postern/internal/v1/transformed.pb.h"
 #include "postern/v1/endpoint.pb.h"
 
 namespace postern::wire {
@@ -22,14 +24,28 @@ struct Webhook {
   bool bare_payload = false;
   bool event_id_as_id = false;
   std::string_view type;
-  std::string_view tenant;  // This and the next two are empty if absent.
+  std::string_view tenant;  // This and the next three are empty if absent.
   std::string_view idempotency_key;
+  std::string_view ordering_key;
   std::string_view traceparent;
   std::string_view payload;
+  // Null unless a transformation made the payload.
+  const internal::v1::Transformed* transformed = nullptr;
+
+  // Takes on what a transformation made of it, which must outlive it.
+  void Become(const internal::v1::Transformed& made) {
+    transformed = &made;
+    payload = made.payload();
+    bare_payload = true;
+  }
 };
 
 // The body of its requests, as RequestWriter describes it.
 std::string BodyOf(const Webhook& webhook);
+
+// Encodes text from an event reversibly, so that it cannot end a header and
+// inject another.
+std::string PercentEncode(std::string_view text);
 
 inline constexpr std::string_view kJsonType = "application/json";
 
@@ -47,7 +63,8 @@ struct WireRequest {
 //    "event_id":"evt_…","delivery_id":"dlv_…","sequence":7,
 //    "tenant":"acme" or null,"data":<the payload>}
 //
-// A custom User-Agent or Content-Type header replaces Postern's own.
+// A custom User-Agent or Content-Type header replaces Postern's own, and so
+// does a transformation's.
 class RequestWriter {
  public:
   // The arguments must have passed CheckWireProfile. They are not kept.
@@ -58,8 +75,13 @@ class RequestWriter {
   WireRequest Write(const Webhook& webhook);
 
  private:
+  void AddTransformed(const internal::v1::Transformed& made,
+                      std::vector<std::string>& headers) const;
+
   std::string timestamp_;
   Signer signer_;
+  // Postern's own Content-Type and User-Agent.
+  std::array<std::string, 2> default_headers_;
   std::vector<std::string> fixed_headers_;
 
   // The names of headers that vary by delivery. Empty if not sent.

@@ -91,8 +91,12 @@ Database::Database(Options options, std::string conninfo)
 Database::~Database() = default;
 
 absl::StatusOr<std::unique_ptr<Connection>> Database::Connect() {
-  ASSIGN_OR_RETURN(std::unique_ptr<Connection> connection,
-                   Connection::Open(conninfo_, options_.timeout));
+  auto opened = Connection::Open(conninfo_, options_.timeout);
+  if (!opened.ok()) {
+    const std::lock_guard lock(mutex_);
+    unreachable_at_ = std::chrono::steady_clock::now();
+  }
+  ASSIGN_OR_RETURN(std::unique_ptr<Connection> connection, std::move(opened));
   if (connection->direct()) {
     RETURN_IF_ERROR(
         connection->Script(Preamble("SESSION", options_), options_.timeout)
@@ -182,6 +186,12 @@ void Database::NoteFailure(const Transaction& tx) {
     abandoned_.push_back({tx.backend_, tx.now_});
   if (std::string fault = tx.connection_.TakeFault(); !fault.empty())
     fault_ = std::move(fault);
+}
+
+bool Database::WasUnreachable(absl::Duration within) {
+  const std::lock_guard lock(mutex_);
+  return unreachable_at_ && absl::FromChrono(std::chrono::steady_clock::now() -
+                                             *unreachable_at_) < within;
 }
 
 std::string Database::TakeFault() {

@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -168,6 +169,9 @@ class Database {
   // a revoked right. It is empty if there has been none.
   std::string TakeFault();
 
+  // Whether a try to connect has failed within this long.
+  bool WasUnreachable(absl::Duration within);
+
   const std::string& schema() const { return options_.schema; }
 
  private:
@@ -193,6 +197,7 @@ class Database {
   std::mutex mutex_;
   std::vector<Abandoned> abandoned_;
   std::string fault_;
+  std::optional<std::chrono::steady_clock::time_point> unreachable_at_;
 };
 
 // Whether a database error came from the database being unreachable or busy, so

@@ -39,6 +39,32 @@ absl::Status Token(std::string_view text) {
       "one");
 }
 
+absl::Status OptionalColor(std::string_view text) {
+  if (text.empty() ||
+      (text.size() == 7 && text.starts_with('#') &&
+       std::ranges::all_of(text.substr(1), absl::ascii_isxdigit)))
+    return absl::OkStatus();
+  return Invalid("\"{}\" is not of the form #rrggbb", Printable(text));
+}
+
+absl::Status OptionalHttpUrl(std::string_view text) {
+  if (text.empty() || text.starts_with("http://") ||
+      text.starts_with("https://"))
+    return absl::OkStatus();
+  return Invalid("must begin with https:// or http://");
+}
+
+// A value may be a secret, so none is quoted.
+absl::Status Pairs(std::string_view text) {
+  for (const absl::string_view pair :
+       absl::StrSplit(ToAbsl(text), ',', absl::SkipWhitespace())) {
+    if (!absl::StrContains(pair, '=') ||
+        std::ranges::any_of(pair, absl::ascii_iscntrl))
+      return Invalid("must read name=value,name=value");
+  }
+  return absl::OkStatus();
+}
+
 absl::Status HostAndPort(std::string_view text) {
   const size_t colon = text.rfind(':');
   int port = -1;
@@ -233,6 +259,11 @@ std::span<const Setting> Catalog() {
        "exhausted, or off."},
       {"max_in_flight", kPolicy, NumberField{&S::max_in_flight, 1, 10'000},
        "64", "The most requests out to one endpoint, across all replicas."},
+      {"otlp_url", kDispatcher, TextField{&S::otlp_url, OptionalHttpUrl}, "",
+       "The OTLP/HTTP collector for the spans of sampled events, such as "
+       "http://collector:4318. Empty means no spans."},
+      {"otlp_headers", kDispatcher, TextField{&S::otlp_headers, Pairs}, "",
+       "Comma-separated name=value headers for that collector."},
 
       {"retry_limit", kUpkeep, NumberField{&S::retry_limit, 1, 100'000}, "1000",
        "The most deliveries in one of the sweeper's transactions."},
@@ -263,6 +294,10 @@ std::span<const Setting> Catalog() {
        "Whether this sweeper signs audit checkpoints daily, at prune_time."},
       {"chore_audit_streams", kSweeper, SwitchField{&S::chore_audit_streams},
        "true", "Whether this sweeper gives new audit entries to streams."},
+      {"chore_notices", kSweeper, SwitchField{&S::chore_notices}, "true",
+       "Whether this sweeper emits the notices that email endpoints send."},
+      {"notice_after", kUpkeep, DurationField{&S::notice_after}, "1h",
+       "How long an endpoint fails before its tenant's contact is told."},
 
       {"retain_events", kUpkeep, RetentionField{&S::retain_events}, "30d",
        "How long an event is kept once nothing more is owed for it. Empty or "
@@ -327,6 +362,11 @@ std::span<const Setting> Catalog() {
       {"sender_max_bytes", kSender,
        NumberField{&S::sender_max_bytes, 4 << 20, 2'000'000'000}, "67108864",
        "The most request bytes that one sender holds."},
+      {"sender_max_brokers", kSender,
+       NumberField{&S::sender_max_brokers, 1, 10'000}, "512",
+       "The most Kafka, RabbitMQ and email endpoints for which one sender has "
+       "a "
+       "client at once."},
 
       {"http_listen", kAdmin, TextField{&S::http_listen, HostAndPort},
        "0.0.0.0:7450",
@@ -336,6 +376,18 @@ std::span<const Setting> Catalog() {
        "Empty means that address itself."},
       {"portal_origins", kAdmin, TextField{&S::portal_origins, Origins}, "",
        "Comma-separated origins whose pages may embed the portal."},
+      {"portal_kinds", kAdmin, TextField{&S::portal_kinds}, "http",
+       "Comma-separated kinds of endpoint that portals can make: any of http, "
+       "sqs, sns, eventbridge, s3, kafka and rabbitmq."},
+      {"portal_transformations", kAdmin,
+       SwitchField{&S::portal_transformations}, "false",
+       "Let portals set and preview transformations."},
+      {"portal_name", kAdmin, TextField{&S::portal_name}, "",
+       "The host's name, which portals show."},
+      {"portal_logo_url", kAdmin, TextField{&S::portal_logo_url}, "",
+       "The https URL of the logo that portals show."},
+      {"portal_color", kAdmin, TextField{&S::portal_color, OptionalColor}, "",
+       "The portals' accent colour, as #rrggbb."},
       {"trusted_proxies", kAdmin, TextField{&S::trusted_proxies}, "",
        "Comma-separated networks of the proxies in front of admin. The audit "
        "log takes a caller's address from their X-Forwarded-For."},

@@ -62,6 +62,8 @@ struct Settings {
   absl::Duration breaker_cooldown;
   absl::Duration give_up_after;
   int max_in_flight = 0;
+  std::string otlp_url;
+  std::string otlp_headers;
 
   int retry_limit = 0;
   absl::Duration max_delivery_age;
@@ -75,6 +77,8 @@ struct Settings {
   bool chore_prune = false;
   bool chore_audit_checkpoints = false;
   bool chore_audit_streams = false;
+  bool chore_notices = false;
+  absl::Duration notice_after;
 
   // A retention of zero means never pruned.
   absl::Duration retain_events;
@@ -97,10 +101,16 @@ struct Settings {
   bool egress_proxy_is_guard = false;
   int sender_max_requests = 0;
   int sender_max_bytes = 0;
+  int sender_max_brokers = 0;
 
   std::string http_listen;
   std::string console_url;
   std::string portal_origins;
+  std::string portal_kinds;
+  bool portal_transformations = false;
+  std::string portal_name;
+  std::string portal_logo_url;
+  std::string portal_color;
   std::string trusted_proxies;
 
   // The names of the settings that a flag or a variable gave.

@@ -34,6 +34,10 @@ absl::StatusOr<std::vector<v1::EventType>> ListTypes(db::Transaction& tx,
     type.set_deprecated(row.deprecated);
     type.set_group(std::string(row.group_name));
     type.set_schemas(std::string(row.schemas));
+    type.set_schema(std::string(row.schema));
+    type.set_schema_mode(
+        static_cast<v1::EventType::SchemaMode>(row.schema_mode));
+    type.mutable_search()->Add(row.search.begin(), row.search.end());
     type.set_allocated_created_at(NewTimestamp(row.created_at));
     type.set_allocated_updated_at(NewTimestamp(row.updated_at));
     return type;
@@ -68,7 +72,10 @@ absl::Status WriteType(db::Transaction& tx, std::string_view environment,
                                 .name = type.name(),
                                 .no_consumer_reason = type.no_consumer_reason(),
                                 .redact = type.redact(),
-                                .schemas = type.schemas()}));
+                                .schema = type.schema(),
+                                .schema_mode = type.schema_mode(),
+                                .schemas = type.schemas(),
+                                .search = type.search()}));
   ASSIGN_OR_RETURN(const int64_t count,
                    tx.QueryValue(sql::TypeCount{.environment = environment}));
   if (std::cmp_less_equal(count, events::kMostCatalogued))

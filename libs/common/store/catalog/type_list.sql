@@ -1,9 +1,10 @@
 -- An empty @name means any type, and an empty @after the start. A catalogue is small enough to sort.
 -- returns: name text, customer_visible boolean, description text, example text,
 --   no_consumer_reason text, redact text[], archived boolean, deprecated boolean, group_name text,
---   schemas text, created_at timestamptz, updated_at timestamptz
+--   schemas text, schema text, schema_mode smallint, search text[], created_at timestamptz,
+--   updated_at timestamptz
 SELECT name, customer_visible, description, example, no_consumer_reason, redact, archived, deprecated,
-       group_name, schemas, created_at, updated_at
+       group_name, schemas, schema, schema_mode, search, created_at, updated_at
 FROM event_types
 WHERE environment = @environment::text AND @name::text IN ('', name)
   AND CASE WHEN @descending::boolean THEN name < @after::text OR @after = '' ELSE name > @after END

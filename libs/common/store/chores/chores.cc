@@ -13,6 +13,7 @@
 #include "libs/common/store/chores/exclusive.h"
 #include "libs/common/store/chores/sql.h"
 #include "libs/common/store/chores/vacuum.h"
+#include "libs/common/store/notices/notices.h"
 #include "libs/common/store/queue/sweeps.h"
 
 namespace postern::chores {
@@ -72,6 +73,10 @@ std::vector<Chore> MakeChores(db::Database& db,
     if (old.handled > 0) return old;
     return failing;
   };
+  const auto notify = [&settings](db::Transaction& tx,
+                                  const policy::Policy& /*policy*/, int limit) {
+    return notices::EmitDue(tx, settings.notice_after, limit);
+  };
   const auto vacuum = [vacuum = Vacuum(db)]() mutable { return vacuum.Run(); };
   const auto daily = [&](std::string_view name, const char* summary,
                          bool enabled, auto pass) {
@@ -103,6 +108,8 @@ std::vector<Chore> MakeChores(db::Database& db,
             settings.chore_audit_checkpoints, CheckpointDaily),
       sweep(kStreamsChore, "Gives new audit entries to streams.",
             settings.chore_audit_streams, every(2), audit_log::FeedStreams),
+      sweep("notices", "Tells tenants' contacts about their failing endpoints.",
+            settings.chore_notices, every(20), notify),
   };
 }
 

@@ -1,7 +1,10 @@
 #include "libs/common/store/deliveries/attempts.h"
 
+#include <absl/strings/str_split.h>
+
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/platform/text.h"
 #include "libs/common/store/deliveries/keys.h"
 #include "libs/common/store/deliveries/sql.h"
 
@@ -18,6 +21,13 @@ v1::Attempt ToAttempt(const sql::AttemptList::Row& row) {
       NewDuration(absl::Milliseconds(row.duration_ms)));
   attempt.set_status_code(row.status_code);
   attempt.set_response(row.response);
+  for (const absl::string_view line :
+       absl::StrSplit(row.response_headers, '\n', absl::SkipEmpty())) {
+    const std::string_view header = FromAbsl(line);
+    attempt.add_response_headers(IsUtf8(header)
+                                     ? std::string(header)
+                                     : Printable(header, header.size()));
+  }
   attempt.set_error(std::string(row.error));
   attempt.set_refused(row.refused);
   return attempt;

@@ -50,6 +50,7 @@ absl::Status RecordFailures(db::Transaction& tx,
                .duration_ms = absl::ToInt64Milliseconds(attempt.duration),
                .status_code = attempt.status_code,
                .response = attempt.response,
+               .response_headers = attempt.response_headers,
                .error = attempt.error,
                .refused = attempt.refused});
   }
@@ -68,7 +69,9 @@ absl::Status Settle(db::Transaction& tx, std::span<const Outcome> outcomes) {
                .duration_ms = absl::ToInt64Milliseconds(attempt.duration),
                .status_code = attempt.status_code,
                .response = attempt.response,
-               .reason = outcome.reason});
+               .response_headers = attempt.response_headers,
+               .reason = outcome.reason,
+               .redacted = outcome.redacted});
   }
   return tx.Execute(sql::DeliverySettle{.deliveries = batch});
 }

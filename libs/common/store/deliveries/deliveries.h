@@ -46,6 +46,9 @@ struct Outcome {
   policy::Attempt attempt;
   // Unspecified if it was delivered, or if it goes on.
   v1::Delivery::ExhaustedReason reason{};
+  // Its event has fields to redact, so what a transformation made of it goes
+  // once it is settled.
+  bool redacted = false;
 };
 
 absl::Status RecordFailures(db::Transaction& tx,

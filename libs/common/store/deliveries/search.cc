@@ -71,6 +71,7 @@ absl::StatusOr<Delivery> Show(db::Transaction& tx, const StoredDelivery& stored,
   delivery.set_exhausted_reason(stored.exhausted_reason);
   delivery.set_attempt_count(stored.attempts);
   delivery.set_allocated_created_at(NewTimestamp(stored.created_at));
+  delivery.set_allocated_emitted_at(NewTimestamp(stored.event.time()));
   delivery.set_allocated_next_attempt_at(NewTimestamp(stored.next_attempt_at));
   delivery.set_allocated_settled_at(NewTimestamp(stored.settled_at));
   if (stored.attempts == 0) return delivery;

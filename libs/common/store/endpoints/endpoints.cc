@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "libs/common/domain/events/filters.h"
+#include "libs/common/domain/kinds/connection.h"
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/health.h"
 #include "libs/common/domain/tenant.h"
@@ -112,6 +113,12 @@ absl::StatusOr<std::optional<Record>> Read(db::Transaction& tx,
                 .stored_features = row.features,
                 .state = queue::ToState(row, defaults)};
   *record.endpoint.mutable_health() = ShowHealth(record.state);
+  if (const auto end = row.certificate_expires_at) {
+    v1::EndpointHealth& health = *record.endpoint.mutable_health();
+    health.set_allocated_certificate_expires_at(NewTimestamp(*end));
+    health.set_certificate_expiring(*end <
+                                    tx.now() + kinds::kCertificateWarning);
+  }
   if (row.tenant_rate_clock && !kinds::Of(row.kind).pulled)
     record.state.tenant_rate_clock = *row.tenant_rate_clock;
   if (row.held_at) record.hold = {std::string(row.hold_scope), *row.held_at};
@@ -130,6 +137,7 @@ absl::Status Write(db::Transaction& tx, const Record& record) {
 
   RETURN_IF_ERROR(tx.Execute(sql::EndpointWrite{
       .audit_format = endpoint.audit_format(),
+      .certificate_expires_at = kinds::CertificateExpiry(endpoint),
       .channels = endpoint.channels(),
       .customer_types_only = endpoint.customer_types_only(),
       .description = endpoint.description(),
@@ -173,6 +181,11 @@ absl::StatusOr<std::map<std::string, int64_t>> CountFeatures(
   std::map<std::string, int64_t> counts;
   for (const auto& row : rows) counts.emplace(row.name, row.count);
   return counts;
+}
+
+absl::StatusOr<int64_t> CountExpiringCertificates(db::Transaction& tx) {
+  return tx.QueryValue(sql::CertificateCountExpiring{
+      .limit = 10'000, .within = kinds::kCertificateWarning});
 }
 
 absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,

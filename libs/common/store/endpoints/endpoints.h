@@ -70,6 +70,9 @@ absl::StatusOr<std::vector<UrlSpan>> ListUrls(db::Transaction& tx,
 absl::StatusOr<std::map<std::string, int64_t>> CountFeatures(
     db::Transaction& tx, int limit);
 
+// How many client certificates have ended or soon will, up to 10,000.
+absl::StatusOr<int64_t> CountExpiringCertificates(db::Transaction& tx);
+
 // Locks a name within a tenant until `tx` ends.
 absl::Status LockName(db::Transaction& tx, std::string_view tenant_key,
                       std::string_view name);

@@ -1,5 +1,6 @@
 #include "libs/common/store/endpoints/search.h"
 
+#include "libs/common/domain/kinds/connection.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/endpoints/sql.h"
 
@@ -25,14 +26,16 @@ absl::StatusOr<std::vector<Scanned>> Scan(db::Transaction& tx,
                                           const Query& query,
                                           const Bookmark& after, int limit) {
   ASSIGN_OR_RETURN(const auto rows,
-                   tx.Query(sql::EndpointList{.after_id = after.id,
-                                              .after_time = after.time,
-                                              .environment = query.environment,
-                                              .external_id = query.external_id,
-                                              .labels = query.labels,
-                                              .limit = limit,
-                                              .tenant_key = query.tenant_key,
-                                              .unhealthy = query.unhealthy}));
+                   tx.Query(sql::EndpointList{
+                       .after_id = after.id,
+                       .after_time = after.time,
+                       .certificate_warning = kinds::kCertificateWarning,
+                       .environment = query.environment,
+                       .external_id = query.external_id,
+                       .labels = query.labels,
+                       .limit = limit,
+                       .tenant_key = query.tenant_key,
+                       .unhealthy = query.unhealthy}));
   return rows.Map([](const auto& row) {
     return Scanned{{.id = row.id,
                     .tenant_key = std::string(row.tenant_key),

@@ -57,7 +57,7 @@ void DropFiltered(std::string_view payload,
 
 absl::Status Blank(db::Transaction& tx, std::span<const EventId> ids) {
   ASSIGN_OR_RETURN(const auto rows,
-                   tx.Query(sql::EventReadRedactions{.ids = ids}));
+                   tx.Query(sql::EventReadPayloads{.ids = ids}));
   sql::EventBlank::Events blanked;
   for (const auto& row : rows) {
     if (!row.redact.empty())
@@ -69,25 +69,42 @@ absl::Status Blank(db::Transaction& tx, std::span<const EventId> ids) {
 
 }  // namespace
 
-absl::Status ApplyFilters(db::Transaction& tx,
-                          std::span<events::Matched> events) {
-  std::map<EventId, events::Matched*> tested;
+absl::Status ForEachPayload(
+    db::Transaction& tx, std::span<const events::Summary* const> events,
+    const std::function<absl::Status(const events::Summary&, const Payload&)>&
+        visit) {
+  std::map<EventId, const events::Summary*> by_id;
   Chunker chunks([&](std::span<const EventId> ids) {
     ASSIGN_OR_RETURN(const auto rows,
                      tx.Query(sql::EventReadPayloads{.ids = ids}));
     for (const auto& row : rows)
-      DropFiltered(row.payload, tested.at(row.id)->matches);
+      RETURN_IF_ERROR(visit(*by_id.at(row.id), {row.payload, row.redact}));
     return absl::OkStatus();
   });
+  for (const events::Summary* event : events) {
+    by_id.emplace(event->id, event);
+    RETURN_IF_ERROR(chunks.Add(event->id, event->payload_bytes));
+  }
+  return chunks.Flush();
+}
+
+absl::Status ApplyFilters(db::Transaction& tx,
+                          std::span<events::Matched> events) {
   const auto has_filters = [](const events::Subscription* match) {
     return !match->filters.empty();
   };
+  std::map<EventId, events::Matched*> tested;
+  std::vector<const events::Summary*> wanted;
   for (events::Matched& event : events) {
     if (std::ranges::none_of(event.matches, has_filters)) continue;
     tested.emplace(event.id, &event);
-    RETURN_IF_ERROR(chunks.Add(event.id, event.payload_bytes));
+    wanted.push_back(&event);
   }
-  return chunks.Flush();
+  return ForEachPayload(
+      tx, wanted, [&](const events::Summary& event, const Payload& payload) {
+        DropFiltered(payload.text, tested.at(event.id)->matches);
+        return absl::OkStatus();
+      });
 }
 
 absl::Status BlankFinished(db::Transaction& tx, std::span<const EventId> ids) {

@@ -33,7 +33,8 @@ absl::Status ErasePayload(db::Transaction& tx, const EventId& id) {
   ASSIGN_OR_RETURN(
       const auto erased,
       tx.Query(sql::EventErasePayload{.id = id, .remains = kErasedPayload}));
-  if (!erased.empty()) return absl::OkStatus();
+  if (!erased.empty())
+    return tx.Execute(sql::TermDelete{.ids = std::span(&id, 1)});
   return absl::AbortedError("the event was queued again meanwhile; try again");
 }
 
@@ -41,9 +42,10 @@ absl::StatusOr<int> Erase(db::Transaction& tx, std::string_view environment,
                           std::span<const Position> positions) {
   RETURN_IF_ERROR(Lock(tx, positions));
   ASSIGN_OR_RETURN(
-      const auto erased,
-      tx.Query(sql::EventErase{.environment = environment,
-                               .ids = {positions, &Position::event}}));
+      const std::vector<EventId> erased,
+      tx.QueryColumn(sql::EventErase{.environment = environment,
+                                     .ids = {positions, &Position::event}}));
+  RETURN_IF_ERROR(tx.Execute(sql::TermDelete{.ids = erased}));
   return erased.size();
 }
 
@@ -70,8 +72,11 @@ absl::StatusOr<Pruned> Prune(db::Transaction& tx, const Chunk& chunk) {
   ASSIGN_OR_RETURN(
       const std::vector<EventId> dead,
       tx.QueryColumn(sql::EventFindDead{.cutoff = chunk.cutoff, .ids = old}));
-  if (!chunk.dry_run)
+  if (!chunk.dry_run) {
     RETURN_IF_ERROR(tx.Execute(sql::EventDelete{.ids = dead}));
+    RETURN_IF_ERROR(tx.Execute(
+        sql::TermPrune{.after = chunk.after.event, .last = walked.back().id}));
+  }
   return Pruned{
       std::ssize(dead), walked.back().ends_chunk, {.event = walked.back().id}};
 }

@@ -112,6 +112,7 @@ absl::StatusOr<std::optional<v1::Event>> Show(db::Transaction& tx,
   event.set_idempotency_key(std::string(content.idempotency_key));
   event.set_traceparent(std::string(content.traceparent));
   event.set_source(std::string(content.source));
+  event.set_schema_violation(std::string(content.schema_violation));
   event.mutable_redact()->Add(content.redact.begin(), content.redact.end());
   event.set_payload(content.redact.empty() || !with_payload
                         ? std::string(content.payload)

@@ -4,6 +4,7 @@
 #include "libs/common/platform/duration.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/audit_log/chains.h"
+#include "libs/common/store/catalog/rules.h"
 #include "libs/common/store/endpoints/endpoints.h"
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "libs/common/store/monitoring/sql.h"
@@ -36,6 +37,7 @@ absl::StatusOr<std::vector<std::string>> DescribeRollback(db::Transaction& tx) {
   ASSIGN_OR_RETURN(const queue::Survey queue, queue::TakeSurvey(tx));
   ASSIGN_OR_RETURN(const bool limited, tenants::AnyLimited(tx));
   ASSIGN_OR_RETURN(const auto listed, sources::List(tx, kMissingAfter));
+  ASSIGN_OR_RETURN(const catalog::RulesInUse rules, catalog::SurveyRules(tx));
   std::vector<std::string> sentences;
   for (const auto& [name, count] : features) {
     if (const kinds::Feature* feature = kinds::FindFeature(name))
@@ -52,6 +54,11 @@ absl::StatusOr<std::vector<std::string>> DescribeRollback(db::Transaction& tx) {
   if (queue.any_critical)
     sentences.emplace_back("Critical endpoints would raise no alarm.");
   if (limited) sentences.emplace_back("Tenants' rate limits would not apply.");
+  if (rules.checked)
+    sentences.emplace_back("No event would be checked against its schema.");
+  if (rules.searched)
+    sentences.emplace_back(
+        "New events would never be found by their search values.");
   if (!listed.empty())
     sentences.emplace_back("Rows in sources would wait there.");
   return sentences;

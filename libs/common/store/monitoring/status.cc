@@ -50,13 +50,15 @@ constexpr auto kConsequences = std::to_array<Consequence>({
     {settings::Role::kAdmin, "Endpoints and keys cannot be managed."},
 });
 
-absl::Status LookForServices(db::Transaction& tx, Status& status) {
+// After an outage, no service could have been seen yet.
+absl::Status LookForServices(db::Transaction& tx, bool after_outage,
+                             Status& status) {
   for (const auto& [role, without_it] : kConsequences) {
     ASSIGN_OR_RETURN(const absl::Time seen, LastHeartbeat(tx, role));
     Status::Sighting& service = *status.add_services();
     service.set_service(std::string(settings::RoleName(role)));
     service.set_allocated_last_seen_at(NewTimestamp(seen));
-    service.set_missing(tx.now() - seen > kMissingAfter);
+    service.set_missing(!after_outage && tx.now() - seen > kMissingAfter);
     if (service.missing()) {
       status.add_problems(
           fmt::format("The {} is missing. {}", service.service(), without_it));
@@ -203,7 +205,8 @@ absl::StatusOr<Status> Survey(db::Database& db,
     // These come first, because they explain what follows.
     DiagnoseDatabase(status);
     RETURN_IF_ERROR(DiagnoseInstallation(tx, db.schema(), status));
-    RETURN_IF_ERROR(LookForServices(tx, status));
+    RETURN_IF_ERROR(
+        LookForServices(tx, db.WasUnreachable(kMissingAfter), status));
     ASSIGN_OR_RETURN(
         *status.mutable_events(),
         outbox::Measure(tx, holds::kWholeInstallation, settings.reclaim_after));

@@ -8,6 +8,7 @@
 #include "libs/common/domain/tenant.h"
 #include "libs/common/platform/proto_time.h"
 #include "libs/common/platform/status.h"
+#include "libs/common/store/event_log/findings.h"
 #include "libs/common/store/event_log/insert.h"
 #include "libs/common/store/outbox/ordering.h"
 #include "libs/common/store/outbox/sql.h"
@@ -85,6 +86,7 @@ absl::StatusOr<bool> RequeueDeadLetter(db::Transaction& tx,
                    tx.Query(sql::DeadLetterRequeue{.environment = environment,
                                                    .event_id = id}));
   if (requeued.empty()) return false;
+  RETURN_IF_ERROR(event_log::ClearViolation(tx, id));
   if (requeued[0].type != events::kInvalidRowType) return true;
   return absl::FailedPreconditionError(
       "event_id: it keeps a source's row that is no valid event; emit a "

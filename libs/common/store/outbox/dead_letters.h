@@ -14,7 +14,7 @@
 #include "postern/v1/dead_letter.pb.h"
 
 // A dead letter is an event that left the outbox because its fan-out kept
-// failing, or that came from a source and was refused.
+// failing or it broke its schema, or that came from a source and was refused.
 
 namespace postern::outbox {
 
@@ -24,7 +24,7 @@ absl::StatusOr<bool> MakeDeadLetter(db::Transaction& tx,
                                     int64_t claim_token,
                                     std::string_view error);
 
-// A stored event that has never been in the outbox, and why.
+// A stored event that is not in the outbox, and why.
 struct Refusal {
   EventId id;
   std::string tenant_key;

@@ -27,7 +27,8 @@ absl::StatusOr<std::vector<events::Matched>> ReadClaim(
          .payload_bytes = row.payload_bytes,
          .redacted = row.redacted,
          .position = row.position,
-         .channels = row.channels}};
+         .channels = row.channels,
+         .has_rules = row.has_rules}};
   });
 
   const OrderingGroups groups(claimed);

@@ -49,6 +49,7 @@ Lease ToLease(const sql::QueueLease::Row& row, int64_t token) {
                       .type = row.type,
                       .tenant = row.tenant,
                       .idempotency_key = row.idempotency_key,
+                      .ordering_key = row.ordering_key,
                       .traceparent = row.traceparent,
                       .payload = row.payload},
           .redacted = row.redacted,

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "libs/common/domain/ids.h"
-#include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/endpoint_state.h"
 #include "libs/common/platform/db/locking.h"
@@ -24,7 +23,6 @@
 #include "libs/common/store/queue/sql.h"
 #include "libs/common/store/queue/writer.h"
 #include "postern/v1/delivery.pb.h"
-#include "postern/v1/endpoint.pb.h"
 
 namespace postern::queue {
 namespace {
@@ -239,12 +237,7 @@ absl::StatusOr<Pass> GiveUp(db::Transaction& tx, const policy::Policy& defaults,
 absl::StatusOr<Pass> ExhaustTooOld(db::Transaction& tx,
                                    const policy::Policy& defaults,
                                    absl::Duration age, int limit) {
-  std::vector<int64_t> for_customers;
-  for (int kind = v1::Endpoint::Kind_MIN + 1; kind <= v1::Endpoint::Kind_MAX;
-       ++kind) {
-    if (kinds::Of(kind).audience == kinds::Audience::kCustomers)
-      for_customers.push_back(kind);
-  }
+  const std::vector<int64_t> for_customers = kinds::ForCustomers();
   const auto find = [&](const Endpoints& except) {
     return FindKeys(tx, sql::QueueFindTooOld{.age = age,
                                              .except = except,

@@ -54,7 +54,8 @@ const ExhaustedCounters& Exhausted() {
 // Someone asked for these, so they are no news.
 bool IsIntended(Delivery::ExhaustedReason reason) {
   return reason == Delivery::ENDPOINT_DELETED ||
-         reason == Delivery::DISCARDED || reason == Delivery::TYPE_HIDDEN;
+         reason == Delivery::DISCARDED || reason == Delivery::TYPE_HIDDEN ||
+         reason == Delivery::CANCELLED;
 }
 
 Entry ToEntry(const sql::QueueTake::Row& row) {
@@ -148,9 +149,10 @@ void Writer::Fail(Entry entry, Attempt attempt) {
   Put(std::move(entry), Stage::kWaiting);
 }
 
-void Writer::Reject(Entry entry, Attempt attempt) {
+void Writer::Reject(Entry entry, Attempt attempt,
+                    Delivery::ExhaustedReason reason) {
   RecordFailure(entry, std::move(attempt));
-  Exhaust(entry, Delivery::REJECTED);
+  Exhaust(entry, reason);
 }
 
 void Writer::Rescue(Entry entry) {
@@ -221,7 +223,8 @@ bool Writer::ExhaustIfSpent(const Entry& entry) {
 void Writer::Settle(const Entry& entry, Attempt attempt,
                     Delivery::ExhaustedReason reason) {
   settled_.push_back({entry.endpoint, entry.sequence, entry.attempts,
-                      entry.leased_at, std::move(attempt), reason});
+                      entry.leased_at, std::move(attempt), reason,
+                      entry.redacted});
   if (!entry.ordering_group.empty())
     groups_.emplace(entry.endpoint, entry.ordering_group);
   if (entry.redacted) redacted_.push_back(entry.event);

@@ -71,7 +71,8 @@ class Writer {
   // Schedules a retry, if the entry has attempts left.
   void Fail(Entry entry, policy::Attempt attempt);
   // Fails it for good.
-  void Reject(Entry entry, policy::Attempt attempt);
+  void Reject(Entry entry, policy::Attempt attempt,
+              v1::Delivery::ExhaustedReason reason = v1::Delivery::REJECTED);
   // This is for a lease that ran out. Nothing is known of the attempt, so
   // nothing is gained by waiting, and the entry is ready at once.
   void Rescue(Entry entry);

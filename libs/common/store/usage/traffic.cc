@@ -78,7 +78,11 @@ absl::Status TrafficCounter::Flush(db::Database& db) {
                .band = band,
                .attempts = attempts});
   }
-  return db.Execute(sql::TrafficCount{.counts = batch});
+  absl::Status status = db.Execute(sql::TrafficCount{.counts = batch});
+  if (status.ok()) return status;
+  lock.lock();
+  for (const auto& [key, attempts] : counts) counts_[key] += attempts;
+  return status;
 }
 
 absl::StatusOr<v1::Traffic> ReadTraffic(db::Database& db,

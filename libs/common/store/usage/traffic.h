@@ -27,7 +27,7 @@ class TrafficCounter {
                     absl::Duration latency);
   void CountFailure(std::string_view environment, absl::Time now);
 
-  // Writes what has been counted. If that fails, the counts are lost.
+  // Writes what has been counted. If that fails, the next call tries again.
   absl::Status Flush(db::Database& db);
 
  private:

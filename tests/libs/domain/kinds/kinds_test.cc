@@ -50,7 +50,7 @@ TEST(Kinds, OneFromALaterReleaseIsTheHostsAndIsSentNothing) {
   given.set_kind(static_cast<v1::Endpoint::Kind>(later));
   v1::Endpoint made;
   EXPECT_THAT(kinds::Choose(given, made),
-              IsRefused("kind: is not HTTP, PULL or AUDIT_STREAM"));
+              IsRefused("kind: is not HTTP, PULL, AUDIT_STREAM, SQS"));
 }
 
 TEST(Kinds, AnotherKindsFieldIsRefusedByName) {

@@ -14,6 +14,7 @@
 #include "libs/common/domain/kinds/audit_stream/notices.h"
 #include "libs/common/domain/kinds/audit_stream/output.h"
 #include "libs/common/domain/kinds/http/http.h"
+#include "libs/common/domain/kinds/outcome.h"
 #include "libs/common/domain/policy/policy.h"
 #include "libs/common/domain/wire/request.h"
 #include "libs/common/platform/json/json.h"
@@ -139,10 +140,6 @@ class StreamRenderer final : public Renderer {
   const absl::Time now_;
 };
 
-std::unique_ptr<Renderer> MakeStreamRenderer(const Destination& destination) {
-  return std::make_unique<StreamRenderer>(destination);
-}
-
 }  // namespace
 
 constinit const Kind kKind{
@@ -159,8 +156,8 @@ constinit const Kind kKind{
     .configure = Configure,
     .reveal = Reveal,
     .adjust_defaults = AdjustDefaults,
-    .make_renderer = MakeStreamRenderer,
-    .interpret = http::Interpret,
+    .make_renderer = Make<StreamRenderer>,
+    .interpret = Interpret,
 };
 
 std::string RangePayload(std::string_view scope, int64_t first, int64_t last) {

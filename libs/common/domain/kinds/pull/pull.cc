@@ -1,5 +1,7 @@
 #include "libs/common/domain/kinds/pull/pull.h"
 
+#include <array>
+
 #include "libs/common/domain/events/types.h"
 #include "libs/common/domain/policy/policy.h"
 #include "libs/common/platform/status.h"
@@ -7,6 +9,8 @@
 
 namespace postern::kinds::pull {
 namespace {
+
+constexpr std::array kFeatures{kChannels};
 
 absl::Status Configure(const Draft& draft) {
   RETURN_IF_ERROR(events::TidyTypePatterns(draft.endpoint));
@@ -35,7 +39,7 @@ constinit const Kind kKind{
     .noun = "a pull endpoint",
     .audience = Audience::kHost,
     .pulled = true,
-    .features = kEventFeatures,
+    .features = kFeatures,
     .configure = Configure,
     .adjust_defaults = AdjustDefaults,
 };

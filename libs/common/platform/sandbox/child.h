@@ -1,0 +1,39 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <absl/time/time.h>
+#include <sys/types.h>
+
+#include <utility>
+
+#include "libs/common/platform/sandbox/frames.h"
+
+namespace postern::sandbox {
+
+// A postern-sandbox process, from beside this program. It is started when it is
+// needed, and again whenever it has died. For one thread.
+class Child {
+ public:
+  explicit Child(bool low_priority);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() { Kill(); }
+
+  // As sandbox::Call. UNAVAILABLE if no child can be started.
+  absl::StatusOr<Frames> Call(const Frames& request);
+
+  // The CPU time of the costliest call since this was last asked.
+  absl::Duration TakeCost() { return std::exchange(cost_, {}); }
+
+ private:
+  absl::Status Start();
+  // Returns the signal that ended it, or zero.
+  int Kill();
+
+  const bool low_priority_;
+  pid_t pid_ = -1;
+  int socket_ = -1;
+  absl::Duration cost_;
+};
+
+}  // namespace postern::sandbox

@@ -1,4 +1,0 @@
--- returns: id uuid, redact text[], payload text
-SELECT wanted.id, event.redact, event.payload
-FROM unnest(@ids::uuid[]) AS wanted(id),
-  LATERAL (SELECT redact, payload FROM events WHERE id = wanted.id LIMIT 1) event

@@ -1,0 +1,34 @@
+#include "services/sender/brokers/line.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <thread>
+
+namespace postern::sender {
+
+std::variant<Route, Outcome> Line::Find(const guard::Destination& host) const {
+  constexpr std::chrono::milliseconds kLookupCheck(10);
+  for (;; std::this_thread::sleep_for(kLookupCheck)) {
+    std::variant<Route, Obstacle> plan = egress_.PlanDirect(host, resolver_);
+    auto* obstacle = std::get_if<Obstacle>(&plan);
+    if (obstacle == nullptr) return std::get<Route>(std::move(plan));
+    if (!obstacle->temporary || TimeIsUp())
+      return Failure(obstacle->kind, std::move(obstacle->cause));
+    resolver_.CheckIfSlow();
+  }
+}
+
+void Line::Watch(int socket) {
+  const std::lock_guard lock(mutex_);
+  if (watched_ >= 0) close(watched_);
+  watched_ = socket < 0 ? -1 : fcntl(socket, F_DUPFD_CLOEXEC, 0);
+}
+
+void Line::Enforce() {
+  const std::lock_guard lock(mutex_);
+  if (watched_ >= 0 && TimeIsUp()) shutdown(watched_, SHUT_RDWR);
+}
+
+}  // namespace postern::sender
