@@ -158,7 +158,12 @@ const linesOf = (types) => types.map((type) => `${JSON.stringify(type)}\n`).join
 const importTypes = (site, input, ...flags) =>
   site.run(["types", "import", "-", ...flags], { input, check: false });
 const catalogueOf = async ({ api }) =>
-  (await allOf(api.listTypes)).map((type) => ({ ...type, created_at: null, updated_at: null }));
+  (await allOf(api.listTypes)).map((type) => ({
+    ...type,
+    created_at: null,
+    updated_at: null,
+    etag: null,
+  }));
 
 function catalogueTests(test) {
   test("a catalogue of several pages moves to another environment", async (site) => {
