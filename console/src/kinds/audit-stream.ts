@@ -19,6 +19,7 @@ export const auditStream: Kind = {
   label: "Audit stream",
   name: nameByUrl,
   gets: "The audit log",
+  method: "POST",
   url: { label: "URL", example: "https://siem.example.com/events" },
   options,
   belongsToHost: false,

@@ -67,6 +67,7 @@ export const http: Kind = {
   label: "HTTP",
   offer: "posted to a URL",
   name: nameByUrl,
+  method: "POST",
   url: { label: "URL", example: "https://example.com/webhooks" },
   extras: [OAUTH2, TLS, CLOUD_EVENTS],
   templates: true,

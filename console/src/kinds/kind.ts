@@ -12,6 +12,8 @@ export interface Kind {
   name: (endpoint: Endpoint) => string;
   /** What it gets, if that is not the events of its types. */
   gets?: string;
+  /** The HTTP method of its deliveries, if they are plain requests to its URL. */
+  method?: string;
   /** How the form asks for its URL, which may be an internal one. Without this, it has none. */
   url?: { label: string; example: string; hint?: string; optional?: boolean };
   /** The settings that the form asks for beside the URL. */

@@ -64,7 +64,7 @@ export const LOGIN: Setting[] = [
 export const AWS_SERVICE_URL = {
   label: "Service URL",
   example: "Optional",
-  hint: "Leave it empty for that of the AWS region.",
+  hint: "Leave it empty, or clear it, for that of the AWS region.",
   optional: true,
 };
 

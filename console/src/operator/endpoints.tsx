@@ -126,7 +126,7 @@ export function EndpointsPage() {
             label="Health"
             options={[
               ["", "Any health"],
-              ["unhealthy", "Failing or gone"],
+              ["unhealthy", "Needs attention"],
             ]}
           />
         </Filters>

@@ -21,7 +21,7 @@ function HiddenTypesWarning() {
   return (
     <Notice tone="warn" title="Some events will stop arriving">
       <p>
-        This endpoint also gets types of event that are not listed here. They stop if you change
+        This endpoint can also get types of event that are not listed here. They stop if you change
         anything but its description, and only your provider can bring them back.
       </p>
       <Check label="Stop sending the unlisted types" required />
