@@ -19,5 +19,5 @@ RUN apt-get update -qq \
     && useradd --uid 10001 --user-group --no-create-home postern
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
-# One image holds all six programs. The chart and the compose file name the one to run.
+# One image holds all seven programs. The chart and the compose file name the one to run.
 CMD ["postern", "--help"]

@@ -7,6 +7,8 @@ import { EVERYTHING, fileOf, find, render, source } from "./chart.js";
 const RELEASE = { namespace: "hooks", job: "postern-metrics" };
 const CHORE = "postern_chore_last_success_timestamp_seconds";
 const SEEN = "postern_service_last_seen_timestamp_seconds";
+const VIOLATIONS = "postern_schema_violations_total";
+const PAID = { environment: "default", type: "invoice.paid" };
 const SURVEY = "postern_survey_timestamp_seconds";
 
 /** A series as promtool reads it, with a sample each minute. */
@@ -124,6 +126,34 @@ const CASES = [
     quiet: "1m",
     firing: "2m",
     summary: "Dead-lettered events that wait for an operator: 1.",
+  },
+  {
+    alert: "PosternCertificatesExpiring",
+    input: gauge("postern_endpoint_certificates_expiring", "0 0 2"),
+    quiet: "1m",
+    firing: "2m",
+    summary: "Endpoints whose client certificate ends within 14 days, or has ended: 2.",
+  },
+  // A type's first violation, and one that comes long after the last.
+  ...[
+    { values: "_x5 1x9", quiet: "4m", firing: "5m" },
+    { values: "1x69 2x9", quiet: "69m", firing: "70m" },
+  ].map(({ values, ...times }) => ({
+    alert: "PosternSchemaViolations",
+    input: [series(VIOLATIONS, values, { ...PAID, mode: "warn" })],
+    ...times,
+    labels: PAID,
+    summary: "Events of the type invoice.paid in default broke its schema in the last hour.",
+  })),
+  {
+    alert: "PosternTransformationsFailing",
+    input: [
+      series("postern_transformations_total", "0x4 1x9", { outcome: "failed" }),
+      series("postern_transformations_total", "0+9x9", { outcome: "cancelled" }),
+    ],
+    quiet: "4m",
+    firing: "5m",
+    summary: "Transformations failed in the last hour.",
   },
   {
     alert: "PosternChoreStopped",

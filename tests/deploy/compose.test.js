@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 
 import { binary, createDatabase, Process, run, startReceiver, test } from "../harness/index.js";
 import { parseObjects, source } from "./chart.js";
-import { gateway, pullOne, signAuditLog } from "./uses.js";
+import { gateway, pullOne, signAuditLog, useSandboxes } from "./uses.js";
 
 test("the compose file's commands and variables deliver a webhook, from SQL and the gateway", async (t) => {
   const { stdout } = await run(source("deploy/make-secrets"), ["compose"]);
@@ -67,6 +67,7 @@ test("the compose file's commands and variables deliver a webhook, from SQL and 
   assert.equal((await receiver.received(3))[2].json.event_id, direct.eventId);
   await pullOne(cli, call);
   await signAuditLog(cli);
+  await useSandboxes(call);
 
   assert.deepEqual(Object.keys(services.sender.environment), ["POSTERN_SENDER_TOKEN"]);
   const signers = Object.keys(services).filter(

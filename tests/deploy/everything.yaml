@@ -31,6 +31,8 @@ settings:
   prune_time: 04:30
   retain_answers: 2d
   sender_max_bytes: 16777216
+  portal_kinds: http,kafka
+  portal_color: "#0f766e"
 internalCidrs: [127.0.0.1/32, "fd00:1::/64"]
 deniedCidrs: [34.118.224.0/20, "2600:1f00::/56", "fd00:2::/64"]
 nat64Cidrs: ["64:ff9b::/96", "2600:64:1::/48"]
@@ -72,9 +74,15 @@ disruptionBudget: {maxUnavailable: 50%}
 tls: {enabled: true, mutual: true}
 networkPolicy:
   enabled: true
+  kinds: [http, kafka, rabbitmq, email]
+  extraPorts: [8443]
   extraEgress:
     - to: [{podSelector: {matchLabels: {app: proxy}}}]
       ports: [{port: 3128}]
+# No event of the tests has a traceparent, and no server can have this port.
+tracing:
+  url: http://127.0.0.1:0
+  headers: {secret: collector}
 console:
   portalOrigins: ["https://app.example", "https://staging.example:8443"]
 ingress:

@@ -29,7 +29,7 @@ import { countLiveKeys } from "../harness/storage/index.js";
 import { CHART, EVERYTHING, fileOf, source } from "./chart.js";
 import { startControlPlane } from "./cluster/control-plane.js";
 import { Release } from "./cluster/release.js";
-import { gateway, pullOne, signAuditLog } from "./uses.js";
+import { gateway, pullOne, signAuditLog, useSandboxes } from "./uses.js";
 
 // Receivers are on loopback here, and DNS has no cache to outwait.
 const LOOPBACK = ["--set", "settings.allow_loopback=true,dispatcher.minReadySeconds=0"];
@@ -81,6 +81,7 @@ async function useAdmin(release, delivered, tls) {
   const cli = release.cli.bind(release);
   await pullOne(cli, call);
   await signAuditLog(cli);
+  await useSandboxes(call);
 }
 
 /** An address that a Service has in the cluster's DNS. */
@@ -235,6 +236,7 @@ suite("on a cluster", startControlPlane, (test) => {
     await certify("postern-tls", ["relay", "dispatcher", "consumer", "admin", "metrics"]);
     const client = await certify("postern-sender-tls", ["metrics"]);
     await release.secret("postern-owner", { url: owner });
+    await release.secret("collector", { headers: "x-api-key=secret" });
     await release.secret("database-ca", { "ca.crt": ca });
     const billing = await createSource(t, POSTGRES, { server });
     const uri = `${billing.entry.url}?sslrootcert=/etc/postern/source-ca/billing.crt`;

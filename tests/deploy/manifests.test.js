@@ -57,6 +57,17 @@ test("only admin and the sweeper get the audit signing key, and the sweeper no o
   assert.deepEqual(keysOf("sweeper"), ["audit-signing-key"]);
 });
 
+test("only the dispatcher gets the collector's address and headers", async () => {
+  const objects = await render(...EVERYTHING);
+  const otlpOf = (role) => containerOf(objects, role).env.filter(({ name }) => /OTLP/.test(name));
+  assert.deepEqual(
+    ROLES.filter((role) => otlpOf(role).length > 0),
+    ["dispatcher"],
+  );
+  const [, { valueFrom }] = otlpOf("dispatcher");
+  assert.deepEqual(valueFrom.secretKeyRef, { name: "collector", key: "headers" });
+});
+
 test("the console's URL is the one given, else the Ingress's, else a port-forward's", async () => {
   const ingress = "ingress.enabled=true,ingress.host=hooks.example";
   const urls = {
@@ -136,6 +147,9 @@ test("an optional value may be null", async () => {
     "console.url",
     "console.portalOrigins",
     "ingress.trustedProxies",
+    "networkPolicy.kinds",
+    "networkPolicy.extraPorts",
+    "tracing",
   ];
   assert.deepEqual(await render(...optional.map((name) => `--set=${name}=null`)), await render());
 });
@@ -150,6 +164,11 @@ test("a mistake in the values is refused, and named", async () => {
     "settings.max_attempt=3": /max_attempt/,
     "settings.master_key=secret": /master_key/,
     "settings.audit_signing_key=secret": /audit_signing_key/,
+    "settings.otlp_headers=key=secret": /otlp_headers/,
+    "tracing.url=collector:4318": /tracing.url/,
+    "tracing.headers.secret=collector": /tracing.headers: needs tracing.url/,
+    "networkPolicy.kinds={smtp}": /networkPolicy.kinds/,
+    "networkPolicy.extraPorts={8443}": /extraPorts: needs networkPolicy.kinds/,
     "console.url=hooks.example": /console.url/,
     "console.portalOrigins={https://app.example/settings}": /portalOrigins/,
     "ingress.enabled=true,ingress.host=*.example": /console.url: is required/,
@@ -292,7 +311,26 @@ test("the network policy judges a NAT64 address by the one that it embeds", asyn
   }
 });
 
-test("no network policy stands between admin or a listener and what it calls", async () => {
+test("the network policy admits every port, or those of the kinds that it is given", async () => {
+  const portsWith = async (values) => {
+    const objects = await render("--set", `networkPolicy.enabled=true,networkPolicy.${values}`);
+    return find(objects, "NetworkPolicy", "sender").spec.egress.at(-1).ports;
+  };
+  const numbersWith = async (values) => (await portsWith(values)).map(({ port }) => port);
+  assert.deepEqual(await portsWith("kinds=null"), [{ protocol: "TCP" }]);
+  assert.deepEqual(
+    await numbersWith("kinds={http,s3,rabbitmq,email},networkPolicy.extraPorts={443,8443}"),
+    [80, 443, 5671, 5672, 25, 465, 587, 8443],
+  );
+
+  const proto = readFileSync(source("proto/postern/v1/endpoint.proto"), "utf8");
+  const kinds = [...proto.match(/enum Kind \{[^}]*\}/)[0].matchAll(/(\w+) = [1-9]/g)]
+    .map(([, name]) => name.toLowerCase().replace("_", "-"))
+    .filter((kind) => kind !== "pull");
+  assert.ok((await numbersWith(`kinds={${kinds}}`)).includes(9093));
+});
+
+test("no network policy stands between any other service and what it calls", async () => {
   const objects = await render(...EVERYTHING);
   const policies = objects.filter(({ kind }) => kind === "NetworkPolicy");
   const confined = ROLES.filter((role) =>

@@ -6,6 +6,8 @@ import http from "node:http";
 import https from "node:https";
 import { json } from "node:stream/consumers";
 
+import { until } from "../harness/index.js";
+
 /** @typedef {(method: string, request: object) => Promise<any>} Gateway */
 /** @typedef {(...args: string[]) => Promise<any>} Cli Gives what `postern` prints with --json. */
 
@@ -52,4 +54,17 @@ export async function signAuditLog(cli) {
   await cli("audit", "checkpoint", "--environment", "default");
   const verdict = await cli("audit", "verify", "--environment", "default");
   assert.ok(Number(verdict.signed_through) > 0, JSON.stringify(verdict));
+}
+
+/**
+ * Has admin's sandbox compile a schema, and the dispatcher's find that an event breaks it.
+ *
+ * @param {Gateway} call
+ */
+export async function useSandboxes(call) {
+  const type = { name: "order.placed", schema: '{"required": ["total"]}', schemaMode: "WARN" };
+  await call("CatalogService/SetType", { type });
+  const { eventId: id } = await call("EventService/Emit", { type: type.name, payload: "{}" });
+  const violation = async () => (await call("HistoryService/GetEvent", { id })).schemaViolation;
+  assert.match(await until(violation), /total/);
 }

@@ -68,6 +68,8 @@ sources: []
 #     max_attempts: 20
 #     retain_events: 90d
 #     give_up_after: off
+#     portal_kinds: http,sqs,kafka
+#     portal_color: "#0f766e"
 settings: {}
 
 # Networks that endpoints marked internal may use. The NetworkPolicy admits them too.
@@ -110,6 +112,8 @@ relay:
 
 dispatcher:
   replicas: 2
+  # The limit also covers up to three sandboxes. Customers' code can make each take about 120 MiB,
+  # and your schemas up to 192 MiB more.
   resources:
     requests: {cpu: 200m, memory: 128Mi}
     limits: {memory: 1Gi}
@@ -131,6 +135,7 @@ dispatcher:
 
 sender:
   replicas: 2
+  # Each busy broker endpoint takes memory and threads, up to settings.sender_max_brokers of them.
   resources:
     requests: {cpu: 200m, memory: 128Mi}
     limits: {memory: 1Gi}
@@ -160,9 +165,10 @@ sweeper:
 
 admin:
   replicas: 2
+  # It has sandboxes as the dispatcher does, for previews and checks.
   resources:
     requests: {cpu: 50m, memory: 64Mi}
-    limits: {memory: 512Mi}
+    limits: {memory: 768Mi}
   autoscaling:
     enabled: false
     minReplicas: 2
@@ -221,8 +227,23 @@ networkPolicy:
         matchLabels: {kubernetes.io/metadata.name: kube-system}
       podSelector:
         matchLabels: {k8s-app: kube-dns}
+  # Empty admits every TCP port of those addresses. A list admits only the usual ports of its kinds:
+  # 80 and 443 for http, audit-stream, sqs, sns, eventbridge and s3; 9092 to 9096 for kafka; 5671 and
+  # 5672 for rabbitmq; and 25, 465 and 587 for email.
+  kinds: []
+  # Ports to admit beside those of the kinds.
+  extraPorts: []
   # Further egress rules, such as for a proxy.
   extraEgress: []
+
+# Dispatchers export spans for events that have a sampled traceparent.
+tracing:
+  # An OTLP/HTTP collector, such as http://collector.monitoring:4318. Empty means none.
+  url: ""
+  # An existing Secret with the collector's headers, as name=value between commas.
+  headers:
+    secret: ""
+    key: headers
 
 console:
   # The origin that portal links begin with, such as https://hooks.example.com. Empty means the

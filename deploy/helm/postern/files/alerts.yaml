@@ -84,6 +84,35 @@ groups:
           summary: "Dead-lettered events that wait for an operator: {{ $value }}."
           runbook_url: "@RUNBOOKS@#events-are-dead-lettered"
 
+      - alert: PosternCertificatesExpiring
+        expr: max by (namespace, job) (postern_endpoint_certificates_expiring{@RELEASE@} @IF_FRESH@) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Endpoints whose client certificate ends within 14 days, or has ended: {{ $value }}."
+          runbook_url: "@RUNBOOKS@#a-client-certificate-is-expiring"
+
+      # A type's series begins with its first violation, which is therefore no increase.
+      - alert: PosternSchemaViolations
+        expr: |
+          count by (namespace, job, environment, type) (
+            increase(postern_schema_violations_total{@RELEASE@}[1h]) > 0
+            or
+            postern_schema_violations_total{@RELEASE@} > 0
+            unless last_over_time(postern_schema_violations_total{@RELEASE@}[1h] offset 1h)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: Events of the type {{ $labels.type }} in {{ $labels.environment }} broke its schema in the last hour.
+          runbook_url: "@RUNBOOKS@#events-break-their-schema"
+
+      # Customers' own mistakes cause this too.
+      - alert: PosternTransformationsFailing
+        expr: sum by (namespace, job) (increase(postern_transformations_total{@RELEASE@, outcome="failed"}[1h])) > 0
+        labels: {severity: info}
+        annotations:
+          summary: Transformations failed in the last hour.
+          runbook_url: "@RUNBOOKS@#transformations-are-failing"
+
       # Pruning and checkpoints are daily, and the other chores record a success every 15 seconds.
       - alert: PosternChoreStopped
         expr: |

@@ -261,3 +261,14 @@ panels:
       - refId: A
         expr: sum by (source, outcome) (rate(postern_source_rows_total{@RELEASE@}[$__rate_interval]))
         legendFormat: "{{source}} {{outcome}}"
+
+  - title: Transformations
+    id: 22
+    type: timeseries
+    gridPos: {x: 12, "y": 60, w: 12, h: 8}
+    datasource: *source
+    fieldConfig: {defaults: {unit: ops, min: 0}}
+    targets:
+      - refId: A
+        expr: sum by (outcome) (rate(postern_transformations_total{@RELEASE@}[$__rate_interval]))
+        legendFormat: "{{outcome}}"

@@ -38,6 +38,23 @@ public, and internalCidrs. Takes $.
 {{- toJson $blocks }}
 {{- end }}
 
+{{/* The ports that a sender may reach in those blocks, as a JSON list. Takes $. */}}
+{{- define "postern.receiverPorts" -}}
+{{- $web := list 80 443 }}
+{{- $usual := dict
+  "http" $web "audit-stream" $web "sqs" $web "sns" $web "eventbridge" $web "s3" $web
+  "kafka" (list 9092 9093 9094 9095 9096) "rabbitmq" (list 5671 5672) "email" (list 25 465 587) }}
+{{- $numbers := list }}
+{{- range .Values.networkPolicy.kinds }}
+{{- $numbers = concat $numbers (get $usual .) }}
+{{- end }}
+{{- $ports := list }}
+{{- range concat $numbers (.Values.networkPolicy.extraPorts | default list) }}
+{{- $ports = append $ports (dict "protocol" "TCP" "port" (int .)) }}
+{{- end }}
+{{- uniq $ports | default (list (dict "protocol" "TCP")) | toJson }}
+{{- end }}
+
 {{/* An IPv4 network as a NAT64 prefix embeds it, by RFC 6052. Takes (list PREFIX NETWORK). */}}
 {{- define "postern.behindNat64" -}}
 {{- $prefix := splitList "/" (first .) }}

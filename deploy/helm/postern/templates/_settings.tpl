@@ -78,6 +78,13 @@
 - {name: POSTERN_SOURCES, value: /etc/postern/sources/sources.json}
 {{- end }}
 {{- end }}
+{{- $tracing := $.Values.tracing | default dict }}
+{{- if and (eq $service "dispatcher") $tracing.url }}
+- {name: POSTERN_OTLP_URL, value: {{ include "postern.settingText" (list $tracing.url) | quote }}}
+{{- if ($tracing.headers).secret }}
+{{ include "postern.secretEnv" (list "POSTERN_OTLP_HEADERS" $tracing.headers.secret $tracing.headers.key) }}
+{{- end }}
+{{- end }}
 {{- range $name, $value := omit ($.Values.settings | default dict) "relay_http_listen" }}
 - name: POSTERN_{{ upper $name }}
   value: {{ include "postern.settingText" (list $value) | quote }}

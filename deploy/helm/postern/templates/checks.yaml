@@ -14,6 +14,12 @@
 {{- if and .ingress.enabled (contains "*" (.ingress.host | default "")) (not .console.url) }}
 {{- fail "console.url: is required when ingress.host is a wildcard, which no link can name" }}
 {{- end }}
+{{- if and .networkPolicy.extraPorts (not .networkPolicy.kinds) }}
+{{- fail "networkPolicy.extraPorts: needs networkPolicy.kinds, without which every port is admitted" }}
+{{- end }}
+{{- if and ((.tracing).headers).secret (not .tracing.url) }}
+{{- fail "tracing.headers: needs tracing.url" }}
+{{- end }}
 {{- if eq .tls.secret .tls.senderSecret }}
 {{- fail "tls.senderSecret: must differ from tls.secret, or a sender could pose as the dispatcher" }}
 {{- end }}

@@ -24,7 +24,7 @@ spec:
         {{- range include "postern.receiverBlocks" $ | fromJsonArray }}
         - ipBlock: {{- toYaml . | nindent 12 }}
         {{- end }}
-      ports: [{protocol: TCP}]
+      ports: {{ include "postern.receiverPorts" $ }}
     {{- range .Values.networkPolicy.extraEgress }}
     - {{ toJson . }}
     {{- end }}
