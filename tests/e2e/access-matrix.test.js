@@ -39,7 +39,7 @@ test("every RPC has a row, which names its audit action unless it only reads wha
   const paths = Object.keys(RPCS).map((method) => METHODS[method]?.path ?? method);
   assert.deepEqual(paths.sort(), [...RPC_PATHS].sort());
   for (const [method, { action }] of Object.entries(RPCS)) {
-    const reads = /^(get|list|read|verify|check|explain)[A-Z]/.test(method);
+    const reads = /^(get|list|read|verify|check|explain|preview)[A-Z]/.test(method);
     assert.equal(action === undefined, reads && method !== "getEndpointSecret", method);
   }
 });

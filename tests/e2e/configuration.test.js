@@ -45,6 +45,7 @@ test("docs/monitoring.md has every metric that a service serves, and no other", 
   const sources = new SourcesFile(t, source).path;
   const site = await alone(t, { settings: { metrics_listen: "127.0.0.1:0", sources } });
   const hook = await site.hook(500, { policy: { max_attempts: 1 } });
+  await site.api.setType({ type: { name: "a", schema: "false", schema_mode: "WARN" } });
   await site.api.emit({ type: "a", payload: "{}" });
   await hook.settled(1);
   const hasSource = (samples) => Object.keys(samples).some((name) => name.includes(source.name));

@@ -17,6 +17,7 @@ import {
 } from "../harness/storage/index.js";
 import { BURSTS } from "./cost/bursts.js";
 import { CALLS } from "./cost/calls.js";
+import { PAYLOADS } from "./cost/payloads.js";
 import { drainSource } from "./cost/sources.js";
 import { callSvix } from "./cost/svix.js";
 import { TRAFFIC } from "./cost/traffic.js";
@@ -30,9 +31,11 @@ const MOST_ROWS = 2_100;
 
 // These read more, up to a limit of their own that does not depend on the history.
 const LARGER_LIMITS = {
-  // A list whose filter matches little looks through up to 10,000 rows, in ever larger windows.
-  "event_log/event_walk_newest": 6_000,
-  "event_log/event_read": 6_000,
+  // A check of past events looks through up to 10,000 rows at once.
+  "event_log/event_walk_newest": 10_000,
+  "event_log/event_read": 10_000,
+  // A list whose filter matches little looks through as many, in ever larger windows.
+  "event_log/event_read_payloads": 6_000,
   "deliveries/delivery_find": 6_000,
   "deliveries/delivery_read": 6_000,
   "deliveries/delivery_walk_by_event": 6_000,
@@ -144,7 +147,7 @@ async function assertBounded(t, statistics) {
   const { site, old, file } = await startWithHistory(t, log, statistics);
   const { postern } = site;
   const called = watchCalls(site);
-  for (const step of Object.values(CALLS)) await step(site, old);
+  for (const step of [...Object.values(PAYLOADS), ...Object.values(CALLS)]) await step(site, old);
   await callSvix(site, old);
   await drainSource(await Site.create(t, postern), file, log);
   await inNewSites(t, postern, TRAFFIC);

@@ -51,6 +51,13 @@ const PORTAL = {
   credential: async ({ api }) => (await api.createPortalLink({ tenant: "acme" })).token,
 };
 
+const READ_ONLY_PORTAL = {
+  ...PORTAL,
+  permissions: ["READ"],
+  credential: async ({ api }) =>
+    (await api.createPortalLink({ tenant: "acme", read_only: true })).token,
+};
+
 const foreign = (caller) => ({
   ...caller,
   foreign: true,
@@ -93,6 +100,7 @@ export const CALLERS = {
   "an operator's key": OPERATOR,
   "an environment's admin": keyWith(OF_ENVIRONMENT),
   ...CHANGING_CALLERS,
+  "a read-only portal's token": sampled(READ_ONLY_PORTAL),
   "another tenant's key": keyWith(OF_TENANT, "globex"),
   "another environment's admin narrowed to a namesake": narrowed(
     foreign(keyWith(OF_ENVIRONMENT)),

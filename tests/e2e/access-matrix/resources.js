@@ -28,6 +28,7 @@ export const OWNERS = [
 export const SHOWN_TYPE = "invoice.paid";
 export const HIDDEN_TYPE = "signin.code";
 export const NONCE = { scope: "receiver", nonce: "once" };
+export const SOUGHT = "order-4711";
 export const SUBJECT = "user:42";
 export const HELD_TENANT = "initech";
 export const FAN_OUT_ERROR = "a private error of the database";
@@ -47,7 +48,12 @@ const SORTS = {
 // A deployment, and the receivers that all of its environments share.
 export async function startDeployment(scope) {
   const authority = await createAuthority(scope);
-  const settings = { ...QUICK, event_max_attempts: 1, ca_bundle: authority.bundle };
+  const settings = {
+    ...QUICK,
+    event_max_attempts: 1,
+    ca_bundle: authority.bundle,
+    portal_transformations: true,
+  };
   const postern = await deploy(scope, { settings });
   await poison(postern, FAN_OUT_ERROR);
 
@@ -170,8 +176,16 @@ export async function readHistory({ api }, endpoints) {
 
 export async function fill(site, urls) {
   const { api, environment } = site;
-  await api.setType({ type: { name: SHOWN_TYPE, customer_visible: true } });
-  await api.setType({ type: { name: HIDDEN_TYPE } });
+  await api.setType({
+    type: {
+      name: SHOWN_TYPE,
+      customer_visible: true,
+      example: "{}",
+      schema: "{}",
+      search: ["/order"],
+    },
+  });
+  await api.setType({ type: { name: HIDDEN_TYPE, example: "{}", search: ["/order"] } });
   await api.createHold({ scope: "TENANT", tenant: HELD_TENANT, reason: "a private reason" });
   await oldTraffic(site, 0.01);
 
@@ -191,8 +205,11 @@ export async function fill(site, urls) {
     OWNERS.flatMap((owner) => Object.keys(SORTS).map((it) => addEndpoint(site, urls, owner, it))),
   );
 
-  for (const { tenant } of OWNERS) await site.emit({ tenant, type: SHOWN_TYPE });
-  await site.emit({ tenant: "acme", type: HIDDEN_TYPE });
+  const payload = JSON.stringify({ order: SOUGHT });
+  for (const { tenant } of OWNERS) {
+    await site.emit({ tenant, type: SHOWN_TYPE, payload, idempotency_key: SOUGHT });
+  }
+  await site.emit({ tenant: "acme", type: HIDDEN_TYPE, payload });
   await site.emit({ tenant: "acme", type: "poison" });
   await Promise.all(
     endpoints.map((endpoint) => {

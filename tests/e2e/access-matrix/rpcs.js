@@ -14,7 +14,15 @@
 import assert from "node:assert/strict";
 
 import { pluck } from "../support.js";
-import { HELD_TENANT, HIDDEN_TYPE, NONCE, OWNERS, SHOWN_TYPE, SUBJECT } from "./resources.js";
+import {
+  HELD_TENANT,
+  HIDDEN_TYPE,
+  NONCE,
+  OWNERS,
+  SHOWN_TYPE,
+  SOUGHT,
+  SUBJECT,
+} from "./resources.js";
 import {
   changing,
   creating,
@@ -133,6 +141,12 @@ const byExternalId = (caller, endpoint) =>
 const withSecret = (rule) => (caller, endpoint) =>
   firstRefusal(rule(caller, endpoint), endpoint.kind === "PULL" ? "FAILED_PRECONDITION" : OK);
 
+const CODE = { transformation: "function handler(webhook) { return webhook; }" };
+
+// A preview shows the endpoint's URL, which a tenant may not read of an internal one.
+const previewing = (caller, endpoint) =>
+  firstRefusal(reading(caller, endpoint), caller.tenant && endpoint.internal ? DENIED : OK);
+
 const holds = (fields) => [
   { on: "a tenant", request: { scope: "TENANT", tenant: HELD_TENANT, ...fields } },
   { on: "the environment", request: { scope: "ENVIRONMENT" } },
@@ -228,6 +242,26 @@ export const RPCS = {
     cases: ({ tenants }) => once({}, { status: unconfined, shows: tenants }),
   },
   getEndpointHealth: { needs: ["READ"], portals: true, cases: eachEndpoint(reading) },
+  getPortal: { needs: ["READ"], portals: true, cases: () => once({}) },
+  previewTransformation: {
+    needs: ["MANAGE_ENDPOINTS", "READ"],
+    portals: true,
+    cases: ({ endpoints, events }) => [
+      ...each(endpoints, previewing, (it) => ({
+        ...CODE,
+        ...byEndpoint(it),
+        type: SHOWN_TYPE,
+        payload: "{}",
+      })),
+      ...each(onePerLabel(events), reading, ({ id }) => ({ ...CODE, event_id: id })),
+      { on: "a type's example", request: { ...CODE, type: SHOWN_TYPE }, ...local },
+      {
+        on: "a hidden type's example",
+        request: { ...CODE, type: HIDDEN_TYPE },
+        status: (caller) => (caller.portal ? NOT_FOUND : local.status(caller)),
+      },
+    ],
+  },
   listEndpoints: {
     needs: ["READ"],
     portals: true,
@@ -277,6 +311,12 @@ export const RPCS = {
         ({ tenant }) => ({ tenant, ...WHOLE_LIST }),
         (owner) => ({ shows: within(owner, all.events) }),
       ),
+      { on: "a piece of text", request: { contains: "{", ...WHOLE_LIST }, shows: all.events },
+      ...["idempotency_key", "value"].map((field) => ({
+        on: `one ${field} that every tenant has`,
+        request: { [field]: SOUGHT },
+        shows: having(all.events, "type", SHOWN_TYPE),
+      })),
     ],
   },
   explainEvent: {
@@ -340,6 +380,22 @@ export const RPCS = {
       },
       { on: "the types' use", request: { with_use: true }, status: (caller) => naming(caller, {}) },
     ],
+  },
+  checkPayload: {
+    needs: ["READ"],
+    cases: () => [
+      { on: "the type's schema", request: { type: SHOWN_TYPE, payload: "{}" }, ...local },
+      {
+        on: "a schema of its own",
+        request: { type: SHOWN_TYPE, payload: "{}", schema: "{}" },
+        needs: ["READ", "OPERATE"],
+      },
+    ],
+  },
+  checkEvents: {
+    needs: ["OPERATE"],
+    cases: ({ events }) =>
+      once({ type: SHOWN_TYPE, schema: "false" }, { shows: having(events, "type", SHOWN_TYPE) }),
   },
 
   replayDeliveries: {
@@ -462,11 +518,20 @@ export const RPCS = {
   setTenant: {
     needs: ["MANAGE_ENDPOINTS"],
     action: "tenant.set",
-    cases: ({ tenants }) =>
-      each(tenants, unconfined, ({ id }) => ({
+    cases: ({ tenants }) => [
+      ...each(tenants, unconfined, ({ id }) => ({
         tenant: { id, rate_limit: 1000 },
         update_mask: { paths: ["rate_limit"] },
       })),
+      {
+        on: "a contact address",
+        request: {
+          tenant: { id: "acme", contact_email: "ops@acme.invalid" },
+          update_mask: { paths: ["contact_email"] },
+        },
+        needs: ["MANAGE_ENDPOINTS", "OPERATE"],
+      },
+    ],
   },
 
   createPortalLink: {

@@ -20,7 +20,7 @@ export const holding = (caller, permissions) => allowIf(permissions.every((it) =
 export function admission(caller, { needs, portals, service }) {
   if (service) return caller.service === service ? OK : UNAUTHENTICATED;
   if (caller.refusal) return caller.refusal;
-  return caller.portal ? allowIf(portals) : holding(caller, needs);
+  return firstRefusal(allowIf(portals || !caller.portal), holding(caller, needs));
 }
 
 // Whether the caller may know that the resource exists.

@@ -23,6 +23,15 @@ export const TRAFFIC = {
     await hook.settled(3);
   },
 
+  async inspectingAndTransforming(site) {
+    const type = { name: "test.event", schema: "false", schema_mode: "WARN", search: ["/n"] };
+    await site.api.setType({ type });
+    const transformation = "function handler(webhook) { return webhook; }";
+    const hook = await site.hook(inTurn(500), { transformation });
+    await site.emit({ payload: '{"n":0}' });
+    await hook.settled(1);
+  },
+
   async probing(site) {
     const policy = { breaker_threshold: 1, breaker_cooldown: duration(100) };
     const hook = await site.hook(inTurn(500), { policy });

@@ -19,6 +19,14 @@ const ENDPOINT = {
   policy: { retry_delays: ["1.5s", "250ms", "1h30m"], rateLimit: 2.5 },
   wireProfile: { signatures: [{ scheme: "STANDARD_V1A" }] },
 };
+const TYPE = {
+  name: type,
+  example: { invoice: 1 },
+  schemas: { 1: { type: "object" } },
+  schema: '{"type": "object"}',
+  schemaMode: "WARN",
+  search: ["/invoice"],
+};
 const EVENT = { tenant, type, payload: { invoice: 42 } };
 const ENTRY = { scope, actor: "user:42", action: "user.invite", context: { role: "admin" } };
 const NONCE = { scope: "receiver", nonce: "once" };
@@ -63,7 +71,9 @@ export async function workingRequests(site) {
     SetTenant: { tenant: { id: tenant, name: "Acme", metadata: { plan: "gold" } } },
     GetTenant: { id: tenant },
     ListTenants: {},
-    SetType: { type: { name: type, example: { invoice: 1 }, schemas: { 1: { type: "object" } } } },
+    SetType: { type: TYPE },
+    CheckPayload: { type, payload: { invoice: 1 } },
+    CheckEvents: { type, schema: '{"required": ["total"]}', since: ago(HOUR) },
     ListTypes: { with_use: true },
 
     Emit: EVENT,
@@ -90,6 +100,8 @@ export async function workingRequests(site) {
     ResetEndpointHealth: { id },
     PauseEndpoint: { id },
     ResumeEndpoint: { id },
+    PreviewTransformation: { endpointId: id, transformation_template: "SLACK", type },
+    GetPortal: {},
     SetEndpointDefaults: { defaults: { policy: ENDPOINT.policy } },
     GetEndpointDefaults: {},
     ImportEndpoints: { endpoints: [{ ...ENDPOINT, external_id: "imported" }] },

@@ -10,6 +10,9 @@ export const OLD_TENANT = "veteran";
 /** The type of its events. */
 export const OLD_TYPE = "old.event";
 
+/** A value that a search finds all of its settled events by. */
+export const OLD_VALUE = "common";
+
 const DAYS = 25;
 
 /** SQL for when the `n`th of `count` things happened. They are spread over the days until yesterday. */
@@ -54,6 +57,12 @@ const scheduledEvents = (count) => `
 
   INSERT INTO outbox (event_id, since, due_at, tenant_key, ordering_key)
   SELECT event_id, now() + '30 days', now() + '30 days', 'default/${OLD_TENANT}', n FROM ${history(count, 2)}`;
+
+// Each event has a term of its own, and that of OLD_VALUE in its environment.
+const searchTerms = (count) => `
+  INSERT INTO search_terms (term, event_id)
+  SELECT unnest(ARRAY[n, ('x' || encode(sha256('7 default${OLD_VALUE}'), 'hex'))::bit(64)::bigint]), event_id
+  FROM ${history(count, 1)}`;
 
 const counts = (count) => `
   INSERT INTO usage (day, tenant_key, type, events, deliveries)
@@ -117,6 +126,7 @@ const auditLog = (count) => `
 export function seedLargeHistory({ db }, count, { settled, owing }) {
   const others = [
     scheduledEvents,
+    searchTerms,
     counts,
     nonces,
     answers,
