@@ -67,8 +67,10 @@ const SHAPES = {
       ["message", "application/vnd.microsoft.card.adaptive", "AdaptiveCard"],
     );
     assert.match(content.version, /^1\.[0-5]$/);
-    for (const block of content.body)
-      if (block.type === "TextBlock") assertText(block.text, 28_000);
+    for (const block of content.body) {
+      assert.ok(["TextBlock", "RichTextBlock"].includes(block.type));
+      for (const { text } of block.inlines ?? [block]) assertText(text, 28_000);
+    }
   },
 };
 
