@@ -171,11 +171,11 @@ void Engine::DefineNumberProtection() {
 
 absl::Status Engine::TakeException() {
   const Value thrown(context_, JS_GetException(context_));
-  const bool out_of_time = CpuTime() > CpuDeadline();
+  // An interruption knows only the function that it was in, and not the line.
+  if (CpuTime() > CpuDeadline()) return Invalid("{}", OutOfTime());
   const std::string line = JS_IsError(context_, thrown.get()) != 0
                                ? LineIn(thrown.Property("stack").Text())
                                : "";
-  if (out_of_time) return Invalid("{}{}", line, OutOfTime());
   if (std::exchange(out_of_memory_, false))
     return Invalid("{}out of memory; the limit is {} MiB", line,
                    memory_limit_ >> 20);

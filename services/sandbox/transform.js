@@ -56,6 +56,13 @@
     return anyMarked ? text?.replace(MARKED, "$1") : text;
   };
 
+  // These two would read an exact number's digits, and round them.
+  for (const name of ["parseInt", "parseFloat"]) {
+    const original = globalThis[name];
+    globalThis[name] = Number[name] = (text, radix) =>
+      original(text instanceof ExactNumber ? text.valueOf() : text, radix);
+  }
+
   const ignore = () => {};
   globalThis.console = { log: ignore, info: ignore, warn: ignore, error: ignore, debug: ignore };
 

@@ -5,6 +5,29 @@ import Draft2020 from "ajv/dist/2020.js";
 
 const MOST_COMPILED = 200;
 
+/**
+ * Real patterns often escape more than the Unicode mode allows, as in `\-`.
+ * @param {string} pattern
+ * @param {string} flags
+ */
+function regExp(pattern, flags) {
+  try {
+    return new RegExp(pattern, flags);
+  } catch {
+    return new RegExp(pattern);
+  }
+}
+
+/**
+ * OpenAPI 3.0's `nullable` means nothing without a `type`, and Ajv would refuse it.
+ * @this {object}
+ * @param {string} key
+ * @param {unknown} value
+ */
+function withoutIdleNullable(key, value) {
+  return key === "nullable" && value === true && !("type" in this) ? undefined : value;
+}
+
 // Schemas from OpenAPI have keywords of their own. The precision lets 0.07 be a multiple of 0.01.
 const OPTIONS = {
   strict: false,
@@ -13,6 +36,7 @@ const OPTIONS = {
   validateSchema: false,
   ownProperties: true,
   multipleOfPrecision: 9,
+  code: { regExp },
 };
 
 const DIALECTS = [
@@ -52,7 +76,7 @@ function mainError(errors) {
 /** @param {string} text */
 export function compile(text) {
   if (compiled.has(text)) return [];
-  const schema = JSON.parse(text);
+  const schema = JSON.parse(text, withoutIdleNullable);
   if (schema?.$async) throw "$async: is not supported";
   try {
     // Each has an instance of its own, so that no $id reaches from one schema into another.

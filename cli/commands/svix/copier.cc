@@ -272,13 +272,17 @@ absl::StatusOr<v1::Endpoint> SvixCopier::Fetch(const std::string& path,
     pause(
         fmt::format("Svix does not show its header {}; set that, and resume it",
                     fmt::join(missing, " and ")));
-  if (transformed && before.status() == v1::Endpoint::ACTIVE) {
-    Say(fmt::format("endpoint {}: Postern does not apply its transformation",
-                    given.id()));
-  } else if (transformed) {
-    pause(
-        "Postern would not apply its transformation; resume it if it can do "
-        "without");
+  // Svix's code can use more than Postern's can, so someone has to try it
+  // first.
+  if (transformed && before.transformation().empty()) {
+    if (before.status() == v1::Endpoint::ACTIVE) {
+      Say(fmt::format("endpoint {}: its transformation is not copied",
+                      given.id()));
+    } else {
+      pause(
+          "its transformation is not copied; set it with --transformation, and "
+          "resume it");
+    }
   }
   if (given.disabled()) endpoint.set_status(v1::Endpoint::DISABLED);
   return endpoint;

@@ -63,8 +63,6 @@ struct Column {
   enum class Kind : uint8_t { kOther, kNumber, kBytes, kArray, kTime, kFlag };
 
   std::string name;
-  // As the dialect writes it.
-  std::string type;
   Kind kind = Kind::kOther;
   bool nullable = false;
   bool unique = false;

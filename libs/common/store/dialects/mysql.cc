@@ -39,8 +39,8 @@ absl::StatusOr<std::vector<Column>> DescribeTable(mysql::Connection& connection,
   RETURN_IF_ERROR(readable);
   RETURN_IF_ERROR(
       connection.Query("SHOW COLUMNS FROM " + table, [&](Cells row) {
-        columns.push_back({std::string(row[0]), std::string(row[1]),
-                           KindOfMysql(row[1]), row[2] == "YES"});
+        columns.push_back(
+            {std::string(row[0]), KindOfMysql(row[1]), row[2] == "YES"});
       }));
   std::map<std::string, std::vector<std::string>> unique_indexes;
   RETURN_IF_ERROR(connection.Query(

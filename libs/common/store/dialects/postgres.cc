@@ -147,11 +147,11 @@ class Postgres final : public Source {
       return absl::FailedPreconditionError(
           "row security may hide rows from this role; give it a policy with "
           "USING (true)");
-    ASSIGN_OR_RETURN(
-        Columns columns, Resolve(layout_, rows.Map([](const auto& row) {
-          return Column{std::string(row.name), std::string(row.type),
-                        KindOf(row), row.nullable, row.is_unique};
-        })));
+    ASSIGN_OR_RETURN(Columns columns,
+                     Resolve(layout_, rows.Map([](const auto& row) {
+                       return Column{std::string(row.name), KindOf(row),
+                                     row.nullable, row.is_unique};
+                     })));
     table_.emplace(layout_, std::move(columns));
     return absl::OkStatus();
   }

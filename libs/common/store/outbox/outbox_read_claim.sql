@@ -6,7 +6,7 @@
 --   has_rules boolean
 SELECT claimed.id, o.tenant_key, o.ordering_key, o.position, e.type, e.expires_at, e.payload_bytes, e.redacted,
        e.channels,
-       CASE WHEN (SELECT true FROM event_types WHERE {{catalog/is_inspected}} LIMIT 1)
+       CASE WHEN (SELECT true FROM event_types WHERE name >= '' AND {{catalog/is_inspected}} LIMIT 1)
             THEN (SELECT true FROM event_types WHERE name = e.type AND environment = e.environment
                     AND {{catalog/is_inspected}} LIMIT 1) IS NOT NULL
             ELSE false END AS has_rules

@@ -34,11 +34,14 @@ constexpr std::array kFeatures{
             .used_by =
                 [](const Endpoint& endpoint) { return endpoint.has_oauth2(); },
             .needs_extended_sender = true},
-    Feature{"cloudevents", "an endpoint that takes CloudEvents",
-            [](const Endpoint& endpoint) {
-              return endpoint.cloudevents() !=
-                     Endpoint::CLOUD_EVENTS_UNSPECIFIED;
-            }}};
+    Feature{.name = "cloudevents",
+            .noun = "an endpoint that takes CloudEvents",
+            .used_by =
+                [](const Endpoint& endpoint) {
+                  return endpoint.cloudevents() !=
+                         Endpoint::CLOUD_EVENTS_UNSPECIFIED;
+                },
+            .needs_extended_sender = true}};
 
 class WebhookRenderer final : public Renderer {
  public:
