@@ -1,9 +1,10 @@
 import { type Delivery, Delivery_ExhaustedReason as Reason, Delivery_State } from "@api/delivery";
-import { type Endpoint, Endpoint_Kind } from "@api/endpoint";
+import type { Endpoint } from "@api/endpoint";
 import { Key_Permission } from "@api/key";
 import type { ComponentChildren } from "preact";
 import { Link } from "wouter-preact";
 
+import { kindOf } from "../kinds";
 import { deliveries, recovery } from "../lib/api";
 import { count } from "../lib/format";
 import { useQuery } from "../lib/query";
@@ -57,12 +58,12 @@ function Retry({ delivery: { id, state, transformed }, endpoint }: PartProps) {
 
 function Request({ delivery: { url, requestBody, transformed }, endpoint }: PartProps) {
   // A transformation can choose another method.
-  const posted = endpoint?.kind === Endpoint_Kind.HTTP && !transformed;
+  const method = endpoint && !transformed && kindOf(endpoint).method;
   return (
     <Card title="Request">
       {url && (
         <p class="inset">
-          <code>{posted ? `POST ${url}` : url}</code>{" "}
+          <code>{method ? `${method} ${url}` : url}</code>{" "}
           <span class="muted">(the endpoint's current URL)</span>
         </p>
       )}
