@@ -8,8 +8,10 @@ import {
   BrowsedSite,
   browsing,
   button,
+  card,
   dialog,
   field,
+  go,
   link,
   lists,
   overflow,
@@ -19,8 +21,6 @@ import {
   startBrowser,
   takeSecret,
 } from "./support.js";
-
-const card = (page, name) => page.getByRole("region", { name });
 
 const ACTIONS = ["Send a test", "Edit", "Rotate secret", "Replay failures", "Send again"];
 
@@ -272,6 +272,8 @@ browsing("the console", prepare, (test) => {
       "Events",
       "Deliveries",
       "Event types",
+      "Tenants",
+      "Channels",
     ]);
     await link(reader, "Overview").click();
     await shows(reader, "No endpoint is failing.");
@@ -297,10 +299,13 @@ browsing("the console", prepare, (test) => {
       ["/deliveries", type],
       [`/deliveries/${delivery.id}`, type],
       ["/types", type],
+      [`/types/view?name=${type}`, "Not catalogued"],
+      [`/tenants/view?tenant=${tenant}`, hook.receiver.url],
+      ["/search?q=ppp", type],
       ["/audit", hook.id],
       ["/keys", "Signed in"],
     ]) {
-      await page.evaluate((to) => history.pushState(null, "", to), path);
+      await go(page, path);
       await shows(page, text);
       assert.equal(await overflow(page), 0, path);
     }
