@@ -19,19 +19,31 @@ function stat(pid) {
   return { parent: fields[1], cpu: (fields[11] + fields[12] + fields[13] + fields[14]) * TICK_US };
 }
 
-/** @param {number} pid A process whose living children count too. */
-function familyCpu(pid) {
+/**
+ * @param {number} pid A process whose living children count too.
+ * @param {(pid: number | string) => number} [cpuOf] Reads the microseconds of a child.
+ */
+function familyCpu(pid, cpuOf) {
   let total = stat(pid).cpu;
   for (const other of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
     try {
       const { parent, cpu } = stat(other);
-      if (parent === pid) total += cpu;
+      if (parent === pid) total += cpuOf ? cpuOf(other) : cpu;
     } catch (error) {
       if (error.code !== "ENOENT" && error.code !== "ESRCH") throw error;
     }
   }
   return total;
 }
+
+/**
+ * For work so light that hundredths of a second are too coarse. The scheduler counts nanoseconds.
+ *
+ * @param {number} pid A process whose children do the work, each on one thread, as PostgreSQL's do.
+ * @returns {number} The microseconds that they have used so far.
+ */
+export const exactCpu = (pid) =>
+  familyCpu(pid, (child) => parseInt(readFileSync(`/proc/${child}/schedstat`, "latin1")) / 1000);
 
 /**
  * @param {Record<string, number>} pids By name.

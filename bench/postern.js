@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 
 import { deploy, ROLES, run } from "../tests/harness/index.js";
 import { countArrivedOrOwed } from "../tests/harness/storage/index.js";
+import { startLink } from "./link.js";
 import { PAYLOAD, PAYLOAD_SQL } from "./payload.js";
 import { Trial } from "./trial.js";
 
@@ -17,9 +18,13 @@ import { Trial } from "./trial.js";
  * @property {number} tenants They are named t0, t1 and so on, and take turns to emit.
  * @property {number} [each] The endpoints of each tenant. Defaults to one.
  * @property {boolean} [https]
+ * @property {boolean} [slow] With `https`, the receiver takes 200 ms to answer.
  * @property {keyof typeof BULK} [by] The function that a bulk emit calls. Defaults to emit.
  * @property {(postern: Deployment, rig: import("./rig.js").Rig) => Promise<unknown>} [add]
  * @property {Record<string, string>} [own] Settings that the scenario itself needs.
+ * @property {Record<string, number>} [postgres] Settings of PostgreSQL's that it needs.
+ * @property {number} [roundTripUs] Puts the database that far from the services.
+ * @property {Record<string, number>} [replicas] By role. Only the first of each is metered.
  */
 
 const EMIT_LOAD = fileURLToPath(new URL("../build/bench/emit-load", import.meta.url));
@@ -86,24 +91,43 @@ export class PosternTrial extends Trial {
    * @param {import("./rig.js").Rig} rig
    * @param {Fixture} fixture
    */
-  static async start(
-    scope,
-    rig,
-    { name, tenants, each = 1, https = false, by = "emit", add, own },
-  ) {
+  static async start(scope, rig, fixture) {
+    const { name, tenants, each = 1, https = false, slow, by = "emit", add, own } = fixture;
     const settings = { master_key: rig.masterKey, ...own };
     const template = await rig.template(name, async (scope, db) => {
       const replicas = { relay: 0, dispatcher: 0, sender: 0, sweeper: 0 };
       const postern = await deploy(scope, { db, settings, replicas });
-      const url = rig.receiver.urls[https ? "https" : "http"];
+      const url = rig.receiver.urls[slow ? "slow" : https ? "https" : "http"];
       await createEndpoints(postern, url, tenants * each, (n) => ({ tenant: `t${n % tenants}` }));
       await add?.(postern, rig);
     });
+    const db = await rig.database(scope, template, fixture.postgres);
+    const link = fixture.roundTripUs && (await startLink(scope, db.url, fixture.roundTripUs));
     const postern = await deploy(scope, {
-      db: await rig.database(scope, template),
-      settings: { ...settings, ...(https && { ca_bundle: rig.caBundle }), ...rig.options.settings },
+      db,
+      replicas: fixture.replicas,
+      settings: {
+        ...settings,
+        ...(link && { database_url: link.url }),
+        ...(https && { ca_bundle: rig.caBundle }),
+        ...rig.options.settings,
+      },
     });
-    return new PosternTrial(scope, rig, postern, tenants, by);
+    const trial = new PosternTrial(scope, rig, postern, tenants, by);
+    if (link) trial.processes.link = link;
+    return trial;
+  }
+
+  /**
+   * Opens connections and fills caches, by delivering events that the receiver then forgets.
+   *
+   * @param {number} events Each must have one endpoint.
+   */
+  async warmUp(events) {
+    await this.emit(events);
+    await this.receiver.all(events);
+    await this.postern.drained();
+    await this.receiver.clear();
   }
 
   /**

@@ -12,6 +12,12 @@ const TIME_LENGTH = "1700000000.000".length;
 const LINE_LENGTH = TIME_LENGTH + 1 + ID_LENGTH + 1;
 const FLUSH_MS = 100;
 
+/**
+ * How long the `slow` URL takes to answer. Without a module, nginx can only delay a request for
+ * lacking a password, so that location asks for one and then turns the refusal into a 200.
+ */
+const SLOW_MS = 200;
+
 /** Longer than a lease, so a delivery that was merely stranded is not called lost. */
 const PATIENCE_MS = 75_000;
 
@@ -22,7 +28,7 @@ export class Receiver {
   /**
    * @param {string} log
    * @param {number} pid
-   * @param {{http: string, https: string}} urls
+   * @param {{http: string, https: string, slow: string}} urls
    */
   constructor(log, pid, urls) {
     this.#log = log;
@@ -122,7 +128,14 @@ export async function startNginx(scope, { key, cert }) {
          ssl_protocols TLSv1.2 TLSv1.3;
          ssl_certificate tls.pem;
          ssl_certificate_key tls.pem;
-         return 200;
+         location / { return 200; }
+         location = /slow {
+           auth_basic slow;
+           auth_basic_user_file /dev/null;
+           auth_delay ${SLOW_MS}ms;
+           error_page 401 = @answer;
+         }
+         location @answer { return 200; }
        }
      }`,
   );
@@ -133,5 +146,6 @@ export async function startNginx(scope, { key, cert }) {
   return new Receiver(join(home, "access.log"), nginx.pid, {
     http: `http://127.0.0.1:${http}/hook`,
     https: `https://127.0.0.1:${https}/hook`,
+    slow: `https://127.0.0.1:${https}/slow`,
   });
 }

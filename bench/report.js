@@ -5,7 +5,7 @@ import { format } from "./scenarios/scenario.js";
 
 /** @typedef {import("./results.js").Result} Result */
 
-const PROCESSES = ["postgres", ...ROLES, "worker", "cli", "nginx", "load"];
+const PROCESSES = ["postgres", ...ROLES, "worker", "cli", "link", "nginx", "load"];
 
 /**
  * @param {string[][]} rows The first is the heading.

@@ -21,7 +21,7 @@ import { startNginx } from "./receiver.js";
 export const POSTGRES = {
   fsync: "on",
   synchronous_commit: "on",
-  max_connections: "100",
+  max_connections: "200",
   shared_buffers: "1GB",
   min_wal_size: "4GB",
   max_wal_size: "4GB",
@@ -102,12 +102,16 @@ export class Rig {
    *
    * @param {Scope} scope
    * @param {string} [template]
+   * @param {Record<string, number>} [settings] PostgreSQL's, for this database alone.
    */
-  async database(scope, template = "template0") {
+  async database(scope, template = "template0", settings = {}) {
     // Since version 15 the default is to copy through the log, which takes several times as long.
     const strategy = parseInt(await this.version()) >= 15 ? "STRATEGY FILE_COPY" : "";
     await this.#cluster.query(`CREATE DATABASE run TEMPLATE ${template} ${strategy}`);
     scope.after(() => this.drop({ name: "run" }));
+    for (const [name, value] of Object.entries(settings)) {
+      await this.#cluster.query(`ALTER DATABASE run SET ${name} = ${value}`);
+    }
     const db = this.#open(scope, "run");
     // A copy lacks the row counts by which vacuums are scheduled.
     await onFilledTables(db, "ANALYZE");

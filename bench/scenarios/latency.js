@@ -1,6 +1,6 @@
 // Times run from the call of emit(), so they include the commit.
 
-import { until } from "../../tests/harness/index.js";
+import { ROLES, until } from "../../tests/harness/index.js";
 import { allRelayed, countInFlight } from "../../tests/harness/storage/index.js";
 import { PAYLOAD } from "../payload.js";
 import { createEndpoints, emittedAt, PosternTrial } from "../postern.js";
@@ -19,14 +19,15 @@ const SECONDS = 20;
  * Commits single events at RATE. The first twentieth warm up connections and are not timed.
  *
  * @param {PosternTrial} trial
+ * @param {{seconds?: number, clients?: number}} [options]
  * @returns {Promise<import("./scenario.js").Figures>}
  */
-export async function paced(trial) {
-  const each = trial.rig.scaled((SECONDS * RATE) / CLIENTS);
-  const count = each * CLIENTS;
+export async function paced(trial, { seconds = SECONDS, clients = CLIENTS } = {}) {
+  const each = trial.rig.scaled((seconds * RATE) / clients);
+  const count = each * clients;
   let offered = 0;
   const { figures } = await trial.measure(async () => {
-    offered = await trial.commit(EMIT_ONE, { each, clients: CLIENTS, rate: RATE });
+    offered = await trial.commit(EMIT_ONE, { each, clients, rate: RATE });
     await trial.receiver.reached(count);
   });
   const delays = [...(await trial.receiver.all(count))]
@@ -65,10 +66,20 @@ export const LATENCY = [
   {
     name: "latency",
     title: "Emit to arrival at 1,000 a second",
-    run: async (scope, rig) => paced(await PosternTrial.start(scope, rig, HUNDRED)),
-    judge: ({ p50, p99, offered }) => [
+    async run(scope, rig) {
+      const figures = await paced(await PosternTrial.start(scope, rig, HUNDRED));
+      const spent = [...ROLES, "postgres"].reduce((sum, name) => sum + figures[`cpu.${name}`], 0);
+      return { ...figures, spent };
+    },
+    judge: ({ p50, p99, spent, offered }) => [
       { figure: `p50 ${format(p50)} ms`, spread: "p50", target: "< 15 ms", met: p50 < 15 },
-      { figure: `p99 ${format(p99)} ms`, spread: "p99", target: "< 50 ms", met: p99 < 50 },
+      { figure: `p99 ${format(p99)} ms`, spread: "p99", target: "< 25 ms", met: p99 < 25 },
+      {
+        figure: `${format(spent)} µs in the services and PostgreSQL`,
+        spread: "spent",
+        target: "≤ 400 µs",
+        met: spent <= 400,
+      },
       { figure: `${format(offered)}/s offered` },
     ],
   },
@@ -79,7 +90,7 @@ export const LATENCY = [
     judge: ({ p50, p99, offered, hanging }, { ratios }) => [
       { figure: `p50 ${format(p50)} ms`, spread: "p50" },
       { figure: `p99 ${format(p99)} ms`, spread: "p99" },
-      ...compare(ratios("p99", "latency"), "≤", 2, "latency's p99"),
+      ...compare(ratios("p99", "latency"), "≤", 1.5, "latency's p99"),
       { figure: `${format(offered)}/s offered, ${format(hanging)} hanging` },
     ],
   },

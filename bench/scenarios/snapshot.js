@@ -11,6 +11,9 @@ const RECOVERY_PERIODS = 18;
 /** The share of the first rate that counts as full speed. */
 const RECOVERED = 0.9;
 
+/** The share of it that should be left when the snapshot is at its oldest. */
+const KEPT = 0.6;
+
 /** How far emits may run ahead of arrivals: enough to keep every stage busy. */
 const LEAD = 10 * BATCH;
 
@@ -68,6 +71,11 @@ export const SNAPSHOT = {
   judge: ({ before, held, heldLast, after, seconds }) => [
     { figure: `${format(before)}/s before`, spread: "before" },
     { figure: `${format(held)}/s held, ${format(heldLast)}/s at the end`, spread: "held" },
+    {
+      figure: `${format(heldLast / before, 2)}× before, at the end`,
+      target: `≥ ${KEPT}×`,
+      met: before > 0 ? heldLast >= KEPT * before : undefined,
+    },
     {
       figure: `${format(after)}/s within ${format(seconds)} s of release`,
       spread: "after",

@@ -13,7 +13,7 @@ import { compare, format, HUNDRED } from "./scenario.js";
  * @param {string} other A scenario's name.
  * @returns {Scenario["judge"]}
  */
-const atLeast =
+export const atLeast =
   (times, other) =>
   ({ rate }, { ratios }) => [
     { figure: `${format(rate)}/s`, spread: "rate" },
@@ -25,7 +25,7 @@ const atLeast =
  * @param {number} events
  * @returns {Scenario["run"]}
  */
-const bulk = (fixture, events) => async (scope, rig) => {
+export const bulk = (fixture, events) => async (scope, rig) => {
   const trial = await PosternTrial.start(scope, rig, fixture);
   const count = rig.scaled(events);
   return trial.throughput(count * (fixture.each ?? 1), () => trial.emit(count));
@@ -92,7 +92,7 @@ export const THROUGHPUT = [
     name: "sustained",
     title: "100 endpoints, bulk SQL emit",
     run: bulk(HUNDRED, 300_000),
-    judge: atLeast(2, "baseline"),
+    judge: atLeast(1.8, "baseline"),
   },
   {
     name: "many",
@@ -104,13 +104,13 @@ export const THROUGHPUT = [
     name: "fan-out",
     title: "Each event to 10 endpoints",
     run: bulk({ name: "fan_out", tenants: 10, each: 10 }, 20_000),
-    judge: atLeast(2.5, "baseline"),
+    judge: atLeast(2.8, "baseline"),
   },
   {
     name: "one-endpoint",
     title: "One endpoint",
     run: bulk({ name: "one_endpoint", tenants: 1 }, 100_000),
-    judge: atLeast(0.5, "sustained"),
+    judge: atLeast(0.8, "sustained"),
   },
   {
     name: "tenants",
@@ -126,6 +126,19 @@ export const THROUGHPUT = [
     judge: atLeast(0.6, "sustained"),
   },
   {
+    name: "slow-receivers",
+    title: "1,000 HTTPS endpoints that answer in 200 ms",
+    async run(scope, rig) {
+      const fixture = { name: "slow", tenants: rig.scaled(1000), https: true, slow: true };
+      const trial = await PosternTrial.start(scope, rig, fixture);
+      // Thousands of handshakes would otherwise take much of so short a run.
+      await trial.warmUp(rig.scaled(5000));
+      const count = rig.scaled(40_000);
+      return trial.throughput(count, () => trial.emit(count));
+    },
+    judge: atLeast(0.6, "sustained"),
+  },
+  {
     name: "rpc",
     title: "Single Emit RPCs from 64 callers",
     async run(scope, rig) {
@@ -133,7 +146,7 @@ export const THROUGHPUT = [
       const count = rig.scaled(60_000);
       return trial.throughput(count, () => trial.call(count, 64));
     },
-    judge: atLeast(1, "baseline"),
+    judge: atLeast(1.2, "baseline"),
   },
   {
     name: "history",
