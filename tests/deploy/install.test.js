@@ -81,7 +81,6 @@ async function useAdmin(release, delivered, tls) {
   const cli = release.cli.bind(release);
   await pullOne(cli, call);
   await signAuditLog(cli);
-  await useSandboxes(call);
 }
 
 /** An address that a Service has in the cluster's DNS. */
@@ -272,6 +271,8 @@ suite("on a cluster", startControlPlane, (test) => {
     );
     await release.helm("test", "postern");
     await delivered(await emitDuring(db, replacePods(release)));
+    // Only a dispatcher that has met a violation exports their count.
+    await useSandboxes(release.gateway(client));
 
     const files = ["alerts", "dashboard"].map((name) =>
       readFileSync(source(`deploy/helm/postern/files/${name}.yaml`), "utf8"),
