@@ -125,7 +125,7 @@ browsing(
 
     test("long names push no column out of sight, and errors are sentences", async (site) => {
       const [tenant, type] = [randomUUID(), "subscription.invoice.payment_action_required"];
-      const hook = await site.hook(500, { tenant, types: [type], policy: ONCE });
+      const hook = await site.hook(200, { tenant, types: [type] });
       await site.emit({ tenant, type });
       await hook.attempted(1);
       const page = await site.console("/", { viewport: { width: 900, height: 700 } });

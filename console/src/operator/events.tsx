@@ -52,7 +52,7 @@ export function EventsPage() {
             {
               label: "State",
               cell: (row) => (
-                <span class="badges">
+                <span class="badges wrap">
                   <EventBadge state={row.state} />
                   {row.schemaViolation && <Badge label="Breaks its schema" tone="warn" />}
                 </span>

@@ -88,7 +88,7 @@ function Outcomes({ event: { id: eventId, state } }: { event: Event }) {
   }
   const states = [...new Set(data.deliveries.map((delivery) => delivery.state))];
   return (
-    <span class="badges">
+    <span class="badges wrap">
       {states.map((it) => (
         <Badge key={it} {...(DELIVERY_STATES.get(it) ?? UNKNOWN)} />
       ))}
@@ -163,7 +163,7 @@ export function EventSearch({ filters }: { filters: Params }) {
             { label: "Type", cell: ({ event }) => event.type },
             { label: "Deliveries", cell: ({ event }) => <Outcomes event={event} /> },
             !ownKey().tenant && { label: "Tenant", cell: ({ event }) => event.tenant },
-            { label: "Found by", cell: ({ by }) => by },
+            { label: "Found by", cell: ({ by }) => <span class="nowrap">{by}</span> },
             {
               label: "Payload",
               cell: ({ event }) => <Excerpt payload={event.payload} text={filters.q ?? ""} />,
