@@ -35,15 +35,20 @@ sharing("the catalogue", {}, (test) => {
       deprecated: true,
       group: "Billing",
       schemas: '{"1": {"type":"object"}}',
+      schema: '{"required": ["z"]}',
+      schema_mode: "WARN",
+      search: ["/z"],
     };
     const made = await set(site, "invoice.paid", fields);
     const { created_at } = made;
     const whole = { name: "invoice.paid", ...fields, use: null, created_at };
-    assert.deepEqual(made, { ...whole, updated_at: created_at });
-    const { updated_at } = await set(site, whole.name, { description: "new" }, ["description"]);
+    assert.deepEqual(made, { ...whole, updated_at: created_at, etag: made.etag });
+    const { updated_at, etag } = await set(site, whole.name, { description: "new" }, [
+      "description",
+    ]);
     assert.notDeepEqual(updated_at, created_at);
     assert.deepEqual((await site.api.listTypes()).types, [
-      { ...whole, description: "new", updated_at },
+      { ...whole, description: "new", updated_at, etag },
     ]);
 
     const reset = await set(site, whole.name, {});

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 
 import { scrape } from "../harness/http.js";
 import { duration, HANG, startPgBouncer, test, until } from "../harness/index.js";
+import { startSmtp } from "../harness/smtp.js";
 import {
   ageDeliveries,
   ageFailures,
@@ -83,6 +84,20 @@ const WORK = {
   async audit_streams(site) {
     const hook = await site.hook(200, { kind: "AUDIT_STREAM", types: [] });
     return () => hook.received(1);
+  },
+  async notices(site) {
+    const server = await startSmtp(site.t);
+    const endpoint = { kind: "EMAIL", url: server.url, mail_from: "hooks@host.invalid" };
+    await site.api.createEndpoint({ endpoint });
+    await site.api.setTenant({ tenant: { id: "acme", contact_email: "ops@acme.invalid" } });
+    const hook = await site.hook(500, {
+      tenant: "acme",
+      policy: { retry_delays: [duration(HOUR)] },
+    });
+    await site.emit({ tenant: "acme" });
+    await hook.attempted(1);
+    await ageFailures(site, hook, "2 hours");
+    return () => server.received(1);
   },
 };
 

@@ -165,6 +165,7 @@ sharing("endpoints", {}, (test) => {
       types: ["b"],
       policy: { ...hook.endpoint.policy, rate_limit: 9 },
       updated_at: updated.updated_at,
+      etag: updated.etag,
     });
     assert.equal((await hook.update({}, ["description"])).description, "");
 

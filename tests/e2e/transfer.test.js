@@ -40,7 +40,7 @@ const results = async ({ api }, endpoints, request) =>
 
 // What an endpoint must still be after a move.
 function portable(endpoint) {
-  const local = ["id", "environment", "external_id", "health", "created_at", "updated_at"];
+  const local = ["id", "environment", "external_id", "health", "created_at", "updated_at", "etag"];
   return Object.fromEntries(Object.entries(endpoint).filter(([name]) => !local.includes(name)));
 }
 

@@ -10,7 +10,14 @@ import { Installation } from "../support/installation.js";
 import { parseLines } from "../support/releases.js";
 
 /** An import gives these new values. */
-const NOT_IMPORTED = ["id", "created_at", "updated_at", "health", "previous_secret_expires_at"];
+const NOT_IMPORTED = [
+  "id",
+  "created_at",
+  "updated_at",
+  "etag",
+  "health",
+  "previous_secret_expires_at",
+];
 
 export async function exportEndpoints(postern, bin) {
   return parseLines((await postern.cli(bin, ["endpoints", "export"])).stdout);
