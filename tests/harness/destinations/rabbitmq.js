@@ -29,10 +29,12 @@ export class RabbitMq {
   async onChannel(work, vhost = "events") {
     const address = { hostname: "127.0.0.1", port: this.port, vhost };
     const connection = await amqp.connect({ ...address, ...this.login }, { noDelay: true });
+    // A broken connection fails the calls that wait on it, and only a close would wait for ever.
+    const closed = new Promise((resolve) => connection.on("error", () => {}).on("close", resolve));
     try {
       return await work(await connection.createChannel());
     } finally {
-      await connection.close();
+      await Promise.race([connection.close().catch(() => {}), closed]);
     }
   }
 

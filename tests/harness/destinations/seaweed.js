@@ -30,7 +30,7 @@ export async function startSeaweed(scope) {
     ip: "127.0.0.1",
     "ip.bind": "127.0.0.1",
     "master.telemetry": false,
-    "master.volumeSizeLimitMB": 16,
+    "master.volumeSizeLimitMB": 256,
     "volume.max": 32,
     "volume.minFreeSpace": 0,
     "filer.localSocket": join(home, "filer.sock"),
@@ -50,16 +50,22 @@ export async function startSeaweed(scope) {
     "server",
     ...Object.entries(flags).map(([name, it]) => `-${name}=${it}`),
   ];
-  // A key in its environment would take the place of the one above.
-  const env = { HOME: home, AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
+  const env = {
+    HOME: home,
+    // One volume is enough, where it would make seven.
+    WEED_MASTER_VOLUME_GROWTH_COPY_1: "1",
+    // A key in its environment would take the place of the one above.
+    AWS_ACCESS_KEY_ID: undefined,
+    AWS_SECRET_ACCESS_KEY: undefined,
+  };
   await new Server(scope, command, /Start Seaweed S3 API Server/, { env, cwd: home }).start();
 
   const client = new AwsClient(Number(flags["s3.port"]), key);
-  // It answers before its master has a volume to write to.
-  for (const path of [`/${BUCKET}`, `/${BUCKET}/first`]) {
-    const body = path.endsWith("first") ? "x" : undefined;
-    const put = () => client.send("s3", { method: "PUT", path, body }).catch(() => false);
-    await until(put, `SeaweedFS to take ${path}`, 120_000);
+  // A new master takes the first object, and then stalls or fails until it is 15 seconds old.
+  for (const object of ["", "/first", "/second", "/third"]) {
+    const request = { method: "PUT", path: `/${BUCKET}${object}`, body: object };
+    const put = () => client.send("s3", request).catch(() => false);
+    await until(put, `SeaweedFS to take ${request.path}`, 120_000);
   }
   return client;
 }
