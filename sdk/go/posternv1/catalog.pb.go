@@ -828,8 +828,8 @@ type CheckEventsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many events were checked.
 	Checked int64 `protobuf:"varint,1,opt,name=checked,proto3" json:"checked,omitempty"`
-	// How many were not, because their redacted fields are gone.
-	SkippedBlanked int64 `protobuf:"varint,2,opt,name=skipped_blanked,json=skippedBlanked,proto3" json:"skipped_blanked,omitempty"`
+	// How many were not, because they have or had fields to redact.
+	SkippedRedacted int64 `protobuf:"varint,2,opt,name=skipped_redacted,json=skippedRedacted,proto3" json:"skipped_redacted,omitempty"`
 	// Those that do not fit.
 	Misfits []*CheckEventsResponse_Misfit `protobuf:"bytes,3,rep,name=misfits,proto3" json:"misfits,omitempty"`
 	// Empty on the last page.
@@ -875,9 +875,9 @@ func (x *CheckEventsResponse) GetChecked() int64 {
 	return 0
 }
 
-func (x *CheckEventsResponse) GetSkippedBlanked() int64 {
+func (x *CheckEventsResponse) GetSkippedRedacted() int64 {
 	if x != nil {
-		return x.SkippedBlanked
+		return x.SkippedRedacted
 	}
 	return 0
 }
@@ -1137,10 +1137,10 @@ const file_postern_v1_catalog_proto_rawDesc = "" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x05 \x01(\tR\tpageToken\"\x85\x02\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\"\x87\x02\n" +
 	"\x13CheckEventsResponse\x12\x18\n" +
-	"\achecked\x18\x01 \x01(\x03R\achecked\x12'\n" +
-	"\x0fskipped_blanked\x18\x02 \x01(\x03R\x0eskippedBlanked\x12@\n" +
+	"\achecked\x18\x01 \x01(\x03R\achecked\x12)\n" +
+	"\x10skipped_redacted\x18\x02 \x01(\x03R\x0fskippedRedacted\x12@\n" +
 	"\amisfits\x18\x03 \x03(\v2&.postern.v1.CheckEventsResponse.MisfitR\amisfits\x12&\n" +
 	"\x0fnext_page_token\x18\x04 \x01(\tR\rnextPageToken\x1aA\n" +
 	"\x06Misfit\x12\x19\n" +

@@ -249,9 +249,11 @@ type Tls struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The client's certificate, followed by any intermediates.
 	ClientCertificate string `protobuf:"bytes,1,opt,name=client_certificate,json=clientCertificate,proto3" json:"client_certificate,omitempty"`
-	// Secret. That certificate's key, without a passphrase.
+	// Secret. That certificate's key, without a passphrase: RSA of up to 4,096 bits,
+	// ECDSA of up to 384, or Ed25519.
 	ClientKey string `protobuf:"bytes,2,opt,name=client_key,json=clientKey,proto3" json:"client_key,omitempty"`
-	// The authorities to trust, in place of the sender's.
+	// The authorities to trust, in place of the sender's. A token server can have
+	// either.
 	CaCertificates string `protobuf:"bytes,3,opt,name=ca_certificates,json=caCertificates,proto3" json:"ca_certificates,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache

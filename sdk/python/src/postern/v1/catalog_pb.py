@@ -630,7 +630,7 @@ class CheckEventsRequest(Message[_CheckEventsRequestFields]):
         until: Timestamp | None
         page_token: str
 
-_CheckEventsResponseFields: TypeAlias = Literal["checked", "skipped_blanked", "misfits", "next_page_token"]
+_CheckEventsResponseFields: TypeAlias = Literal["checked", "skipped_redacted", "misfits", "next_page_token"]
 
 class CheckEventsResponse(Message[_CheckEventsResponseFields]):
     """
@@ -647,11 +647,11 @@ class CheckEventsResponse(Message[_CheckEventsResponseFields]):
             ```proto
             int64 checked = 1;
             ```
-        skipped_blanked:
-            How many were not, because their redacted fields are gone.
+        skipped_redacted:
+            How many were not, because they have or had fields to redact.
 
             ```proto
-            int64 skipped_blanked = 2;
+            int64 skipped_redacted = 2;
             ```
         misfits:
             Those that do not fit.
@@ -667,7 +667,7 @@ class CheckEventsResponse(Message[_CheckEventsResponseFields]):
             ```
     """
 
-    __slots__ = ("checked", "skipped_blanked", "misfits", "next_page_token")
+    __slots__ = ("checked", "skipped_redacted", "misfits", "next_page_token")
 
     if TYPE_CHECKING:
 
@@ -675,14 +675,14 @@ class CheckEventsResponse(Message[_CheckEventsResponseFields]):
             self,
             *,
             checked: int = 0,
-            skipped_blanked: int = 0,
+            skipped_redacted: int = 0,
             misfits: list[CheckEventsResponse.Misfit] | None = None,
             next_page_token: str = "",
         ) -> None:
             pass
 
         checked: int
-        skipped_blanked: int
+        skipped_redacted: int
         misfits: list[CheckEventsResponse.Misfit]
         next_page_token: str
 
@@ -808,7 +808,7 @@ class CheckPayloadResponse(Message[_CheckPayloadResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x18postern/v1/catalog.proto\x12\npostern.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xa7\x05\n\tEventType\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0bdescription\x18\x02 \x01(\tR\x0bdescription\x12\x18\n\x07example\x18\x03 \x01(\tR\x07example\x12)\n\x10customer_visible\x18\x04 \x01(\x08R\x0fcustomerVisible\x12\x16\n\x06redact\x18\x05 \x03(\tR\x06redact\x12,\n\x12no_consumer_reason\x18\x06 \x01(\tR\x10noConsumerReason\x12%\n\x03use\x18\x07 \x01(\x0b2\x13.postern.v1.TypeUseR\x03use\x12\x1a\n\x08archived\x18\x08 \x01(\x08R\x08archived\x12\x1e\n\ndeprecated\x18\t \x01(\x08R\ndeprecated\x12\x14\n\x05group\x18\n \x01(\tR\x05group\x12\x18\n\x07schemas\x18\x0b \x01(\tR\x07schemas\x129\n\ncreated_at\x18\x0c \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nupdated_at\x18\r \x01(\x0b2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x16\n\x06schema\x18\x0e \x01(\tR\x06schema\x12A\n\x0bschema_mode\x18\x0f \x01(\x0e2 .postern.v1.EventType.SchemaModeR\nschemaMode\x12\x16\n\x06search\x18\x10 \x03(\tR\x06search\x12\x12\n\x04etag\x18\x11 \x01(\tR\x04etag"I\n\nSchemaMode\x12\x1b\n\x17SCHEMA_MODE_UNSPECIFIED\x10\x00\x12\x07\n\x03OFF\x10\x01\x12\x08\n\x04WARN\x10\x02\x12\x0b\n\x07ENFORCE\x10\x03"\xa6\x01\n\x07TypeUse\x12\x1e\n\ncatalogued\x18\x01 \x01(\x08R\ncatalogued\x12\x16\n\x06events\x18\x02 \x01(\x03R\x06events\x12%\n\x0econsumer_count\x18\x03 \x01(\x03R\rconsumerCount\x12\x1c\n\tconsumers\x18\x04 \x03(\tR\tconsumers\x12\x1e\n\nunconsumed\x18\x05 \x01(\x08R\nunconsumed"\xad\x01\n\x0eSetTypeRequest\x12)\n\x04type\x18\x01 \x01(\x0b2\x15.postern.v1.EventTypeR\x04type\x12;\n\x0bupdate_mask\x18\x02 \x01(\x0b2\x1a.google.protobuf.FieldMaskR\nupdateMask\x12\x1f\n\x0bcreate_only\x18\x03 \x01(\x08R\ncreateOnly\x12\x12\n\x04etag\x18\x04 \x01(\tR\x04etag"\'\n\x11DeleteTypeRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name"\x14\n\x12DeleteTypeResponse"}\n\x10ListTypesRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\x12\x19\n\x08with_use\x18\x03 \x01(\x08R\x07withUse\x12\x12\n\x04name\x18\x04 \x01(\tR\x04name"\x9a\x01\n\x11ListTypesResponse\x12+\n\x05types\x18\x01 \x03(\x0b2\x15.postern.v1.EventTypeR\x05types\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x120\n\x14refuse_unknown_types\x18\x03 \x01(\x08R\x12refuseUnknownTypes"K\n\x17ConfigureCatalogRequest\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes"L\n\x18ConfigureCatalogResponse\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes"\xc3\x01\n\x12CheckEventsRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n\x06schema\x18\x02 \x01(\tR\x06schema\x120\n\x05since\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x1d\n\npage_token\x18\x05 \x01(\tR\tpageToken"\x85\x02\n\x13CheckEventsResponse\x12\x18\n\x07checked\x18\x01 \x01(\x03R\x07checked\x12\'\n\x0fskipped_blanked\x18\x02 \x01(\x03R\x0eskippedBlanked\x12@\n\x07misfits\x18\x03 \x03(\x0b2&.postern.v1.CheckEventsResponse.MisfitR\x07misfits\x12&\n\x0fnext_page_token\x18\x04 \x01(\tR\rnextPageToken\x1aA\n\x06Misfit\x12\x19\n\x08event_id\x18\x01 \x01(\tR\x07eventId\x12\x1c\n\tviolation\x18\x02 \x01(\tR\tviolation"[\n\x13CheckPayloadRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x18\n\x07payload\x18\x02 \x01(\tR\x07payload\x12\x16\n\x06schema\x18\x03 \x01(\tR\x06schema"4\n\x14CheckPayloadResponse\x12\x1c\n\tviolation\x18\x01 \x01(\tR\tviolation2\x9f\x04\n\x0eCatalogService\x12E\n\x07SetType\x12\x1a.postern.v1.SetTypeRequest\x1a\x15.postern.v1.EventType"\x07\x9a\xd1\x18\x03\n\x01\x05\x12T\n\nDeleteType\x12\x1d.postern.v1.DeleteTypeRequest\x1a\x1e.postern.v1.DeleteTypeResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12S\n\tListTypes\x12\x1c.postern.v1.ListTypesRequest\x1a\x1d.postern.v1.ListTypesResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12f\n\x10ConfigureCatalog\x12#.postern.v1.ConfigureCatalogRequest\x1a$.postern.v1.ConfigureCatalogResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12W\n\x0bCheckEvents\x12\x1e.postern.v1.CheckEventsRequest\x1a\x1f.postern.v1.CheckEventsResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12Z\n\x0cCheckPayload\x12\x1f.postern.v1.CheckPayloadRequest\x1a .postern.v1.CheckPayloadResponse"\x07\x9a\xd1\x18\x03\n\x01\x02B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
+    b'\n\x18postern/v1/catalog.proto\x12\npostern.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14postern/v1/key.proto"\xa7\x05\n\tEventType\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0bdescription\x18\x02 \x01(\tR\x0bdescription\x12\x18\n\x07example\x18\x03 \x01(\tR\x07example\x12)\n\x10customer_visible\x18\x04 \x01(\x08R\x0fcustomerVisible\x12\x16\n\x06redact\x18\x05 \x03(\tR\x06redact\x12,\n\x12no_consumer_reason\x18\x06 \x01(\tR\x10noConsumerReason\x12%\n\x03use\x18\x07 \x01(\x0b2\x13.postern.v1.TypeUseR\x03use\x12\x1a\n\x08archived\x18\x08 \x01(\x08R\x08archived\x12\x1e\n\ndeprecated\x18\t \x01(\x08R\ndeprecated\x12\x14\n\x05group\x18\n \x01(\tR\x05group\x12\x18\n\x07schemas\x18\x0b \x01(\tR\x07schemas\x129\n\ncreated_at\x18\x0c \x01(\x0b2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n\nupdated_at\x18\r \x01(\x0b2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x16\n\x06schema\x18\x0e \x01(\tR\x06schema\x12A\n\x0bschema_mode\x18\x0f \x01(\x0e2 .postern.v1.EventType.SchemaModeR\nschemaMode\x12\x16\n\x06search\x18\x10 \x03(\tR\x06search\x12\x12\n\x04etag\x18\x11 \x01(\tR\x04etag"I\n\nSchemaMode\x12\x1b\n\x17SCHEMA_MODE_UNSPECIFIED\x10\x00\x12\x07\n\x03OFF\x10\x01\x12\x08\n\x04WARN\x10\x02\x12\x0b\n\x07ENFORCE\x10\x03"\xa6\x01\n\x07TypeUse\x12\x1e\n\ncatalogued\x18\x01 \x01(\x08R\ncatalogued\x12\x16\n\x06events\x18\x02 \x01(\x03R\x06events\x12%\n\x0econsumer_count\x18\x03 \x01(\x03R\rconsumerCount\x12\x1c\n\tconsumers\x18\x04 \x03(\tR\tconsumers\x12\x1e\n\nunconsumed\x18\x05 \x01(\x08R\nunconsumed"\xad\x01\n\x0eSetTypeRequest\x12)\n\x04type\x18\x01 \x01(\x0b2\x15.postern.v1.EventTypeR\x04type\x12;\n\x0bupdate_mask\x18\x02 \x01(\x0b2\x1a.google.protobuf.FieldMaskR\nupdateMask\x12\x1f\n\x0bcreate_only\x18\x03 \x01(\x08R\ncreateOnly\x12\x12\n\x04etag\x18\x04 \x01(\tR\x04etag"\'\n\x11DeleteTypeRequest\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name"\x14\n\x12DeleteTypeResponse"}\n\x10ListTypesRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\x12\x19\n\x08with_use\x18\x03 \x01(\x08R\x07withUse\x12\x12\n\x04name\x18\x04 \x01(\tR\x04name"\x9a\x01\n\x11ListTypesResponse\x12+\n\x05types\x18\x01 \x03(\x0b2\x15.postern.v1.EventTypeR\x05types\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x120\n\x14refuse_unknown_types\x18\x03 \x01(\x08R\x12refuseUnknownTypes"K\n\x17ConfigureCatalogRequest\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes"L\n\x18ConfigureCatalogResponse\x120\n\x14refuse_unknown_types\x18\x01 \x01(\x08R\x12refuseUnknownTypes"\xc3\x01\n\x12CheckEventsRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n\x06schema\x18\x02 \x01(\tR\x06schema\x120\n\x05since\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05since\x120\n\x05until\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x05until\x12\x1d\n\npage_token\x18\x05 \x01(\tR\tpageToken"\x87\x02\n\x13CheckEventsResponse\x12\x18\n\x07checked\x18\x01 \x01(\x03R\x07checked\x12)\n\x10skipped_redacted\x18\x02 \x01(\x03R\x0fskippedRedacted\x12@\n\x07misfits\x18\x03 \x03(\x0b2&.postern.v1.CheckEventsResponse.MisfitR\x07misfits\x12&\n\x0fnext_page_token\x18\x04 \x01(\tR\rnextPageToken\x1aA\n\x06Misfit\x12\x19\n\x08event_id\x18\x01 \x01(\tR\x07eventId\x12\x1c\n\tviolation\x18\x02 \x01(\tR\tviolation"[\n\x13CheckPayloadRequest\x12\x12\n\x04type\x18\x01 \x01(\tR\x04type\x12\x18\n\x07payload\x18\x02 \x01(\tR\x07payload\x12\x16\n\x06schema\x18\x03 \x01(\tR\x06schema"4\n\x14CheckPayloadResponse\x12\x1c\n\tviolation\x18\x01 \x01(\tR\tviolation2\x9f\x04\n\x0eCatalogService\x12E\n\x07SetType\x12\x1a.postern.v1.SetTypeRequest\x1a\x15.postern.v1.EventType"\x07\x9a\xd1\x18\x03\n\x01\x05\x12T\n\nDeleteType\x12\x1d.postern.v1.DeleteTypeRequest\x1a\x1e.postern.v1.DeleteTypeResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12S\n\tListTypes\x12\x1c.postern.v1.ListTypesRequest\x1a\x1d.postern.v1.ListTypesResponse"\t\x9a\xd1\x18\x05\n\x01\x02\x18\x01\x12f\n\x10ConfigureCatalog\x12#.postern.v1.ConfigureCatalogRequest\x1a$.postern.v1.ConfigureCatalogResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12W\n\x0bCheckEvents\x12\x1e.postern.v1.CheckEventsRequest\x1a\x1f.postern.v1.CheckEventsResponse"\x07\x9a\xd1\x18\x03\n\x01\x05\x12Z\n\x0cCheckPayload\x12\x1f.postern.v1.CheckPayloadRequest\x1a .postern.v1.CheckPayloadResponse"\x07\x9a\xd1\x18\x03\n\x01\x02B\x1fZ\x1dpostern.example/sdk/posternv1b\x06proto3',
     [
         field_mask_pb.desc(),
         timestamp_pb.desc(),

@@ -164,13 +164,15 @@ class Tls(Message[_TlsFields]):
             string client_certificate = 1;
             ```
         client_key:
-            Secret. That certificate's key, without a passphrase.
+            Secret. That certificate's key, without a passphrase: RSA of up to 4,096 bits,
+            ECDSA of up to 384, or Ed25519.
 
             ```proto
             string client_key = 2;
             ```
         ca_certificates:
-            The authorities to trust, in place of the sender's.
+            The authorities to trust, in place of the sender's. A token server can have
+            either.
 
             ```proto
             string ca_certificates = 3;

@@ -137,14 +137,16 @@ export type Tls = Message<"postern.v1.Tls"> & {
   clientCertificate: string;
 
   /**
-   * Secret. That certificate's key, without a passphrase.
+   * Secret. That certificate's key, without a passphrase: RSA of up to 4,096 bits,
+   * ECDSA of up to 384, or Ed25519.
    *
    * @generated from field: string client_key = 2;
    */
   clientKey: string;
 
   /**
-   * The authorities to trust, in place of the sender's.
+   * The authorities to trust, in place of the sender's. A token server can have
+   * either.
    *
    * @generated from field: string ca_certificates = 3;
    */
