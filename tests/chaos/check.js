@@ -1,7 +1,6 @@
 // Judges a run. Each check yields one line for each breach of its guarantee.
 
 import { REQUEST_TIMEOUT_MS } from "./cluster.js";
-import { ENDPOINTS } from "./receivers.js";
 
 /** @typedef {import("./run.js").History} History */
 
@@ -57,9 +56,9 @@ function inFlightAtFaults({ overdue, faults }) {
 
 /** @type {Record<string, (history: History) => Iterable<string>>} */
 const GUARANTEES = {
-  *delivery({ emissions, receipts }) {
+  *delivery({ endpoints, emissions, receipts }) {
     const deliveries = byDelivery(receipts);
-    for (const endpoint of ENDPOINTS) {
+    for (const endpoint of endpoints) {
       for (const { name, id } of owedTo(endpoint, emissions)) {
         const delivery = label(name, endpoint.name);
         if (acceptances(deliveries.get(delivery)).length === 0) yield `${delivery} (${id}) is lost`;
@@ -75,11 +74,11 @@ const GUARANTEES = {
     }
   },
 
-  *routing({ emissions, receipts }) {
+  *routing({ endpoints, emissions, receipts }) {
     const events = new Map(emissions.map((event) => [event.name, event]));
     for (const [delivery, [receipt]] of byDelivery(receipts)) {
       const event = events.get(receipt.event);
-      const endpoint = ENDPOINTS.find(({ name }) => name === receipt.endpoint);
+      const endpoint = endpoints.find(({ name }) => name === receipt.endpoint);
       if (event && !wants(endpoint, event)) yield `${delivery} does not match the endpoint`;
     }
   },
@@ -110,10 +109,18 @@ const GUARANTEES = {
     const slot = ({ endpoint, sequence }) => `${endpoint} ${sequence}`;
     const excuses = groupBy(inFlightAtFaults(history), slot);
     for (const [delivery, accepted] of byDelivery(acceptances(history.receipts))) {
+      const [{ id, attempts }] = accepted;
+      // A broker can keep a message and crash before it answers, so any attempt may leave a copy.
+      if (attempts) {
+        if (accepted.length > attempts) {
+          yield `${delivery} (${id}) has ${accepted.length} copies from ${attempts} attempts`;
+        }
+        continue;
+      }
       const unacked = accepted.filter(({ tenure }) => tenure && !tenure.acked);
       const inFlight = excuses.get(slot(accepted[0]))?.length ?? unacked.length;
       if (accepted.length > 1 + inFlight) {
-        yield `${delivery} (${accepted[0].id}) was accepted ${accepted.length} times, and in flight at ${inFlight} faults`;
+        yield `${delivery} (${id}) was accepted ${accepted.length} times, and in flight at ${inFlight} faults`;
       }
     }
   },
@@ -145,9 +152,9 @@ const GUARANTEES = {
   },
 
   // No try at an event may come before the one ahead of it was accepted. Duplicates may come late.
-  *order({ emissions, receipts }) {
+  *order({ endpoints, emissions, receipts }) {
     const deliveries = byDelivery(receipts);
-    for (const endpoint of ENDPOINTS.filter(({ ordered }) => ordered)) {
+    for (const endpoint of endpoints.filter(({ ordered }) => ordered)) {
       const keyed = owedTo(endpoint, emissions).filter(({ key }) => key);
       for (const line of groupBy(keyed, ({ tenant, key }) => `${tenant} ${key}`).values()) {
         const sent = line
@@ -197,9 +204,9 @@ export function check(history) {
 export function describe(history) {
   const { emissions, doubted, receipts, faults } = history;
   const committed = emissions.filter(({ fate }) => fate === "committed").length;
-  const [requests, claims] = [false, true].map((pulled) =>
-    receipts.filter(({ tenure }) => Boolean(tenure) === pulled),
-  );
+  const claims = receipts.filter(({ tenure }) => tenure);
+  const brokered = receipts.filter(({ attempts }) => attempts);
+  const requests = receipts.filter(({ tenure, attempts }) => !tenure && !attempts);
   const deliveries = (some) => byDelivery(acceptances(some)).size;
   const duplicates = (some) => acceptances(some).length - deliveries(some);
   const died = claims.filter(({ mood }) => mood.startsWith("dying")).length;
@@ -210,6 +217,9 @@ export function describe(history) {
     `${deliveries(requests)} deliveries in ${requests.length} requests`,
     `${duplicates(requests)} duplicates, from ${inFlightAtFaults(history).length} requests in flight at faults`,
     `${deliveries(claims)} deliveries to listeners under ${claims.length} leases; listeners died holding ${died}, and ${duplicates(claims)} were duplicates`,
+    ...(brokered.length > 0
+      ? [`${deliveries(brokered)} deliveries to the broker, and ${duplicates(brokered)} duplicates`]
+      : []),
     ...Object.entries(check(history)).flatMap(([name, breaches]) => [
       `BROKEN: ${name}, ${breaches.length} times`,
       ...breaches.slice(0, 5).map((breach) => `  ${breach}`),

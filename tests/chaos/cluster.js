@@ -8,6 +8,7 @@ import {
   startLink,
   startPostgres,
 } from "../harness/index.js";
+import { BROKERS } from "./brokers.js";
 import { startSourceServers } from "./sources.js";
 
 export const REQUEST_TIMEOUT_MS = 2000;
@@ -31,6 +32,7 @@ const SETTINGS = {
  * @property {import("../harness/deployment.js").Deployment} postern
  * @property {Record<string, import("./sources.js").SourceServer>} sourceServers By dialect.
  * @property {import("../harness/source.js").Source[]} sources
+ * @property {import("./brokers.js").Broker} [broker]
  * @property {string} hostUrl The database, as the host application reaches it.
  * @property {import("../harness/grpc.js").Client} consumer The dispatchers, as its listeners do.
  * @property {Record<"database" | "dispatcher", import("../harness/link.js").Link[]>} links
@@ -42,9 +44,10 @@ const SETTINGS = {
  * source has a server of its own.
  *
  * @param {import("../harness/scope.js").Scope} scope
+ * @param {string} [broker] One of BROKERS, to start as well.
  * @returns {Promise<Cluster>}
  */
-export async function startCluster(scope) {
+export async function startCluster(scope, broker) {
   const postgres = await startPostgres(scope);
   const db = await createDatabase(scope, postgres);
   const none = Object.fromEntries(ROLES.map((role) => [role, 0]));
@@ -75,6 +78,7 @@ export async function startCluster(scope) {
     postern,
     sourceServers,
     sources,
+    broker: broker && (await BROKERS[broker](scope)),
     hostUrl: database[0].through(db.url),
     consumer: connect(scope, dispatcher_address, postern.key, (name) => /Consumer/.test(name)),
     links: { database, dispatcher },

@@ -105,6 +105,15 @@ const KINDS = [
   ]),
 ];
 
+const BROKER_CRASH = {
+  name: "crash the broker",
+  victim: (cluster) => cluster.broker.server,
+  lasts: SHORT_MS,
+  harmless: true,
+  inflict: (it) => it.crash(),
+  heal: (it) => it.start(),
+};
+
 export const FAULT_NAMES = KINDS.map(({ name }) => name);
 
 /** A run of this length has every kind of fault once. */
@@ -119,7 +128,7 @@ export const ROUND_MS = KINDS.length * SPACING_MS;
  * @param {(fault: Fault) => void} record
  */
 export async function inflictFaults(cluster, random, duration, record) {
-  const kinds = random.deal(KINDS);
+  const kinds = random.deal(cluster.broker ? [...KINDS, BROKER_CRASH, BROKER_CRASH] : KINDS);
   // A victim suffers one fault at a time.
   const turns = new Map();
   const errors = [];

@@ -8,6 +8,7 @@ import { Random } from "./random.js";
 
 /**
  * What a receiver wrote down about one request, or a listener about one delivery that it claimed.
+ * Each message that a broker holds at the end gets one too.
  *
  * @typedef {object} Receipt
  * @property {string} endpoint The receiver's name.
@@ -16,6 +17,7 @@ import { Random } from "./random.js";
  * @property {string} payload A digest.
  * @property {boolean} [signed] For a request.
  * @property {import("./listeners.js").Tenure} [tenure] For a claim.
+ * @property {number} [attempts] For a broker's message: how many Postern recorded of its delivery.
  * @property {string} eventId
  * @property {string} event The name in its payload.
  * @property {number} sequence
@@ -56,12 +58,10 @@ const well = (random) => (random.oneIn(4) ? sleep(random.between(1, 150), 200) :
 export const digest = (bytes) => createHash("sha256").update(bytes).digest("base64").slice(0, 16);
 
 function isSigned(secret, { text, headers }) {
-  try {
-    new Webhook(secret).verify(text, headers);
-    return true;
-  } catch {
-    return false;
-  }
+  // The library's own verify() refuses old timestamps, and a broker is read long afterwards.
+  const time = new Date(headers["webhook-timestamp"] * 1000);
+  const signature = new Webhook(secret).sign(headers["webhook-id"], time, text);
+  return headers["webhook-signature"] === signature;
 }
 
 /** One receiver for each of ENDPOINTS that takes requests. */
@@ -91,7 +91,7 @@ export class Receivers {
       receiver.answer = async (request) => {
         // Whole requests would not fit in memory on a long run.
         receiver.requests.length = 0;
-        const receipt = this.#noteRequest(name, secret, request);
+        const receipt = this.noteMessage(name, secret, request);
         const answer = await (ILLS[receipt.mood] ?? well)(random);
         if (answer === 200) this.accept(receipt);
         return answer;
@@ -139,12 +139,19 @@ export class Receivers {
     receipt.accepted = ++this.#clock;
   }
 
-  #noteRequest(endpoint, secret, request) {
-    const { text, json } = request;
+  /**
+   * @param {string} endpoint
+   * @param {string} secret
+   * @param {import("../harness/destinations/server.js").Message & {body?: Buffer}} request
+   * @returns {Receipt}
+   */
+  noteMessage(endpoint, secret, request) {
+    const { text } = request;
+    const json = JSON.parse(text);
     return this.note({
       endpoint,
       id: request.headers["webhook-id"],
-      body: digest(request.body),
+      body: digest(request.body ?? text),
       payload: digest(text.slice(text.indexOf(',"data":') + 8, -1)),
       signed: isSigned(secret, request),
       eventId: json.event_id,

@@ -10,18 +10,20 @@ import {
   findEventsNamed,
   watchLongLeases,
 } from "../harness/storage/index.js";
+import { BROKER_ENDPOINTS, registerBroker } from "./brokers.js";
 import { REQUEST_TIMEOUT_MS, startCluster } from "./cluster.js";
 import { inflictFaults, watchForStalls } from "./faults.js";
 import { registerApplications, runHosts } from "./hosts.js";
 import { registerListeners } from "./listeners.js";
 import { Random } from "./random.js";
-import { Receivers } from "./receivers.js";
+import { ENDPOINTS, Receivers } from "./receivers.js";
 import { countUndrained, readLedgers } from "./sources.js";
 
 /**
  * Everything that the checks may look at.
  *
  * @typedef {object} History
+ * @property {typeof ENDPOINTS} endpoints
  * @property {import("./hosts.js").Emission[]} emissions None has an unknown fate.
  * @property {number} doubted How many had one, until the database was asked.
  * @property {import("./receivers.js").Receipt[]} receipts
@@ -97,13 +99,14 @@ function nameEndpoints(leases, endpointNames) {
  * @param {object} options
  * @param {number} options.seed
  * @param {number} options.duration Of the faults, in ms.
+ * @param {string} [options.broker] Also delivers to this broker, and crashes it.
  * @param {(postern: import("../harness/deployment.js").Deployment) => Promise<unknown>}
  *   [options.sabotage] Breaks the installation before the run begins.
  * @param {(fault: import("./faults.js").Fault) => void} [options.onFault] Called as each heals.
  * @returns {Promise<History>}
  */
-export async function runChaos(scope, { seed, duration, sabotage, onFault }) {
-  const cluster = await startCluster(scope);
+export async function runChaos(scope, { seed, duration, broker, sabotage, onFault }) {
+  const cluster = await startCluster(scope, broker);
   const { postern } = cluster;
   const longLeases = await watchLongLeases(postern, REQUEST_TIMEOUT_MS);
   await sabotage?.(postern);
@@ -111,6 +114,7 @@ export async function runChaos(scope, { seed, duration, sabotage, onFault }) {
   const receivers = new Receivers(seed);
   const endpointNames = await receivers.register(scope, postern);
   const runListeners = await registerListeners(cluster, receivers, seed);
+  const readBroker = broker && (await registerBroker(cluster, receivers));
 
   const faults = [];
   const record = (fault) => {
@@ -135,6 +139,7 @@ export async function runChaos(scope, { seed, duration, sabotage, onFault }) {
 
   await Promise.all(postern.services.map((service) => service.ready()));
   await Promise.all([drain(cluster).finally(() => end.abort()), listening]);
+  if (broker) await readBroker();
   const doubted = emissions.filter(({ fate }) => fate === "unknown");
   await settleDoubts(cluster, doubted);
   const drained = await findStored(
@@ -150,6 +155,7 @@ export async function runChaos(scope, { seed, duration, sabotage, onFault }) {
   const overdue = nameEndpoints(await longLeases(), endpointNames);
   const { receipts } = receivers;
   return {
+    endpoints: broker ? [...ENDPOINTS, ...BROKER_ENDPOINTS] : ENDPOINTS,
     emissions,
     doubted: doubted.length,
     receipts,
