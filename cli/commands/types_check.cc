@@ -48,7 +48,8 @@ absl::Status CheckPastEvents(const Arguments& arguments, const Client& client,
     v1::CheckEventsResponse page;
     RETURN_IF_ERROR(client.Call(request, page));
     total.set_checked(total.checked() + page.checked());
-    total.set_skipped_blanked(total.skipped_blanked() + page.skipped_blanked());
+    total.set_skipped_redacted(total.skipped_redacted() +
+                               page.skipped_redacted());
     misfits += page.misfits_size();
     for (const auto& misfit : page.misfits()) {
       if (total.misfits_size() < kMostMisfitsShown)
@@ -63,9 +64,9 @@ absl::Status CheckPastEvents(const Arguments& arguments, const Client& client,
       text += fmt::format("{}  {}\n", misfit.event_id(),
                           Escape(misfit.violation()));
     return text + fmt::format(
-                      "Checked {}, of which {} did not fit. Skipped {} whose "
-                      "redacted fields are gone.\n",
-                      total.checked(), misfits, total.skipped_blanked());
+                      "Checked {}, of which {} did not fit. Skipped {} with "
+                      "fields to redact.\n",
+                      total.checked(), misfits, total.skipped_redacted());
   }));
   return misfits == 0
              ? absl::OkStatus()

@@ -1,5 +1,7 @@
 #include "services/dispatcher/inspection.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <chrono>
 #include <map>
@@ -44,23 +46,32 @@ std::vector<const events::Summary*> InTurns(
   return turns;
 }
 
-void Inspect(const events::Summary& event, const catalog::Rules& rules,
-             const event_log::Payload& payload, sandbox::Pool& sandboxes,
-             Inspection& inspection) {
+absl::Status Inspect(const events::Summary& event, const catalog::Rules& rules,
+                     const event_log::Payload& payload,
+                     sandbox::Pool& sandboxes, Inspection& inspection) {
   event_log::Finding& finding = inspection.findings.emplace_back(event.id);
   if (!rules.search.empty())
     finding.terms = events::TermsOf(event.tenant_key, payload.text,
                                     rules.search, payload.redact);
-  if (rules.schema.empty()) return;
+  if (rules.schema.empty()) return absl::OkStatus();
   const absl::StatusOr<std::string> violation =
       scripts::FindViolation(sandboxes.For(OwnerOf(event)), rules.schema,
                              payload.text, payload.redact);
-  finding.violation = violation.value_or(
-      fmt::format("it could not be checked: {}", Message(violation.status())));
-  if (finding.violation.empty()) return;
+  if (!violation.ok()) {
+    // With this error the event alone is tried again later, and the others go
+    // on.
+    if (rules.enforced)
+      return absl::InternalError(
+          fmt::format("schema: {}", Message(violation.status())));
+    spdlog::error("{} goes unchecked: {}", event.id.ToString(),
+                  Message(violation.status()));
+  }
+  finding.violation = violation.value_or("");
+  if (finding.violation.empty()) return absl::OkStatus();
   (rules.enforced ? inspection.refusals : inspection.warnings)
       .push_back({event.id, event.tenant_key, event.type,
                   "schema: " + finding.violation});
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -87,10 +98,9 @@ absl::StatusOr<Inspection> Inspection::Of(db::Transaction& tx,
         !inspection.findings.empty() && Since(began) > kEnoughInspecting;
     if (late || inspection.slow_tenants.contains(event.tenant_key)) {
       cuts.try_emplace(event.tenant_key, event.position);
-    } else {
-      Inspect(event, rules[TypeOf(event)], payload, sandboxes, inspection);
+      return absl::OkStatus();
     }
-    return absl::OkStatus();
+    return Inspect(event, rules[TypeOf(event)], payload, sandboxes, inspection);
   };
   RETURN_IF_ERROR(event_log::ForEachPayload(tx, turns, visit));
   std::erase_if(batch, [&](const events::Matched& event) {

@@ -10,6 +10,7 @@
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/audit_log/streams.h"
+#include "libs/common/store/queue/entry.h"
 #include "postern/v1/audit.pb.h"
 
 namespace postern::dispatcher {
@@ -74,9 +75,11 @@ void Shipment::Add(Recipient& recipient, const queue::Lease& lease,
   --free_.requests;
   free_.bytes -= std::ssize(request.body()) + kRequestOverhead;
   *response_.add_requests() = std::move(request);
-  if (std::exchange(admitted_.at(recipient.id).lacks_connection, false))
-    *response_.add_connections() =
-        kinds::ConnectionOf(recipient.id, recipient.destination());
+  if (!std::exchange(admitted_.at(recipient.id).lacks_connection, false))
+    return;
+  internal::v1::Connection& connection = *response_.add_connections();
+  connection = kinds::ConnectionOf(recipient.id, recipient.destination());
+  connection.set_tenant_hash(queue::TenantHash(recipient.tenant_key));
 }
 
 }  // namespace postern::dispatcher

@@ -1,5 +1,8 @@
 #include "services/dispatcher/transformer.h"
 
+#include <absl/time/clock.h>
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -17,13 +20,14 @@ using internal::v1::Outcome;
 // A tenant takes on no more once it holds this much, and runs no more at twice
 // the bytes.
 constexpr int kEnoughOfTenant = 2'000;
-constexpr int kEnoughOfSlowTenant = 2;
+constexpr int kEnoughOfSlowTenant = 8;
 constexpr int64_t kEnoughBytesOfTenant = 8 << 20;
 constexpr int64_t kEnoughBytes = 128 << 20;
 constexpr int64_t kItemOverhead = 1 << 10;
 
 // Only a discard or a replay holds these rows, and not for long.
 constexpr absl::Duration kStoreLockTimeout = absl::Milliseconds(300);
+constexpr absl::Duration kRestAfterFault = absl::Milliseconds(200);
 
 prometheus::Counter& Runs(const char* outcome) {
   return metrics::Counter("postern_transformations_total",
@@ -200,16 +204,19 @@ void Transformer::Run(Item& item, const sandbox::Call& call) {
       scripts::Transform(call, recipient.endpoint, recipient.secrets,
                          {webhook.type, webhook.payload, item.lease.redacted,
                           fmt::format("{} {}", recipient.id, webhook.tenant)});
-  if (!made.ok()) {
-    Counters().failed.Increment();
-    return End(item, Outcome::UNANSWERED, Message(made.status()));
+  if (absl::IsUnavailable(made.status())) {
+    // The fault is Postern's, so no attempt is counted.
+    spdlog::error("{}: {}", webhook.id.ToString(), Message(made.status()));
+    absl::SleepFor(kRestAfterFault);
+    return End(item, Outcome::RETURNED);
   }
-  if (!made->has_value()) {
+  if (made.ok() && !made->has_value()) {
     Counters().cancelled.Increment();
     return End(item, Outcome::CANCELLED);
   }
-  Counters().transformed.Increment();
-  item.result = *std::move(made);
+  (made.ok() ? Counters().transformed : Counters().failed).Increment();
+  item.error = Message(made.status());
+  item.result = std::move(made).value_or(internal::v1::Transformed());
   Charge(item, std::ssize(item.result->payload()) + kItemOverhead);
   MoveTo(to_store_, std::move(item));
   loop_.Wake();
@@ -225,14 +232,19 @@ absl::Status Transformer::Store(Items& items) {
       },
       {.lock_timeout = kStoreLockTimeout}));
 
-  std::unique_lock lock(mutex_);
   for (auto next = items.begin(); next != items.end();) {
     const auto item = next++;
     const auto kept = results.find(KeyOf(item->lease));
-    if (kept != results.end() && kept->second == &item->result.value())
-      ready_.splice(ready_.end(), items, item);
+    if (kept == results.end() || kept->second != &item->result.value())
+      continue;
+    results.erase(kept);
+    if (item->result->payload().empty()) {
+      End(*item, Outcome::UNANSWERED, item->error);
+    } else {
+      MoveTo(ready_, std::move(*item));
+    }
+    items.erase(item);
   }
-  lock.unlock();
   dispatcher_.work.Notify();
   return absl::OkStatus();
 }

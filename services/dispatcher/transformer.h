@@ -64,6 +64,9 @@ class Transformer {
     Clock::time_point added = Clock::now();
     // Empty if it goes as it is.
     std::optional<internal::v1::Transformed> result;
+    // Why its code failed. Its result is then blank, and marks the delivery as
+    // one that must never go as it is.
+    std::string error;
     // What it counts for.
     int64_t bytes = 0;
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "libs/common/platform/json/json.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 // A double holds any number of this many digits.
 constexpr size_t kSafeDigits = 15;
+constexpr double kLargestSafeInteger = 9'007'199'254'740'991;
 
 bool WouldBeRounded(std::string_view number) {
   if (number.size() <= kSafeDigits && number.find_first_of("eE") == number.npos)
@@ -20,6 +22,10 @@ bool WouldBeRounded(std::string_view number) {
   if (!json::Check(number).ok()) return false;
   double value = 0;
   if (std::from_chars(number.begin(), number.end(), value).ec != std::errc())
+    return true;
+  // Beyond this an integer may print the same, and still give a wrong sum.
+  if (std::abs(value) > kLargestSafeInteger &&
+      number.find_first_of(".eE") == number.npos)
     return true;
   // This gives the fewest digits that mean the double, as JavaScript does.
   std::array<char, 32> written{};

@@ -37,6 +37,10 @@ struct Job {
   bool fetches_token = false;
   // It has been sent again after a 401.
   bool resent = false;
+  // The server's certificate was not trusted.
+  bool met_stranger = false;
+  // It trusts the sender's authorities, even if its connection has its own.
+  bool trusts_bundle = false;
 };
 
 // What is left of a job once its request has ended.

@@ -13,16 +13,17 @@ namespace {
 // Just under the minute after which common load balancers close a connection.
 constexpr std::chrono::seconds kLongestIdle(55);
 
-const v1::Tls& TlsOf(const Job& job) {
-  return (job.connection ? *job.connection : Connection::default_instance())
-      .tls();
+v1::Tls TlsOf(const Job& job) {
+  v1::Tls tls = job.connection ? job.connection->tls() : v1::Tls();
+  if (job.trusts_bundle) tls.clear_ca_certificates();
+  return tls;
 }
 
 // Internal endpoints may reach other addresses, and bypass the proxy.
 std::string OriginOf(const Job& job, const guard::Destination& target) {
   const bool apart = job.connection && job.connection->has_tls();
-  return fmt::format("{:d}{:d}{}:{} {}", target.internal, target.url.https,
-                     target.url.host, target.url.port,
+  return fmt::format("{:d}{:d}{:d}{}:{} {}", target.internal, job.trusts_bundle,
+                     target.url.https, target.url.host, target.url.port,
                      apart ? job.connection->identity() : "");
 }
 

@@ -68,7 +68,13 @@ void Tokens::Begin(Job job) {
 
 void Tokens::End(Job job, Outcome outcome) {
   if (!NeedsToken(job)) return finish_(job, std::move(outcome));
-  if (job.fetches_token) return OnFetched(job, outcome);
+  if (job.fetches_token) {
+    // A receiver with a private authority often has a public token server.
+    if (job.met_stranger && !job.connection->tls().ca_certificates().empty() &&
+        !std::exchange(job.trusts_bundle, true))
+      return send_(std::move(job));
+    return OnFetched(job, outcome);
+  }
 
   const std::string token = TakeToken(job.request);
   if (outcome.status_code() == 401) {

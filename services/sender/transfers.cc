@@ -82,6 +82,8 @@ std::vector<Result> Transfers::Pass() {
 
   while (const std::optional<Multi::Ended> ended = multi_->TakeEnded()) {
     const auto node = running_.extract(ended->easy);
+    node.mapped()->job.met_stranger =
+        ended->code == CURLE_PEER_FAILED_VERIFICATION;
     End(*node.mapped(), node.mapped()->exchange->Finish(ended->code));
   }
   RetryWaiting();

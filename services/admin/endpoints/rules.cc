@@ -13,6 +13,7 @@
 #include "libs/common/domain/events/types.h"
 #include "libs/common/domain/guard/url.h"
 #include "libs/common/domain/ids.h"
+#include "libs/common/domain/kinds/credentials.h"
 #include "libs/common/domain/kinds/kind.h"
 #include "libs/common/domain/kinds/kinds.h"
 #include "libs/common/domain/policy/policy.h"
@@ -158,7 +159,12 @@ absl::Status ApplyFields(const Call& call, const Endpoint& given,
   FieldMaskUtil::MergeOptions replace;
   replace.set_replace_message_fields(true);
   replace.set_replace_repeated_fields(true);
+  const Endpoint before = endpoint;
   FieldMaskUtil::MergeMessageTo(given, mask, replace, &endpoint);
+  // They may be the host's, and allow more than the host meant them for.
+  if (access::IsCustomer(call.caller) &&
+      !kinds::SameUseOfCredentials(before, endpoint))
+    record.secrets->clear_credentials();
   endpoint.DiscardUnknownFields();
   endpoint.clear_headers();
   if (sets("headers")) *record.secrets->mutable_headers() = given.headers();

@@ -47,7 +47,6 @@ absl::StatusOr<std::string> SchemaFor(const Call& call, const auto& request) {
 struct PastEvent {
   EventId id;
   std::string payload;
-  std::vector<std::string> redact;
 };
 
 // Reads a page's events, and fills in all but what checking them tells.
@@ -69,8 +68,9 @@ absl::StatusOr<std::vector<PastEvent>> ReadPastEvents(
   std::vector<const events::Summary*> wanted;
   int64_t bytes = 0;
   for (const event_log::StoredEvent& event : stored) {
-    if (event.blanked) {
-      page.set_skipped_blanked(page.skipped_blanked() + 1);
+    // A schema of the caller's choice could find out a redacted value.
+    if (event.blanked || event.redacted) {
+      page.set_skipped_redacted(page.skipped_redacted() + 1);
       continue;
     }
     wanted.push_back(&event);
@@ -83,9 +83,7 @@ absl::StatusOr<std::vector<PastEvent>> ReadPastEvents(
   RETURN_IF_ERROR(event_log::ForEachPayload(
       tx, wanted,
       [&](const events::Summary& event, const event_log::Payload& payload) {
-        past.push_back({event.id,
-                        std::string(payload.text),
-                        {payload.redact.begin(), payload.redact.end()}});
+        past.push_back({event.id, std::string(payload.text)});
         return absl::OkStatus();
       }));
   return past;
@@ -114,9 +112,9 @@ absl::StatusOr<v1::CheckEventsResponse> CheckEvents(
                    }));
   const absl::Time enough = absl::Now() + kEnoughChecking;
   for (const PastEvent& event : past) {
-    ASSIGN_OR_RETURN(const std::string violation,
-                     scripts::FindViolation(call.Sandbox(), schema,
-                                            event.payload, event.redact));
+    ASSIGN_OR_RETURN(
+        const std::string violation,
+        scripts::FindViolation(call.Sandbox(), schema, event.payload, {}));
     page.set_checked(page.checked() + 1);
     if (!violation.empty()) {
       v1::CheckEventsResponse::Misfit& misfit = *page.add_misfits();

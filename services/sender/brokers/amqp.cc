@@ -79,6 +79,9 @@ class AmqpProducer final : public Producer {
   std::optional<Outcome> Connect() {
     state_ = amqp_new_connection();
     last_tag_ = 0;
+    // Until it has each reply, the library keeps whatever else the broker
+    // sends.
+    line_.SetGreeting(true);
     if (auto failure = OpenAmqpSocket(line_, state_)) return failure;
     const std::string& path = line_.url().path;
     const v1::Login& login = line_.connection().login();
@@ -90,6 +93,7 @@ class AmqpProducer final : public Producer {
     amqp_channel_open(state_, kChannel);
     if (auto failure = Check(amqp_get_rpc_reply(state_))) return failure;
     amqp_confirm_select(state_, kChannel);
+    line_.SetGreeting(false);
     return Check(amqp_get_rpc_reply(state_));
   }
 
@@ -131,7 +135,9 @@ class AmqpProducer final : public Producer {
   }
 
   std::optional<Outcome> Receive(const amqp_frame_t& frame, Batch& batch) {
-    if (frame.frame_type == AMQP_FRAME_HEADER) OnReturned(frame, batch);
+    if (frame.frame_type == AMQP_FRAME_HEADER &&
+        frame.payload.properties.class_id == AMQP_BASIC_CLASS)
+      OnReturned(frame, batch);
     if (frame.frame_type != AMQP_FRAME_METHOD) return std::nullopt;
     const amqp_method_t& method = frame.payload.method;
     switch (method.id) {

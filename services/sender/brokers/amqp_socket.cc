@@ -4,6 +4,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <chrono>
@@ -18,6 +19,8 @@ namespace {
 // Nothing can interrupt the library while it connects, so a shutdown may wait
 // this long.
 constexpr std::chrono::microseconds kLongestConnect = std::chrono::seconds(4);
+
+constexpr int kReceiveBuffer = 64 << 10;
 
 // rabbitmq-c would look the host up itself, so it is given an address. The name
 // reaches TLS through this.
@@ -133,6 +136,10 @@ std::optional<Outcome> OpenAmqpSocket(Line& line,
                     X509_verify_cert_error_string(handshake.verdict)));
   if (status != AMQP_STATUS_OK) return failure(amqp_error_string2(status));
   line.Watch(amqp_get_sockfd(state));
+  // A publisher receives little, and this bounds how fast a broker can flood
+  // it.
+  setsockopt(amqp_get_sockfd(state), SOL_SOCKET, SO_RCVBUF, &kReceiveBuffer,
+             sizeof kReceiveBuffer);
   return std::nullopt;
 }
 

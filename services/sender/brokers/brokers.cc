@@ -1,5 +1,6 @@
 #include "services/sender/brokers/brokers.h"
 
+#include <algorithm>
 #include <chrono>
 #include <system_error>
 #include <utility>
@@ -12,6 +13,8 @@ namespace {
 
 // As with HTTP, this is just under the minute of common load balancers.
 constexpr std::chrono::seconds kLongestIdleCourier(55);
+
+constexpr int kFewCouriers = 4;
 
 }  // namespace
 
@@ -82,7 +85,7 @@ std::variant<Courier*, Outcome> Brokers::CourierFor(const Job& job) {
       egress_.guard(), protocol, request.url(), request.internal());
   if (!url.ok())
     return Failure(Outcome::REFUSED, std::string(Message(url.status())));
-  if (couriers_.size() >= most_couriers_ && !DismissLongestIdle())
+  if (!HasRoomFor(*job.connection) && !DismissLongestIdle())
     return Failure(Outcome::RETURNED, "sender_max_brokers: all are busy");
   try {
     auto courier = std::make_unique<Courier>(
@@ -95,6 +98,17 @@ std::variant<Courier*, Outcome> Brokers::CourierFor(const Job& job) {
     return Failure(Outcome::RETURNED,
                    fmt::format("cannot start a thread: {}", error.what()));
   }
+}
+
+// The last eighth is for tenants that have few, so that one tenant's hanging
+// brokers cannot take all.
+bool Brokers::HasRoomFor(const Connection& connection) const {
+  if (couriers_.size() < most_couriers_ - most_couriers_ / 8) return true;
+  const auto is_theirs = [&](const auto& item) {
+    return item.second->tenant_hash() == connection.tenant_hash();
+  };
+  return couriers_.size() < most_couriers_ &&
+         std::ranges::count_if(couriers_, is_theirs) < kFewCouriers;
 }
 
 bool Brokers::DismissLongestIdle() {

@@ -40,6 +40,7 @@ class Brokers {
   using Couriers = std::unordered_map<std::string, std::unique_ptr<Courier>>;
 
   std::variant<Courier*, Outcome> CourierFor(const Job& job);
+  bool HasRoomFor(const Connection& connection) const;
   bool DismissLongestIdle();
   Couriers::iterator Dismiss(Couriers::iterator courier);
 

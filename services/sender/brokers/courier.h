@@ -35,6 +35,8 @@ class Courier {
   void Stop();
   bool stopped() const { return stopped_; }
 
+  int64_t tenant_hash() const { return line_->connection().tenant_hash(); }
+
   // Empty while it has jobs.
   std::optional<Clock::time_point> IdleSince();
 

@@ -1,9 +1,12 @@
 #include "services/sender/brokers/kafka_client.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <netdb.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -27,7 +30,8 @@ constexpr int kMostThreads = kMostBrokers + 10;
 // to try another address or broker.
 constexpr std::chrono::seconds kSecondChance(2);
 
-std::map<std::string, std::string> PropertiesOf(const Line& line) {
+std::map<std::string, std::string> PropertiesOf(
+    const Line& line, const std::string& certificate_file) {
   const Connection& connection = line.connection();
   const auto host = [](std::string* out, const guard::Destination& broker) {
     *out += broker.url.HostAndPort();
@@ -41,13 +45,14 @@ std::map<std::string, std::string> PropertiesOf(const Line& line) {
       {"linger.ms", "1"},
       {"socket.nagle.disable", "true"},
       {"message.max.bytes", "2097152"},
-      {"receive.message.max.bytes", "4194304"},
+      // This holds the metadata of a topic with thousands of partitions.
+      {"receive.message.max.bytes", "262144"},
       {"topic.metadata.propagation.max.ms", "1000"},
       {"security.protocol",
        fmt::format("{}{}", connection.has_login() ? "sasl_" : "",
                    line.url().tls() ? "ssl" : "plaintext")},
       {"ssl.endpoint.identification.algorithm", "https"},
-      {"ssl.certificate.pem", connection.tls().client_certificate()},
+      {"ssl.certificate.location", certificate_file},
       {"ssl.key.pem", connection.tls().client_key()},
       {"ssl.ca.pem", connection.tls().ca_certificates()}};
   if (connection.tls().ca_certificates().empty())
@@ -70,7 +75,14 @@ Outcome KafkaFailure(std::string_view cause) {
 
 KafkaClient::KafkaClient(Line& line, OnReport on_report)
     : line_(line), on_report_(std::move(on_report)) {
-  rd_kafka_conf_t* conf = Configure();
+  // librdkafka 2.0 takes intermediate certificates only from a file.
+  const std::string& chain = line.connection().tls().client_certificate();
+  const int file = memfd_create("certificate", MFD_CLOEXEC);
+  const absl::Cleanup closer = [file] { close(file); };
+  if (write(file, chain.data(), chain.size()) != std::ssize(chain))
+    fatal_ = Failure(Outcome::RETURNED, "kafka: out of files or memory");
+  rd_kafka_conf_t* conf =
+      Configure(chain.empty() ? "" : fmt::format("/proc/self/fd/{}", file));
   std::array<char, 512> error{};
   if (!fatal_)
     handle_ = rd_kafka_new(RD_KAFKA_PRODUCER, conf, error.data(), error.size());
@@ -83,9 +95,9 @@ KafkaClient::~KafkaClient() {
   if (handle_ != nullptr) rd_kafka_destroy(handle_);
 }
 
-rd_kafka_conf_t* KafkaClient::Configure() {
+rd_kafka_conf_t* KafkaClient::Configure(const std::string& certificate_file) {
   rd_kafka_conf_t* conf = rd_kafka_conf_new();
-  for (const auto& [name, value] : PropertiesOf(line_)) {
+  for (const auto& [name, value] : PropertiesOf(line_, certificate_file)) {
     // The library's own message could quote a credential.
     if (!value.empty() && rd_kafka_conf_set(conf, name.c_str(), value.c_str(),
                                             nullptr, 0) != RD_KAFKA_CONF_OK)

@@ -36,7 +36,7 @@ class KafkaClient {
   std::optional<Outcome> Poll();
 
  private:
-  rd_kafka_conf_t* Configure();
+  rd_kafka_conf_t* Configure(const std::string& certificate_file);
   void OnError(rd_kafka_resp_err_t code, const char* reason);
   int Resolve(const char* host, const char* port, addrinfo** found);
   // Notes a fault that may pass, such as one broker that cannot be reached.

@@ -1,12 +1,27 @@
 #include "services/sender/brokers/line.h"
 
 #include <fcntl.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cstdint>
 #include <thread>
 
 namespace postern::sender {
+namespace {
+
+constexpr uint64_t kLargestGreeting = 256 << 10;
+
+uint64_t BytesReceived(int socket) {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size);
+  return info.tcpi_bytes_received;
+}
+
+}  // namespace
 
 std::variant<Route, Outcome> Line::Find(const guard::Destination& host) const {
   constexpr std::chrono::milliseconds kLookupCheck(10);
@@ -28,7 +43,9 @@ void Line::Watch(int socket) {
 
 void Line::Enforce() {
   const std::lock_guard lock(mutex_);
-  if (watched_ >= 0 && TimeIsUp()) shutdown(watched_, SHUT_RDWR);
+  if (watched_ < 0) return;
+  if (TimeIsUp() || (greeting_ && BytesReceived(watched_) > kLargestGreeting))
+    shutdown(watched_, SHUT_RDWR);
 }
 
 }  // namespace postern::sender

@@ -52,6 +52,10 @@ class Line {
   void Watch(int socket);
   void Enforce();
 
+  // While this is set, Enforce also shuts a socket that has brought far more
+  // than any greeting has.
+  void SetGreeting(bool greeting) { greeting_ = greeting; }
+
  private:
   const Egress& egress_;
   Resolver& resolver_;
@@ -59,6 +63,7 @@ class Line {
   const std::shared_ptr<const Connection> connection_;
   std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
   std::atomic<bool> cut_ = false;
+  std::atomic<bool> greeting_ = false;
 
   std::mutex mutex_;
   // A duplicate, so that its number cannot pass to another socket.

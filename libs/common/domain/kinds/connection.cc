@@ -20,8 +20,8 @@ constexpr size_t kUsernameBytes = 1'024;
 
 // This covers the credentials, of which a key is the largest.
 constexpr size_t kBaseCost = 2 << 10;
-// Signing an assertion takes a millisecond or more.
-constexpr size_t kAssertionCost = 64 << 10;
+// Signing an assertion takes one to five milliseconds.
+constexpr size_t kAssertionCost = 200 << 10;
 
 absl::StatusOr<crypto::Certificates> ParseCertificates(std::string_view field,
                                                        const std::string& pem) {
@@ -43,6 +43,11 @@ absl::Status CheckClientCertificate(const Draft& draft, bool key_is_new) {
                    RequireCredential(draft, kClientKey));
   ASSIGN_OR_RETURN(const crypto::PrivateKey key,
                    Annotate(kClientKey, crypto::PrivateKey::Parse(key_pem)));
+  // Each handshake signs with it, on the thread that all requests share.
+  if (!key.IsQuick())
+    return Invalid(
+        "{}: must be RSA of up to 4,096 bits, ECDSA of up to 384, or Ed25519",
+        kClientKey);
   if (!key.BelongsTo(chain))
     return Invalid("{}: is not the key of the first certificate", kClientKey);
   // One that has ended since it was set must not stand in the way of other

@@ -1,9 +1,11 @@
 #include "libs/common/domain/kinds/credentials.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "libs/common/platform/status.h"
@@ -77,6 +79,17 @@ absl::Status KeepCredentials(const Draft& draft) {
   }
   draft.secrets.set_credentials_scope(kept.empty() ? "" : scope);
   return absl::OkStatus();
+}
+
+bool SameUseOfCredentials(const Endpoint& a, const Endpoint& b) {
+  const auto use = [](const Endpoint& endpoint) {
+    return std::tuple(absl::StrJoin(endpoint.oauth2().scopes(), " "),
+                      endpoint.oauth2().audience(),
+                      endpoint.tls().ca_certificates(),
+                      std::max(endpoint.login().mechanism(), v1::Login::PLAIN),
+                      endpoint.rabbitmq().SerializeAsString());
+  };
+  return use(a) == use(b);
 }
 
 std::string CredentialOf(const internal::v1::EndpointSecrets& secrets,

@@ -26,6 +26,10 @@ inline constexpr std::string_view kPassword = "login.password";
 // form.
 absl::Status KeepCredentials(const Draft& draft);
 
+// Whether a credential would be put to the same use for both, given the same
+// URLs.
+bool SameUseOfCredentials(const v1::Endpoint& a, const v1::Endpoint& b);
+
 // Empty if there is none.
 std::string CredentialOf(const internal::v1::EndpointSecrets& secrets,
                          std::string_view path);

@@ -90,10 +90,20 @@ bool PrivateKey::BelongsTo(const Certificates& certificates) const {
   return belongs;
 }
 
-std::string_view PrivateKey::JwsAlgorithm() const {
+bool PrivateKey::IsQuick() const {
   const int bits = EVP_PKEY_get_bits(get());
+  if (EVP_PKEY_is_a(get(), "EC") || EVP_PKEY_is_a(get(), "ED25519"))
+    return bits <= 384;
+  // This fails for any other kind of key, and for a large exponent.
+  int exponent = 0;
+  const bool small = EVP_PKEY_get_int_param(get(), "e", &exponent) == 1;
+  ERR_clear_error();
+  return small && bits <= 4'096;
+}
+
+std::string_view PrivateKey::JwsAlgorithm() const {
   if (EVP_PKEY_is_a(get(), "RSA"))
-    return bits >= 2'048 && bits <= 4'096 ? "RS256" : "";
+    return EVP_PKEY_get_bits(get()) >= 2'048 && IsQuick() ? "RS256" : "";
   std::array<char, 32> curve{};
   EVP_PKEY_get_group_name(get(), curve.data(), curve.size(), nullptr);
   ERR_clear_error();

@@ -35,8 +35,10 @@ class PrivateKey {
   // Whether it is the key of the first certificate.
   bool BelongsTo(const Certificates& certificates) const;
 
-  // RS256 or ES256, or empty if the key suits neither. An RSA key of over 4,096
-  // bits is too slow to suit.
+  // Whether it signs within a few milliseconds.
+  bool IsQuick() const;
+
+  // RS256 or ES256, or empty if the key suits neither or is not quick.
   std::string_view JwsAlgorithm() const;
 
   // A signature by that algorithm, which must not be empty.

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -28,6 +27,13 @@ constexpr int kLowPriority = 10;
 prometheus::Counter& Starts() {
   return metrics::Counter("postern_sandbox_starts_total",
                           "Sandbox processes that were started.", {});
+}
+
+// Ordinary code takes a tenth of this. The last frame is the one that it works
+// on.
+absl::Duration Allowance(const Frames& request) {
+  return absl::Milliseconds(2) +
+         absl::Nanoseconds(200) * std::ssize(request.back());
 }
 
 // Returns an errno.
@@ -66,17 +72,17 @@ absl::StatusOr<Frames> Child::Call(const Frames& request) {
     int64_t micros = 0;
     if (reply && reply->size() >= 2 &&
         absl::SimpleAtoi(reply->at(1), &micros)) {
-      cost_ = std::max(cost_, absl::Microseconds(micros));
+      excess_ += absl::Microseconds(micros) - Allowance(request);
       if (reply->front() != kOk) return Invalid("{}", reply->back());
       reply->erase(reply->begin(), reply->begin() + 2);
       return *std::move(reply);
     }
     if (Kill() == SIGPROF) {
-      cost_ = kCpuLimit;
+      excess_ += kCpuLimit;
       return Invalid("{}", OutOfTime());
     }
   }
-  cost_ = kCpuLimit;
+  excess_ += kCpuLimit;
   return Invalid("it made the sandbox stop");
 }
 

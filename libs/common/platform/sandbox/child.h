@@ -22,8 +22,9 @@ class Child {
   // As sandbox::Call. UNAVAILABLE if no child can be started.
   absl::StatusOr<Frames> Call(const Frames& request);
 
-  // The CPU time of the costliest call since this was last asked.
-  absl::Duration TakeCost() { return std::exchange(cost_, {}); }
+  // How much more CPU the calls since this was last asked took than ordinary
+  // code would have. It is negative if they took less.
+  absl::Duration TakeExcess() { return std::exchange(excess_, {}); }
 
  private:
   absl::Status Start();
@@ -33,7 +34,7 @@ class Child {
   const bool low_priority_;
   pid_t pid_ = -1;
   int socket_ = -1;
-  absl::Duration cost_;
+  absl::Duration excess_;
 };
 
 }  // namespace postern::sandbox

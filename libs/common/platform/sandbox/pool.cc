@@ -9,7 +9,8 @@
 namespace postern::sandbox {
 namespace {
 
-// Usual code takes a tenth of a millisecond, and a payload of 1 MiB tens.
+// An owner is slow once its code has taken this much more than is ordinary.
+// Quick runs make up for slow ones.
 constexpr absl::Duration kSlow = absl::Milliseconds(20);
 constexpr std::chrono::minutes kSlowFor(1);
 constexpr std::chrono::milliseconds kTurn(1);
@@ -83,12 +84,7 @@ void Pool::Work(bool slow) {
       lock.lock();
     } while (!tasks.empty() && (stopping_ || Clock::now() < turn_ends));
 
-    if (child.TakeCost() >= kSlow) {
-      const Clock::time_point now = Clock::now();
-      std::erase_if(slow_until_,
-                    [&](const auto& item) { return item.second <= now; });
-      slow_until_[owner] = now + kSlowFor;
-    }
+    Charge(owner, child.TakeExcess());
     if (tasks.empty()) {
       tasks_.erase(owner);
     } else {
@@ -98,8 +94,25 @@ void Pool::Work(bool slow) {
 }
 
 bool Pool::IsSlowNow(const std::string& owner) const {
-  const auto found = slow_until_.find(owner);
-  return found != slow_until_.end() && Clock::now() < found->second;
+  const auto found = records_.find(owner);
+  return found != records_.end() && found->second.excess >= kSlow &&
+         Clock::now() < found->second.forgotten_at;
+}
+
+void Pool::Charge(const std::string& owner, absl::Duration excess) {
+  if (excess <= absl::ZeroDuration()) {
+    const auto found = records_.find(owner);
+    if (found != records_.end() &&
+        (found->second.excess += excess) <= absl::ZeroDuration())
+      records_.erase(found);
+    return;
+  }
+  const Clock::time_point now = Clock::now();
+  std::erase_if(records_, [&](const auto& item) {
+    return item.second.forgotten_at <= now;
+  });
+  Record& record = records_[owner];
+  record = {record.excess + excess, now + kSlowFor};
 }
 
 void Pool::JoinLine(const std::string& owner) {

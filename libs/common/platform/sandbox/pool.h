@@ -45,15 +45,22 @@ class Pool {
     std::condition_variable changed;
   };
 
+  // What is remembered for a time of an owner whose code has been slow.
+  struct Record {
+    absl::Duration excess;
+    Clock::time_point forgotten_at;
+  };
+
   void Work(bool slow);
   // These need the mutex.
   bool IsSlowNow(const std::string& owner) const;
+  void Charge(const std::string& owner, absl::Duration excess);
   void JoinLine(const std::string& owner);
 
   std::mutex mutex_;
   // An owner is here while it is in a line or has a turn.
   std::map<std::string, std::deque<Task>> tasks_;
-  std::map<std::string, Clock::time_point> slow_until_;
+  std::map<std::string, Record> records_;
   // The second is for the slow.
   std::array<Line, 2> lines_;
   bool stopping_ = false;

@@ -13,10 +13,11 @@ WITH due AS (
         WHERE failing_since > '-infinity' AND NOT deleted AND failing_since <= now() - @after::interval
           AND NOT paused OFFSET 0) lane
     LEFT JOIN LATERAL (SELECT type FROM notices WHERE endpoint_id = lane.endpoint_id LIMIT 1) told ON true
-    LEFT JOIN LATERAL (SELECT settled_at, exhausted_reason FROM deliveries
-                       WHERE told.type = @failing AND -endpoint_id = -lane.endpoint_id
-                         AND exhausted_reason IS NOT NULL
-                       ORDER BY sequence DESC LIMIT 1) exhausted ON exhausted.exhausted_reason IN (1, 3)
+    LEFT JOIN LATERAL (SELECT max(settled_at) FILTER (WHERE exhausted_reason IN (1, 3)) AS settled_at
+                       FROM (SELECT settled_at, exhausted_reason FROM deliveries
+                             WHERE told.type = @failing AND -endpoint_id = -lane.endpoint_id
+                               AND exhausted_reason IS NOT NULL
+                             ORDER BY sequence DESC LIMIT 100) latest) exhausted ON true
   UNION ALL
   SELECT told.endpoint_id, told.tenant_key, lane.kind, '', @recovered
   FROM (SELECT * FROM notices WHERE endpoint_id >= 0 AND type <> @recovered OFFSET 0) told,

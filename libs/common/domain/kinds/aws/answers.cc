@@ -74,11 +74,12 @@ policy::Attempt InterpretAnswer(const internal::v1::Outcome& outcome,
 
   const std::string_view code = CodeIn(body);
   attempt.throttled = HasAny(code, {"Throttl", "SlowDown", "RequestLimit"});
-  attempt.unfit = IsTooLarge(attempt.status_code, body) ||
-                  HasAny(code, {"InvalidMessageContents", "MalformedDetail"});
+  const bool too_large = IsTooLarge(attempt.status_code, body);
+  attempt.unfit =
+      too_large || HasAny(code, {"InvalidMessageContents", "MalformedDetail"});
   std::string cause(code);
-  if (attempt.unfit) {
-    cause += code.empty() ? "it is too large" : "; the message can never fit";
+  if (too_large) {
+    cause += code.empty() ? "it is too large" : "; it is too large";
   } else if (attempt.error.empty() && code.empty()) {
     cause = fmt::format("the answer has no {}", proof);
   }

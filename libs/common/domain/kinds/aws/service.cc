@@ -24,19 +24,37 @@ bool IsRegion(std::string_view word) {
          absl::ascii_isalpha(word[1]) && absl::ascii_isdigit(word.back());
 }
 
-// The region that the endpoint's ARN or host names, if either does.
-std::string ImpliedRegion(const v1::Endpoint& endpoint) {
-  for (const std::string& arn :
-       {endpoint.aws().topic_arn(), endpoint.aws().event_bus()}) {
-    const std::vector<std::string> parts = absl::StrSplit(arn, ':');
-    if (parts.size() > 3) return parts[3];
-  }
-  const auto url = guard::Url::Parse(endpoint.url());
+// These two are empty if the endpoint does not name one in that way.
+std::string RegionOfArn(const v1::Aws& aws) {
+  const std::vector<std::string> parts =
+      absl::StrSplit(aws.topic_arn() + aws.event_bus(), ':');
+  return parts.size() > 3 ? parts[3] : "";
+}
+
+std::string RegionOfHost(const std::string& text) {
+  const auto url = guard::Url::Parse(text);
   if (!url.ok() || url->host.find(".amazonaws.com") == std::string::npos)
     return "";
   const std::vector<std::string> labels = absl::StrSplit(url->host, '.');
   const auto found = std::find_if(labels.rbegin(), labels.rend(), IsRegion);
   return found == labels.rend() ? "" : *found;
+}
+
+absl::Status ChooseRegion(v1::Endpoint& endpoint) {
+  v1::Aws& aws = *endpoint.mutable_aws();
+  const std::string of_arn = RegionOfArn(aws);
+  const std::string of_host = RegionOfHost(endpoint.url());
+  if (!of_arn.empty() && !of_host.empty() && of_arn != of_host)
+    return Invalid(
+        "url: is in {}, and the ARN is not; clear it for the default",
+        Printable(of_host));
+  const std::string& implied = of_arn.empty() ? of_host : of_arn;
+  if (implied.empty()) return absl::OkStatus();
+  if (!aws.region().empty() && Trim(aws.region()) != implied)
+    return Invalid("aws.region: differs from the destination's, which is {}",
+                   Printable(implied));
+  aws.set_region(implied);
+  return absl::OkStatus();
 }
 
 absl::Status TidyId(std::string_view field, std::string& id) {
@@ -54,12 +72,7 @@ absl::Status ConfigureService(const Kind& kind, const Draft& draft,
                               std::string_view default_host) {
   v1::Endpoint& endpoint = draft.endpoint;
   v1::Aws& aws = *endpoint.mutable_aws();
-  if (const std::string implied = ImpliedRegion(endpoint); !implied.empty()) {
-    if (!aws.region().empty() && Trim(aws.region()) != implied)
-      return Invalid("aws.region: differs from the destination's, which is {}",
-                     Printable(implied));
-    aws.set_region(implied);
-  }
+  RETURN_IF_ERROR(ChooseRegion(endpoint));
   RETURN_IF_ERROR(TidyId("aws.region", *aws.mutable_region()));
   RETURN_IF_ERROR(TidyId("aws.access_key_id", *aws.mutable_access_key_id()));
 
