@@ -23,7 +23,7 @@ interface Props {
 
 const UNSTARTED = {
   checked: 0,
-  blanked: 0,
+  redacted: 0,
   unfit: 0,
   examples: [] as Misfit[],
   calls: 0,
@@ -45,7 +45,7 @@ export function SchemaTrial({ type, schema, event }: Props) {
       });
       return {
         checked: before.checked + Number(found.checked),
-        blanked: before.blanked + Number(found.skippedBlanked),
+        redacted: before.redacted + Number(found.skippedRedacted),
         unfit: before.unfit + found.misfits.length,
         examples: [...before.examples, ...found.misfits].slice(0, SHOWN),
         calls: before.calls + 1,
@@ -55,7 +55,7 @@ export function SchemaTrial({ type, schema, event }: Props) {
     },
     (now, began) => now.calls - began.calls >= CALLS_AT_A_TIME,
   );
-  const { checked, blanked, unfit, examples, finished } = state;
+  const { checked, redacted, unfit, examples, finished } = state;
   if (error && state.calls === 0) return <Notice tone="bad">{describe(error)}</Notice>;
 
   const which = finished ? "of the last 7 days" : "checked so far";
@@ -69,7 +69,7 @@ export function SchemaTrial({ type, schema, event }: Props) {
       <p>
         {plural(checked, "event")} {which}
         {checked > 0 && `, of which ${unfit ? count(unfit) : "none"} would break it`}.
-        {blanked > 0 && ` ${count(blanked)} more cannot be checked, since fields are erased.`}
+        {redacted > 0 && ` ${count(redacted)} more are left out, since they have fields to redact.`}
         {!!error && ` ${describe(error)}`}
       </p>
       {examples.map(({ eventId, violation }) => (

@@ -103,7 +103,7 @@ TEST_F(Addresses, ABusyEndpointFollowsItsNameToANewOne) {
 TEST(Tunnel, IsReplacedAfterAMinute) {
   const Egress egress = Must(Egress::Create({}));
   const guard::Url proxy = Must(guard::Url::Parse("http://proxy.test:3128"));
-  const Exchange exchange(egress);
+  const Exchange exchange(egress, {});
   const Clock::time_point later =
       exchange.created_at() + std::chrono::minutes(1);
   EXPECT_TRUE(exchange.Follows({.proxy = &proxy}, exchange.created_at()));

@@ -250,12 +250,12 @@ TEST_F(Transport, JudgesANameByItsAddresses) {
 }
 
 // Goes round Egress::Plan, to reach the checks that stand behind it.
-class Connection : public testing::Test {
+class Socket : public testing::Test {
  protected:
   Outcome Exchanged(const std::string& url, bool internal) {
-    SignedRequest request = Post(url);
+    Job job{Post(url)};
     const guard::Destination target{Must(guard::Url::Parse(url)), internal};
-    exchange_.Prepare(request, target, {}, std::chrono::seconds(60));
+    exchange_.Prepare(job, target, {}, std::chrono::seconds(60));
     multi_->Add(exchange_.easy());
     std::optional<Multi::Ended> ended;
     while (!(ended = multi_->TakeEnded()))
@@ -265,10 +265,10 @@ class Connection : public testing::Test {
 
   const Egress egress_ = Must(Egress::Create({.internal_cidrs = "127.0.0.1"}));
   const std::unique_ptr<Multi> multi_ = Must(Multi::Create());
-  Exchange exchange_{egress_};
+  Exchange exchange_{egress_, {}};
 };
 
-TEST_F(Connection, IsJudgedBeforeItIsOpenedAndWhenItIsReused) {
+TEST_F(Socket, IsJudgedBeforeItIsOpenedAndWhenItIsReused) {
   Receiver receiver(Says(Http(200)));
   EXPECT_THAT(Exchanged(receiver.Url(), false),
               IsFailure(Outcome::REFUSED, "loopback"));
@@ -279,7 +279,7 @@ TEST_F(Connection, IsJudgedBeforeItIsOpenedAndWhenItIsReused) {
   EXPECT_THAT(receiver.requests(), SizeIs(1));
 }
 
-TEST_F(Connection, WithoutAFileDescriptorIsReturned) {
+TEST_F(Socket, WithoutAFileDescriptorIsReturned) {
   const Port port;
   // libcurl spends a descriptor on learning, once, whether IPv6 works.
   ASSERT_THAT(Exchanged(port.Url(), true), IsFailure(Outcome::UNANSWERED, ""));
