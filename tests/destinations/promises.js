@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 
-import { invalid, pluck, range, tablesHolding, verify } from "../e2e/support.js";
+import { HOUR, invalid, pluck, range, tablesHolding, verify } from "../e2e/support.js";
 import { newName } from "../harness/destinations/server.js";
-import { until } from "../harness/index.js";
+import { duration, until } from "../harness/index.js";
 import { startDeadEnd } from "./door.js";
 import { DENIED, DENIED_BY_SENDER, idOf, IMPATIENT, numberOf, ONCE, Outlet } from "./support.js";
 
@@ -144,11 +144,13 @@ export function keepsPromises(declare, { name, open, deduplicates = false, crede
     await invalid(refusal, /url: .*denied_cidrs/);
 
     const deadEnd = await startDeadEnd(site.t, DENIED_BY_SENDER);
-    const outlet = await Outlet.create(site, destination, destination.fields(deadEnd.address));
+    // The verdict stays as it is until the next attempt.
+    const policy = { retry_delays: [duration(HOUR)] };
+    const fields = { ...destination.fields(deadEnd.address), policy };
+    const outlet = await Outlet.create(site, destination, fields);
     assert.match((await judged(site, await site.emit(), "REFUSED")).detail, /denied_cidrs/);
     assert.equal((await outlet.health()).consecutive_failures, 0);
     assert.equal(denied.connections + deadEnd.connections, 0);
-    await outlet.pause();
   });
 
   for (const path of credentials) {
