@@ -1,10 +1,10 @@
 // No sender runs here, so nothing is connected to.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { createAuthority, startReceiver, test as lone } from "../harness/index.js";
+import { createAuthority, run, startReceiver, test as lone } from "../harness/index.js";
 import { create, newKeyPair, presenting, samples, TOPIC_ARN } from "./destination-support.js";
 import { cli, cliError } from "./history-support.js";
 import { change, openPortal, SHOWN, tenant } from "./portal-support.js";
@@ -154,6 +154,25 @@ sharing(
       assert.deepEqual(await misjudged(site, sample, cases), []);
     });
 
+    test("a client key that is slow to sign with is refused", async (site) => {
+      const key = "-newkey ec -pkeyopt ec_paramgen_curve:P-521 -nodes -keyout key.pem";
+      const cwd = site.t.directory();
+      const { stdout: cert } = await run(
+        "openssl",
+        `req -x509 -subj /CN=client ${key}`.split(" "),
+        { cwd },
+      );
+      const tls = presenting({ cert, key: readFileSync(join(cwd, "key.pem")) });
+      const url = scheme("https")((await startReceiver(site.t)).url);
+      await invalid(create(site, { url, tls }), /tls\.client_key: .*ECDSA of up to 384/);
+    });
+
+    test("an SNS URL must be in the region of its topic", async (site) => {
+      const url = "https://sns.us-east-1.amazonaws.com/";
+      const fields = { kind: "SNS", url, aws: { ...AWS, topic_arn: TOPIC_ARN } };
+      await invalid(create(site, fields), /url: is in us-east-1/);
+    });
+
     test("a portal makes the kinds that portal_kinds offers, and no other", async (site) => {
       const portal = await openPortal(site);
       const offered = ["HTTP", "KAFKA", "SQS"];
@@ -174,6 +193,31 @@ sharing(
       await invalid(change(portal, endpoint, { url }), /login\.password/);
       assert.equal((await change(portal, endpoint, { url, login })).login.password, "");
       assert.deepEqual((await exported(site, endpoint)).login, login);
+    });
+
+    test("a portal that changes what a credential is used for must give it again", async (site) => {
+      const portal = await openPortal(site);
+      const { pem } = await createAuthority(site.t);
+      const all = samples(await startReceiver(site.t));
+      for (const [kind, credential, field, value] of [
+        ["HTTP", "oauth2.client_secret", "oauth2.scopes", ["admin"]],
+        ["HTTP", "oauth2.client_secret", "oauth2.audience", "admin"],
+        ["KAFKA", "login.password", "tls.ca_certificates", pem],
+        ["KAFKA", "login.password", "login.mechanism", "PLAIN"],
+        ["RABBITMQ", "login.password", "rabbitmq.exchange", "other"],
+        ["RABBITMQ", "login.password", "rabbitmq.routing_key", "other"],
+      ]) {
+        const sample = { ...all[kind], tenant, types: [SHOWN.type] };
+        const [first, second] = [await create(site, sample), await create(site, sample)];
+        const update = ({ api }, { id }, ...paths) =>
+          api.updateEndpoint({
+            endpoint: { ...altered(sample, field, value), id },
+            update_mask: { paths },
+          });
+        await invalid(update(portal, first, field), new RegExp(credential));
+        await update(portal, first, field, credential);
+        await update(site, second, field);
+      }
     });
 
     test("the CLI has a flag for each setting, and prints no credential", async (site) => {

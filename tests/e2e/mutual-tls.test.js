@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { X509Certificate } from "node:crypto";
 
 import { createAuthority, millis, scrape, startReceiver, suite, until } from "../harness/index.js";
+import { startTokenServer } from "../harness/token-server.js";
 import { ONCE, presenting } from "./destination-support.js";
 import { alone, DAY, Hook, invalid, pluck, Site, verify } from "./support.js";
 
@@ -75,6 +76,21 @@ suite("an endpoint's own TLS", setUp, (declare) => {
     assert.equal((await to("a", await own.issue())).status_code, 200);
     assert.match((await to("b", await common.issue())).error, /certificate/i);
     assert.match((await to("c", await own.issue("DNS:other.invalid"))).error, /name/i);
+  });
+
+  test("beside a private authority, the sender's still serves for the token server", async (site, {
+    common,
+    own,
+  }) => {
+    const server = await startTokenServer(site.t, { tls: await common.issue() });
+    const oauth2 = { token_url: server.url, client_id: "postern", client_secret: "s3cret" };
+    const fields = { oauth2, tls: { ca_certificates: own.pem }, ...ONCE };
+    const hook = await site.hook(200, fields, { tls: await own.issue() });
+    const stranger = await site.hook(200, fields, { tls: await common.issue() });
+    await site.emit();
+    assert.equal((await hook.settled(1))[0].attempts[0].error, "");
+    assert.match(hook.requests[0].headers.authorization, /^Bearer /);
+    assert.match((await stranger.settled(1))[0].attempts[0].error, /^(?!oauth2).*certificate/i);
   });
 
   for (const maxVersion of ["TLSv1.2", "TLSv1.3"]) {

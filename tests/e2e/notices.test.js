@@ -10,6 +10,7 @@ import { ageFailures } from "../harness/storage/index.js";
 import { allOf, ONCE, PATIENT } from "./history-support.js";
 import { inbox } from "./pull-support.js";
 import { Hook, pluck, range, refused, sharing } from "./support.js";
+import { code } from "./transformations-support.js";
 
 const mail_from = "webhooks@host.test";
 const login = { username: "postern", password: "pass word é" };
@@ -87,6 +88,24 @@ function noticeTests(test) {
     await hook.having(1, ({ state }) => state === "DELIVERED");
     assert.deepEqual(await notices(site), ["failing", "giving_up", "recovered"]);
     assert.match(pluck(await server.received(3), "subject").join(), /failing.*given up.*recovered/);
+  });
+
+  test("a contact hears of giving up, though a newer delivery was cancelled", async (site) => {
+    const server = await startSmtp(site.t);
+    await mailer(site, server);
+    await register(site);
+    const hook = await failing(site);
+    assert.deepEqual(await notices(site), ["failing"]);
+    await server.received(1);
+    await hook.update({ policy: ONCE });
+    await retry(hook);
+    await hook.settled(1);
+
+    await hook.update({ transformation: code("webhook.cancel = true;") });
+    await site.emit({ type: hook.endpoint.types[0], tenant });
+    assert.equal((await hook.settled(2))[1].exhausted_reason, "CANCELLED");
+    assert.deepEqual(await notices(site), ["failing", "giving_up"]);
+    assert.match((await server.received(2))[1].subject, /given up/);
   });
 
   test("nobody is mailed without a mail server or an address, or about the host's own endpoints", async (site) => {

@@ -162,6 +162,17 @@ function dialectTests(test) {
     }
   });
 
+  test("a pattern may have needless escapes, and nullable needs no type", async (site) => {
+    for (const [schema, fits, misfits] of [
+      [{ pattern: String.raw`^\d+\-\_$` }, '"12-_"', '"12"'],
+      [{ nullable: true, minimum: 1 }, "null", "0"],
+    ]) {
+      await setSchema(site, schema, "WARN");
+      assert.equal(await violationOf(site, schema, fits), "");
+      assert.match(await violationOf(site, schema, misfits), /pattern|minimum/);
+    }
+  });
+
   test("a schema that is invalid, or that the example breaks, is refused", async (site) => {
     const elsewhere = await startReceiver(site.t, { status: 200, body: "{}" });
     for (const schema of [
@@ -210,6 +221,18 @@ function checkTests(test) {
     const reader = await site.clientWith(["READ"]);
     assert.equal((await reader.checkPayload({ type, payload: MISFITS })).violation, VIOLATION);
     await refused(reader.checkPayload({ type, payload: FITS, schema: "{}" }), "PERMISSION_DENIED");
+  });
+
+  test("a past event with fields to redact is skipped, even before they are blanked", async (site) => {
+    const hook = await site.hook();
+    await hook.pause();
+    const id = await site.emit({ payload: MISFITS, redact: ["/total"] });
+    await site.emit({ payload: FITS });
+    await hook.written(2);
+
+    const page = await site.api.checkEvents({ type, schema: JSON.stringify(TOTAL) });
+    assert.deepEqual([page.checked, page.skipped_redacted, page.misfits], [1, 1, []]);
+    assert.equal((await site.api.getEvent({ id })).blanked, false);
   });
 
   test("types check tries a new schema on past events, and changes nothing", async (site) => {

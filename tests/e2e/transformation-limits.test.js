@@ -1,10 +1,21 @@
 // Code that misbehaves costs its own delivery, and nothing else.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 
-import { deploy, QUICK, scrape, suite, until } from "../harness/index.js";
-import { pluck, range, Site } from "./support.js";
+import {
+  binary,
+  deploy,
+  Process,
+  QUICK,
+  scrape,
+  suite,
+  test as lone,
+  until,
+} from "../harness/index.js";
+import { variables } from "../harness/service.js";
+import { alone, pluck, range, Site } from "./support.js";
 import { code, failureOf, preview, sending, WAITING } from "./transformations-support.js";
 
 const TOO_SLOW = /^transformation: (line \d+: )?it ran for more than 250 ms/;
@@ -79,6 +90,14 @@ function failureTests(test) {
     assert.equal(health.consecutive_failures, 1);
     assert.match(health.last_error, /^transformation: line 2/);
 
+    await hook.update({ transformation: sending('"mended"') });
+    await site.api.retryDelivery({ id: delivery.id });
+    assert.equal((await hook.received(1))[0].json, "mended");
+  });
+
+  test("a retry runs the mended code, even if the endpoint had none in between", async (site) => {
+    const { hook, delivery } = await failureOf(site, code("null.a;"));
+    await hook.update({ transformation: "" });
     await hook.update({ transformation: sending('"mended"') });
     await site.api.retryDelivery({ id: delivery.id });
     assert.equal((await hook.received(1))[0].json, "mended");
@@ -206,3 +225,33 @@ suite(
   },
   { concurrency: 1 },
 );
+
+lone("a missing sandbox costs no attempt, and is no violation of a schema", async (t) => {
+  const site = await alone(t, { replicas: { sweeper: 0 } });
+  await site.api.setType({ type: { name: "warned", schema: "false", schema_mode: "WARN" } });
+  const plain = await site.hook(200, { types: ["warned"] });
+  const coded = await site.hook(200, {
+    types: ["coded"],
+    transformation: sending("1"),
+    policy: WAITING,
+  });
+
+  // A dispatcher looks for the sandbox beside its own file, so a lone copy takes its place.
+  const directory = t.directory();
+  const program = join(directory, "postern-dispatcher");
+  copyFileSync(binary("postern-dispatcher"), program);
+  await dispatcherOf(site).kill();
+  const copy = new Process(program, [], { env: variables(dispatcherOf(site).settings) });
+  t.after(() => copy.kill());
+
+  await site.emit({ type: "coded" });
+  const id = await site.emit({ type: "warned" });
+  await plain.received(1);
+  assert.equal((await site.api.getEvent({ id })).schema_violation, "");
+
+  const [delivery] = await coded.written(1);
+  await copy.logged(new RegExp(`${delivery.id}: .*cannot start postern-sandbox`));
+  symlinkSync(binary("postern-sandbox"), join(directory, "postern-sandbox"));
+  const [{ state, attempt_count }] = await coded.attempted(1);
+  assert.deepEqual([state, attempt_count, pluck(coded.requests, "text")], ["DELIVERED", 1, ["1"]]);
+});

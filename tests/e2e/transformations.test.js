@@ -290,6 +290,15 @@ function numberTests(test) {
     );
   });
 
+  test("an integer from 2^53 up is such a number, even if a double prints it alike", async (site) => {
+    for (const id of ["1152921504606847000", "9007199254740992"]) {
+      const run = (value) => preview(site, sending(value), id);
+      assert.equal((await run("[webhook.payload]")).payload, `[${id}]`);
+      for (const sum of ["webhook.payload + 1", "parseInt(webhook.payload)"])
+        assert.match((await run(sum)).error, /line 2: /, `${sum} of ${id}`);
+    }
+  });
+
   test("arithmetic on one fails, and never rounds", async (site) => {
     const payload = `{"id":${BIG}}`;
     for (const sum of ["id + 1", "id * 1", "id - 1", "+id", "Number(id)", "Math.round(id)"]) {
