@@ -15,7 +15,7 @@ set(CPACK_PACKAGE_CONTACT "The Postern authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Transactional outbox and webhook delivery for PostgreSQL")
 set(CPACK_PACKAGE_DESCRIPTION
   "Postern turns a row written in a PostgreSQL transaction into signed webhooks.
-This package has the five services, the command line and the API's protos.")
+This package has the five services, their sandbox, the command line and the API's protos.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/package)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -189,11 +189,14 @@ void* Engine::Reallocate(JSMallocState* state, void* old, size_t size) {
   void* block = nullptr;
   if (size == 0) {
     std::free(old);
-  } else if (size > engine.memory_limit_ ||
-             others + size > engine.memory_limit_ ||
-             (block = std::realloc(old, size)) == nullptr) {
-    engine.out_of_memory_ = true;
-    return nullptr;
+  } else {
+    const size_t limit = engine.memory_limit_;
+    if (size <= limit && others + size <= limit)
+      block = std::realloc(old, size);
+    if (block == nullptr) {
+      engine.out_of_memory_ = true;
+      return nullptr;
+    }
   }
   state->malloc_size = engine.memory_ = others + malloc_usable_size(block);
   return block;

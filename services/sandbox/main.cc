@@ -10,16 +10,14 @@
 #include "services/sandbox/confinement.h"
 #include "services/sandbox/evaluator.h"
 
+namespace postern::sandbox {
+namespace {
+
 // Runs customers' code for the service that started it, until that one closes
 // its end of the socket.
-int main(int argc, char** /*argv*/) {
-  using namespace postern::sandbox;
-  if (argc > 1) {
-    std::puts("postern-sandbox " POSTERN_VERSION);
-    return EXIT_SUCCESS;
-  }
+int Serve() {
   if (const absl::Status confined = Confine(); !confined.ok()) {
-    WriteFrames(STDIN_FILENO, {std::string(postern::Message(confined))});
+    WriteFrames(STDIN_FILENO, {std::string(Message(confined))});
     return EXIT_FAILURE;
   }
   Evaluator evaluator;
@@ -28,5 +26,14 @@ int main(int argc, char** /*argv*/) {
     if (!request) break;
     reply = evaluator.Answer(*request);
   }
-  std::_Exit(EXIT_SUCCESS);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace postern::sandbox
+
+int main(int argc, char** /*argv*/) {
+  if (argc == 1) return postern::sandbox::Serve();
+  std::puts("postern-sandbox " POSTERN_VERSION);
+  return EXIT_SUCCESS;
 }

@@ -74,7 +74,11 @@ sharing("a row becomes a webhook", {}, (test) => {
     assert.equal(delivery.attempts[0].response.toString(), "not now");
     assert.match(delivery.attempts[0].error, /500/);
     assert.equal(delivery.attempts[2].error, "");
-    assert.deepEqual(await site.api.getDelivery({ id: delivery.id }), {
+    const shown = await site.api.getDelivery({ id: delivery.id });
+    for (const attempt of shown.attempts) {
+      assert.ok(attempt.request_headers.splice(0).includes(`webhook-id: ${delivery.id}`));
+    }
+    assert.deepEqual(shown, {
       ...delivery,
       url: hook.receiver.url,
       request_body: hook.requests[0].text,

@@ -27,7 +27,9 @@ async function readsIn(plans, db) {
       // A connection reads the server's catalogue as it opens.
       if (node["Relation Name"]?.startsWith("pg_")) continue;
       const read = `${node["Node Type"]} of ${index ?? node["Relation Name"]} in:\n${sql}`;
-      const probe = node["Index Cond"]?.includes(`(${firstColumn.get(index)} `) ?? false;
+      // The column may be compared by itself, or as the first of a row.
+      const leading = new RegExp(`\\(${firstColumn.get(index)}[ ,]`);
+      const probe = leading.test(node["Index Cond"] ?? "");
       reads.set(read, probe && reads.get(read) !== false);
     }
   }

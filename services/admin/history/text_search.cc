@@ -25,7 +25,8 @@ absl::StatusOr<std::optional<Position>> TextSearch::Keep(
   std::vector<const events::Summary*> wanted;
   for (const event_log::StoredEvent& event : events) {
     wanted.push_back(&event);
-    if ((bytes_left_ -= event.payload_bytes) > 0) continue;
+    bytes_left_ -= event.payload_bytes;
+    if (bytes_left_ > 0) continue;
     stopped_at = event.where();
     break;
   }

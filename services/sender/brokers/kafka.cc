@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -63,7 +64,7 @@ class KafkaProducer final : public Producer {
     rd_kafka_headers_t* headers = rd_kafka_headers_new(request.headers_size());
     for (const std::string_view header : request.headers()) {
       const auto [name, value] = SplitHeader(header);
-      rd_kafka_header_add(headers, name.data(), std::ssize(name), value.data(),
+      rd_kafka_header_add(headers, std::string(name).c_str(), -1, value.data(),
                           std::ssize(value));
     }
     std::string& key = *request.mutable_key();

@@ -1,6 +1,7 @@
 #include "services/sender/brokers/kafka_client.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
@@ -172,10 +173,12 @@ void KafkaClient::OnError(rd_kafka_resp_err_t code, const char* reason) {
 
 // Every connection begins here, even one to an address.
 int KafkaClient::Resolve(const char* host, const char* port, addrinfo** found) {
+  guard::Url advertised{.host = host};
+  if (!absl::SimpleAtoi(port, &advertised.port)) return EAI_SERVICE;
   guard::Destination broker = line_.url().hosts.front();
-  const absl::StatusOr<guard::Url> url = guard::Url::Parse(fmt::format(
-      "{}://{}", broker.url.https ? "https" : "http",
-      guard::Url{.host = host, .port = std::atoi(port)}.HostAndPort()));
+  const absl::StatusOr<guard::Url> url = guard::Url::Parse(
+      fmt::format("{}://{}", broker.url.https ? "https" : "http",
+                  advertised.HostAndPort()));
   if (!url.ok()) {
     Suspect(KafkaFailure(fmt::format("an advertised broker's address: {}",
                                      Message(url.status()))),

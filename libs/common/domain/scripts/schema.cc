@@ -19,7 +19,7 @@ std::string Shown(std::string_view text) {
 absl::Status CheckSchema(const sandbox::Call& call, const std::string& schema) {
   RETURN_IF_ERROR(CheckText("schema", schema, kSchemaBytes));
   RETURN_IF_ERROR(Annotate("schema", json::Check(schema)));
-  const absl::Status status = call({"check_schema", schema}).status();
+  absl::Status status = call({"check_schema", schema}).status();
   if (status.ok()) return status;
   return {status.code(), "schema: " + Shown(Message(status))};
 }

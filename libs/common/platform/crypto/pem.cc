@@ -95,8 +95,8 @@ bool PrivateKey::IsQuick() const {
   if (EVP_PKEY_is_a(get(), "EC") || EVP_PKEY_is_a(get(), "ED25519"))
     return bits <= 384;
   // This fails for any other kind of key, and for a large exponent.
-  int exponent = 0;
-  const bool small = EVP_PKEY_get_int_param(get(), "e", &exponent) == 1;
+  size_t exponent = 0;
+  const bool small = EVP_PKEY_get_size_t_param(get(), "e", &exponent) == 1;
   ERR_clear_error();
   return small && bits <= 4'096;
 }

@@ -102,9 +102,9 @@ bool Pool::IsSlowNow(const std::string& owner) const {
 void Pool::Charge(const std::string& owner, absl::Duration excess) {
   if (excess <= absl::ZeroDuration()) {
     const auto found = records_.find(owner);
-    if (found != records_.end() &&
-        (found->second.excess += excess) <= absl::ZeroDuration())
-      records_.erase(found);
+    if (found == records_.end()) return;
+    found->second.excess += excess;
+    if (found->second.excess <= absl::ZeroDuration()) records_.erase(found);
     return;
   }
   const Clock::time_point now = Clock::now();
