@@ -27,6 +27,12 @@ constexpr int64_t kItemOverhead = 1 << 10;
 
 // Only a discard or a replay holds these rows, and not for long.
 constexpr absl::Duration kStoreLockTimeout = absl::Milliseconds(300);
+
+// As in the relay, a rest in proportion to the work lets batches grow under
+// load.
+constexpr absl::Duration kRestPerResult = absl::Microseconds(500);
+constexpr absl::Duration kLongestRest = absl::Milliseconds(40);
+
 constexpr absl::Duration kRestAfterFault = absl::Milliseconds(200);
 
 prometheus::Counter& Runs(const char* outcome) {
@@ -142,10 +148,13 @@ absl::StatusOr<loop::Progress> Transformer::Pass() {
   const bool busy = !loads_.empty();
   lock.unlock();
 
+  const absl::Duration rest =
+      std::min(kRestPerResult * std::ssize(to_store), kLongestRest);
   absl::Status status = Store(to_store);
   status.Update(LookUp(to_look_up));
   for (Items* left : {&to_store, &to_look_up, &stale}) GiveBack(*left);
   RETURN_IF_ERROR(status);
+  absl::SleepFor(rest);
   return busy ? loop::Progress::kDone : loop::Progress::kIdle;
 }
 

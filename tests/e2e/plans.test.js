@@ -8,6 +8,7 @@ import { alone, range, Site } from "./support.js";
 
 // These chores walk whole tables or partial indexes by design, and no delivery waits for them.
 const ONLY_HOT_CHORES = {
+  chore_notices: false,
   chore_prune: false,
   chore_audit_checkpoints: false,
   chore_audit_streams: false,
@@ -28,8 +29,8 @@ async function readsIn(plans, db) {
       if (node["Relation Name"]?.startsWith("pg_")) continue;
       const read = `${node["Node Type"]} of ${index ?? node["Relation Name"]} in:\n${sql}`;
       // The column may be compared by itself, or as the first of a row.
-      const leading = new RegExp(`\\(${firstColumn.get(index)}[ ,]`);
-      const probe = leading.test(node["Index Cond"] ?? "");
+      const leading = [" ", ","].map((next) => `(${firstColumn.get(index)}${next}`);
+      const probe = leading.some((start) => node["Index Cond"]?.includes(start));
       reads.set(read, probe && reads.get(read) !== false);
     }
   }

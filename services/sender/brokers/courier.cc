@@ -1,10 +1,15 @@
 #include "services/sender/brokers/courier.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
 namespace postern::sender {
 namespace {
+
+constexpr int kCourierNiceness = 10;
 
 std::unique_ptr<Producer> MakeProducer(guard::Protocol protocol, Line& line) {
   switch (protocol) {
@@ -49,6 +54,9 @@ std::optional<Clock::time_point> Courier::IdleSince() {
 }
 
 void Courier::Run() {
+  // This applies to one thread and to those that it starts. Hundreds of them
+  // must not crowd out the one that serves all HTTP endpoints.
+  setpriority(PRIO_PROCESS, gettid(), kCourierNiceness);
   for (std::vector<Job> jobs; !(jobs = AwaitJobs()).empty();)
     Send(std::move(jobs));
   producer_.reset();
