@@ -79,7 +79,8 @@ TEST(ReadMessage, NamesTheFieldAtFault) {
   EXPECT_EQ(FaultIn(R"({"endpoint":{"url":"\ud800"}})"),
             "endpoint.url: has half of a surrogate pair");
   EXPECT_EQ(FaultIn(R"({"endpoint":{"kind":"smtp"}})"),
-            "endpoint.kind: must be one of HTTP, PULL, AUDIT_STREAM");
+            "endpoint.kind: must be one of HTTP, PULL, AUDIT_STREAM, SQS, SNS, "
+            "EVENTBRIDGE, S3, KAFKA, RABBITMQ, EMAIL");
   EXPECT_EQ(
       FaultIn<v1::DeliveryPolicy>(R"({"maxAttempts":1.5})"),
       "maxAttempts: must be a whole number from -2147483648 to 2147483647");
