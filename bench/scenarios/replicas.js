@@ -51,8 +51,8 @@ const sustain = (rig, each) =>
   scoped(async (scope) => {
     const replicas = Object.fromEntries(ROLES.map((role) => [role, each]));
     const trial = await PosternTrial.start(scope, rig, { ...HUNDRED, replicas });
-    await trial.warmUp(rig.scaled(10_000));
-    const count = rig.scaled(45_000);
+    await trial.warmUp(rig.scaled(20_000));
+    const count = rig.scaled(120_000);
     return withWaits(await trial.db.connect(), () =>
       trial.throughput(count, () => trial.emit(count)),
     );

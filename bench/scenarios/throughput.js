@@ -132,8 +132,8 @@ export const THROUGHPUT = [
       const fixture = { name: "slow", tenants: rig.scaled(1000), https: true, slow: true };
       const trial = await PosternTrial.start(scope, rig, fixture);
       // Thousands of handshakes would otherwise take much of so short a run.
-      await trial.warmUp(rig.scaled(5000));
-      const count = rig.scaled(40_000);
+      await trial.warmUp(rig.scaled(40_000));
+      const count = rig.scaled(100_000);
       return trial.throughput(count, () => trial.emit(count));
     },
     judge: atLeast(0.6, "sustained"),

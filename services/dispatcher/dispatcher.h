@@ -9,12 +9,12 @@
 #include "libs/common/domain/policy/right_of_way.h"
 #include "libs/common/platform/crypto/keyring.h"
 #include "libs/common/platform/db/database.h"
-#include "libs/common/platform/loop/wakeup.h"
 #include "libs/common/platform/sandbox/pool.h"
 #include "libs/common/platform/settings/settings.h"
 #include "services/dispatcher/settler.h"
 #include "services/dispatcher/tracer.h"
 #include "services/dispatcher/waiting_listeners.h"
+#include "services/dispatcher/waiting_senders.h"
 
 namespace postern::dispatcher {
 
@@ -24,11 +24,10 @@ struct Dispatcher {
   db::Database& db;
   const crypto::Keyring keyring;
   const policy::Policy defaults;
-  // Wakes the senders that wait, when this replica has made something ready.
-  loop::Wakeup work;
   policy::RightOfWay right_of_way;
+  WaitingSenders senders;
   WaitingListeners listeners{db};
-  Settler settler{db, defaults};
+  Settler settler{db, defaults, senders};
   Tracer tracer{settings};
   sandbox::Pool sandboxes;
   std::atomic<bool> stopping = false;

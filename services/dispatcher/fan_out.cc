@@ -91,7 +91,7 @@ std::set<std::string> Match(const events::Subscriptions& subscriptions,
 absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
                                          Dispatcher& dispatcher, int64_t token,
                                          std::span<const EventId> ids,
-                                         Wide wide) {
+                                         Wide wide, Handover& handover) {
   ASSIGN_OR_RETURN(Batch batch, outbox::ReadClaim(tx, token, ids));
   if (batch.empty()) return FannedOut();
 
@@ -113,10 +113,16 @@ absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
   if (batch.empty()) return FannedOut{0, std::move(wide_tenants)};
   RETURN_IF_ERROR(event_log::ApplyFilters(tx, batch));
 
-  RETURN_IF_ERROR(outbox::Retire(tx, token, batch));
+  const auto check_claim = outbox::Retire(tx, token, batch);
+  // Events that another relay has meanwhile fanned out cannot be dead letters.
+  if (!inspection.refusals.empty()) RETURN_IF_ERROR(check_claim());
   RETURN_IF_ERROR(inspection.Refuse(tx, batch));
-  RETURN_IF_ERROR(usage::CountRelayed(tx, batch));
-  RETURN_IF_ERROR(queue::Enqueue(tx, dispatcher.defaults, batch));
+  usage::CountRelayed(tx, batch);
+  handover.Expect(tx, queue::MatchedEndpoints(batch), /*locked=*/false);
+  ASSIGN_OR_RETURN(queue::Writer writer,
+                   queue::Enqueue(tx, dispatcher.defaults, batch));
+  RETURN_IF_ERROR(check_claim());
+  RETURN_IF_ERROR(handover.Flush(tx, writer));
 
   RETURN_IF_ERROR(event_log::RecordFindings(tx, inspection.findings));
   std::vector<EventId> unwanted;
@@ -128,16 +134,30 @@ absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
                    std::move(inspection)};
 }
 
+absl::StatusOr<FannedOut> FanOutAndLease(Dispatcher& dispatcher, int64_t token,
+                                         std::span<const EventId> ids,
+                                         Wide wide) {
+  // If the database refuses a lease, that is not the events' fault.
+  for (bool may_lease = true;; may_lease = false) {
+    Handover handover(dispatcher.senders, may_lease);
+    absl::StatusOr<FannedOut> relayed = dispatcher.db.Transact(
+        [&](db::Transaction& tx) {
+          return FanOutTogether(tx, dispatcher, token, ids, wide, handover);
+        },
+        {.lock_timeout = kLockTimeout});
+    if (relayed.ok()) handover.OnCommitted();
+    if (relayed.ok() || db::IsTransient(relayed.status()) || !handover.tried())
+      return relayed;
+  }
+}
+
 // If the database refuses the events together, halving finds those at fault and
 // lets the others through.
 absl::Status FanOutOrHalve(Dispatcher& dispatcher, int64_t token,
                            std::span<const EventId> ids, Wide wide,
                            FanOutResponse& response) {
-  const absl::StatusOr<FannedOut> relayed = dispatcher.db.Transact(
-      [&](db::Transaction& tx) {
-        return FanOutTogether(tx, dispatcher, token, ids, wide);
-      },
-      {.lock_timeout = kLockTimeout});
+  const absl::StatusOr<FannedOut> relayed =
+      FanOutAndLease(dispatcher, token, ids, wide);
   if (db::IsTransient(relayed.status())) return relayed.status();
   if (relayed.ok()) {
     response.set_relayed(response.relayed() + relayed->events);
@@ -148,7 +168,6 @@ absl::Status FanOutOrHalve(Dispatcher& dispatcher, int64_t token,
       response.mutable_wide_tenants()->Add(relayed->wide_tenants.begin(),
                                            relayed->wide_tenants.end());
     } else if (!relayed->wide_tenants.empty()) {
-      dispatcher.work.Notify();
       return FanOutOrHalve(dispatcher, token, ids, Wide::kTake, response);
     }
   } else if (ids.size() == 1) {
@@ -182,7 +201,6 @@ absl::StatusOr<FanOutResponse> FanOut(
   for (const std::string& tenant :
        dispatcher.right_of_way.Yielding(absl::Now()))
     response.add_yielding_tenants(tenant);
-  dispatcher.work.Notify();
   dispatcher.listeners.Look();
   return response;
 }

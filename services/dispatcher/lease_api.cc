@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "libs/common/platform/status.h"
 
@@ -32,28 +34,54 @@ absl::StatusOr<api::LeaseResponse> LeaseApi::Lease(
       std::min(absl::Milliseconds(request.wait_ms()), kLongestSenderWait);
 
   api::LeaseResponse response;
-  for (const Clock::time_point arrived = Clock::now();
-       !context.IsCancelled();) {
-    const uint64_t mark = dispatcher_.work.Mark();
-    response.set_expires_after_ms(absl::ToInt64Milliseconds(
-        Since(arrived) + dispatcher_.settings.stranded_after));
+  const Clock::time_point arrived = Clock::now();
+  const auto left = [&] { return wait - Since(arrived); };
+  const auto leased_at = [&](Clock::time_point time) {
+    response.set_expires_after_ms(
+        absl::ToInt64Milliseconds(absl::FromChrono(time - arrived) +
+                                  dispatcher_.settings.stranded_after));
+  };
+  // A short wait may end before the next poll.
+  absl::StatusOr<bool> runnable = wait < Lookout::kLongestPause;
+  const auto poll = [&] {
+    if (left() <= absl::ZeroDuration()) return absl::ZeroDuration();
+    runnable = lookout_.Peek();
+    return runnable.value_or(true) ? absl::ZeroDuration()
+                                   : std::min(lookout_.Pause(), left());
+  };
+
+  while (response.requests().empty() && !context.IsCancelled()) {
     Shipment shipment(dispatcher_, reports_, free, response);
+    const uint64_t mark = dispatcher_.senders.Mark();
+    leased_at(Clock::now());
     transformer_.Collect(shipment);
-    const absl::Status leased = leaser_.Take(shipment);
-    if (response.requests().empty()) RETURN_IF_ERROR(leased);
-    if (!response.requests().empty()) {
-      last_work_ = Clock::now();
-      if (context.IsCancelled()) return GiveBack(response);
-      break;
+    absl::Status status = runnable.status();
+    if (status.ok() &&
+        (lookout_.IsNews(mark) || *runnable || leaser_.left_work())) {
+      status = leaser_.Take(shipment);
+      lookout_.OnLooked(/*found=*/!response.requests().empty());
     }
-    const absl::Duration left = wait - Since(arrived);
-    if (left <= absl::ZeroDuration() || dispatcher_.stopping) break;
-    // Polling finds what other replicas and the sweeper have made ready.
-    const absl::Duration poll =
-        std::clamp(Since(last_work_) / 16, absl::Milliseconds(10),
-                   absl::Milliseconds(250));
-    dispatcher_.work.Wait(mark, std::min(poll, left));
+    if (!response.requests().empty()) break;
+    RETURN_IF_ERROR(status);
+    if (left() <= absl::ZeroDuration() || dispatcher_.stopping) break;
+
+    runnable = false;
+    Leaser::Batch handed;
+    const auto take = [&](db::Transaction& tx, queue::Writer& writer,
+                          std::vector<queue::Candidate> candidates) {
+      ASSIGN_OR_RETURN(
+          handed,
+          leaser_.TakeHanded(tx, writer, std::move(candidates), shipment));
+      return absl::OkStatus();
+    };
+    if (const auto time = dispatcher_.senders.Wait(mark, poll, take)) {
+      leased_at(*time);
+      leaser_.Ship(handed, shipment);
+      if (runnable.value_or(false)) lookout_.OnLooked(/*found=*/true);
+    }
   }
+  if (!response.requests().empty() && context.IsCancelled())
+    return GiveBack(response);
   return response;
 }
 

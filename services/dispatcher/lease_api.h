@@ -3,14 +3,13 @@
 #include <absl/status/statusor.h>
 
 #include <array>
-#include <atomic>
-#include <chrono>
 
 #include "libs/common/platform/settings/settings.h"
 #include "libs/common/store/monitoring/heartbeats.h"
 #include "postern/internal/v1/lease.pb.h"
 #include "services/dispatcher/dispatcher.h"
 #include "services/dispatcher/leaser.h"
+#include "services/dispatcher/lookout.h"
 #include "services/dispatcher/outcomes.h"
 #include "services/dispatcher/transformer.h"
 
@@ -28,7 +27,8 @@ class LeaseApi {
         reports_(dispatcher),
         transformer_(dispatcher, reports_),
         leaser_(dispatcher, transformer_),
-        senders_(dispatcher.db, settings::Role::kSender) {}
+        senders_(dispatcher.db, settings::Role::kSender),
+        lookout_(dispatcher.db) {}
 
   absl::StatusOr<internal::v1::LeaseResponse> Lease(
       const internal::v1::LeaseRequest& request,
@@ -53,8 +53,7 @@ class LeaseApi {
   Transformer transformer_;
   Leaser leaser_;
   monitoring::RemoteHeartbeat senders_;
-  std::atomic<std::chrono::steady_clock::time_point> last_work_ =
-      std::chrono::steady_clock::now();
+  Lookout lookout_;
 };
 
 }  // namespace postern::dispatcher

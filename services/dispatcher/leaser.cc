@@ -16,8 +16,6 @@
 #include "libs/common/store/catalog/catalog.h"
 #include "libs/common/store/queue/states.h"
 #include "libs/common/store/queue/writer.h"
-#include "services/dispatcher/recipient.h"
-#include "services/dispatcher/sharing.h"
 
 namespace postern::dispatcher {
 namespace {
@@ -38,29 +36,31 @@ void RestOnFault(EndpointState& state, const absl::Status& fault,
 
 }  // namespace
 
-struct Leaser::Batch {
-  std::map<EndpointId, std::shared_ptr<Recipient>> recipients;
-  queue::Leases leases;
-  // As in queue::Picked.
-  bool set_aside = false;
-};
-
 absl::Status Leaser::Take(Shipment& shipment) {
-  if (shipment.free().requests <= 0 || shipment.free().bytes <= 0)
-    return absl::OkStatus();
-  if (found_none_) {
-    ASSIGN_OR_RETURN(const bool any, queue::AnyRunnable(dispatcher_.db));
-    if (!any) return absl::OkStatus();
-  }
+  if (shipment.full()) return absl::OkStatus();
   Batch batch;
   do {
     ASSIGN_OR_RETURN(batch, dispatcher_.db.Transact([&](db::Transaction& tx) {
       return TakeIn(tx, shipment);
     }));
   } while (batch.leases.taken.empty() && batch.set_aside);
-  found_none_ = batch.leases.taken.empty();
+  Ship(batch, shipment);
+  return absl::OkStatus();
+}
 
-  // Rendering and signing wait until the locks are released.
+absl::StatusOr<Leaser::Batch> Leaser::TakeHanded(
+    db::Transaction& tx, queue::Writer& writer,
+    std::vector<queue::Candidate> candidates, Shipment& shipment) {
+  Sharing sharing(dispatcher_.right_of_way);
+  // A tenant that yields must wait for its turn.
+  std::erase_if(candidates, [&](const queue::Candidate& candidate) {
+    return sharing.yielding().contains(candidate.tenant_key);
+  });
+  if (candidates.empty() || shipment.full()) return Batch();
+  return LeaseFrom(tx, writer, candidates, sharing, shipment);
+}
+
+void Leaser::Ship(const Batch& batch, Shipment& shipment) {
   std::vector<const queue::Lease*> to_transform;
   for (const queue::Lease& lease : batch.leases.taken) {
     Recipient& recipient = *batch.recipients.at(lease.key.endpoint);
@@ -75,7 +75,6 @@ absl::Status Leaser::Take(Shipment& shipment) {
     transformer_.Add(batch.recipients.at(lease->key.endpoint), *lease,
                      batch.leases.storage);
   }
-  return absl::OkStatus();
 }
 
 absl::StatusOr<queue::Picked> Leaser::NextCandidates(db::Transaction& tx,
@@ -95,6 +94,8 @@ absl::StatusOr<queue::Picked> Leaser::NextCandidates(db::Transaction& tx,
   }
   lock.lock();
   last_tenant_ = picked.last_tenant;
+  left_work_ =
+      !picked.candidates.empty() && !(after.empty() && last_tenant_.empty());
   return picked;
 }
 
@@ -132,13 +133,12 @@ absl::StatusOr<std::vector<const EndpointState*>> Leaser::Admit(
 
 absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
                                              Shipment& shipment) {
-  const Capacity free = shipment.free();
   Sharing sharing(dispatcher_.right_of_way);
-  ASSIGN_OR_RETURN(queue::Picked picked,
-                   NextCandidates(tx, free.requests, sharing.yielding()));
+  ASSIGN_OR_RETURN(
+      queue::Picked picked,
+      NextCandidates(tx, shipment.free().requests, sharing.yielding()));
   std::vector<queue::Candidate>& candidates = picked.candidates;
-  Batch batch{.set_aside = picked.set_aside};
-  if (candidates.empty()) return batch;
+  if (candidates.empty()) return Batch{.set_aside = picked.set_aside};
 
   std::vector<EndpointId> ids;
   ids.reserve(candidates.size());
@@ -148,7 +148,20 @@ absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
       queue::States locked,
       queue::LockStates(tx, dispatcher_.defaults, ids, db::IfLocked::kSkip));
   queue::Writer writer(tx, std::move(locked));
+  ASSIGN_OR_RETURN(Batch batch,
+                   LeaseFrom(tx, writer, candidates, sharing, shipment));
+  batch.set_aside = picked.set_aside;
+  RETURN_IF_ERROR(writer.Flush());
+  return batch;
+}
 
+// `writer` has the states of those candidates that could be locked.
+absl::StatusOr<Leaser::Batch> Leaser::LeaseFrom(
+    db::Transaction& tx, queue::Writer& writer,
+    std::vector<queue::Candidate>& candidates, Sharing& sharing,
+    Shipment& shipment) {
+  const Capacity free = shipment.free();
+  Batch batch;
   ASSIGN_OR_RETURN(const std::vector<const EndpointState*> states,
                    Admit(tx, candidates, writer.states(), shipment, batch));
 
@@ -169,7 +182,6 @@ absl::StatusOr<Leaser::Batch> Leaser::TakeIn(db::Transaction& tx,
                    queue::TakeLeases(tx, writer, quotas, free.bytes,
                                      dispatcher_.settings.stranded_after));
   RETURN_IF_ERROR(sharing.Charge(tx, batch.leases, writer.states()));
-  RETURN_IF_ERROR(writer.Flush());
   return batch;
 }
 

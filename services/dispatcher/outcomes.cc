@@ -63,6 +63,7 @@ Ending ApplyOutcome(
     const int code = attempt.throttled ? kTooManyRequests : attempt.status_code;
     writer.Announce(
         entry, state.OnFailure(code, attempt.error, now, attempt.retry_after));
+    if (code == 0) state.OnHang(attempt.duration, now);
   }
   writer.Fail(std::move(entry), std::move(attempt));
   return refused ? Ending::kRefused : Ending::kFailed;
@@ -111,7 +112,6 @@ absl::StatusOr<internal::v1::ReportResponse> RecordOutcomes(
       lock_wait > absl::ZeroDuration()
           ? settler.SettleOrDefer(keys, is_for_senders, apply, lock_wait)
           : settler.Settle(keys, is_for_senders, apply));
-  if (result.more) dispatcher.work.Notify();
   for (auto& [i, text] : spans) {
     if (result.applied[i]) dispatcher.tracer.Export(std::move(text));
   }

@@ -89,7 +89,7 @@ absl::Status Run(const settings::Settings& settings) {
   };
   const auto end_waits = [&] {
     dispatcher.stopping = true;
-    dispatcher.work.Notify();
+    dispatcher.senders.Notify();
     dispatcher.listeners.WakeAll();
     dispatcher.tracer.Stop();
     leases.Drain();

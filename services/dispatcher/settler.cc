@@ -61,10 +61,19 @@ void Count(const Ended& ended, usage::TrafficCounter& traffic) {
   traffic.CountSuccess(ended.environment, ended.time, ended.age);
 }
 
+std::vector<EndpointId> WithBacklog(const queue::States& states) {
+  std::vector<EndpointId> endpoints;
+  for (const auto& [id, state] : states) {
+    if (state.owed > state.in_flight) endpoints.push_back(id);
+  }
+  return endpoints;
+}
+
 }  // namespace
 
-Settler::Settler(db::Database& db, const policy::Policy& defaults)
-    : db_(db), defaults_(defaults) {
+Settler::Settler(db::Database& db, const policy::Policy& defaults,
+                 WaitingSenders& senders)
+    : db_(db), defaults_(defaults), senders_(senders) {
   TheMeters();
   queue::StartCounters();
 }
@@ -74,6 +83,7 @@ struct Settler::Call {
   const May& may;
   const Apply& apply;
   std::optional<absl::Duration> lock_wait;
+  bool may_lease = false;
 };
 
 absl::StatusOr<Settler::Result> Settler::Settle(std::span<const EntryKey> keys,
@@ -90,14 +100,19 @@ absl::StatusOr<Settler::Result> Settler::SettleOrDefer(
     std::span<const EntryKey> keys, const May& may, const Apply& apply,
     absl::Duration lock_wait) {
   Result result{std::vector<bool>(keys.size())};
+  // Only the first try takes on a lease too, since that could be what fails.
+  bool first = true;
   const auto work = [&](std::span<const EntryKey> part,
                         db::IfLocked if_locked) {
     const absl::Duration wait =
         if_locked == db::IfLocked::kWait ? lock_wait : db::kNoWait;
-    return SettlePart({keys, may, apply, wait}, part, if_locked, result);
+    return SettlePart({keys, may, apply, wait, std::exchange(first, false)},
+                      part, if_locked, result);
   };
+  const db::IfLocked first_try =
+      lock_wait > db::kNoWait ? db::IfLocked::kWait : db::IfLocked::kSkip;
   ASSIGN_OR_RETURN(queue::Leftovers left,
-                   queue::WorkAroundFaults(keys, db::IfLocked::kWait, work));
+                   queue::WorkAroundFaults(keys, first_try, work));
   if (!left.refusal.ok())
     spdlog::error("outcomes could not be recorded: {}", Message(left.refusal));
   result.deferred = std::move(left.endpoints);
@@ -109,7 +124,7 @@ absl::StatusOr<std::set<EndpointId>> Settler::SettlePart(
     Result& result) {
   std::set<EndpointId> passed_over;
   std::vector<Ended> ended;
-  bool more = false;
+  Handover handover(senders_, call.may_lease);
   const auto settle = [&](db::Transaction& tx) {
     ASSIGN_OR_RETURN(queue::Writer writer,
                      queue::Writer::Open(tx, defaults_, part, if_locked));
@@ -121,6 +136,7 @@ absl::StatusOr<std::set<EndpointId>> Settler::SettlePart(
     std::erase_if(allowed, [&](const EntryKey& key) {
       return !writer.states().contains(key.endpoint);
     });
+    handover.Expect(tx, WithBacklog(writer.states()), /*locked=*/true);
     ASSIGN_OR_RETURN(std::vector<queue::Entry> entries, writer.Take(allowed));
     std::map<EntryKey, queue::Entry*> current;
     for (queue::Entry& entry : entries) current.emplace(entry, &entry);
@@ -137,15 +153,11 @@ absl::StatusOr<std::set<EndpointId>> Settler::SettlePart(
       const Ending how = call.apply(i, std::move(entry), writer, tx.now());
       ended.push_back({i, how, environment, tx.now(), age});
     }
-    RETURN_IF_ERROR(writer.Flush());
-    more = std::ranges::any_of(writer.states(), [](const auto& item) {
-      return item.second.RunAt() != absl::InfiniteFuture();
-    });
-    return absl::OkStatus();
+    return handover.Flush(tx, writer);
   };
   RETURN_IF_ERROR(db_.Transact(settle, {.lock_timeout = call.lock_wait}));
+  handover.OnCommitted();
 
-  result.more = result.more || more;
   for (const Ended& one : ended) {
     result.applied[one.key] = true;
     Count(one, traffic_);

@@ -18,6 +18,7 @@
 #include "libs/common/store/queue/entry.h"
 #include "libs/common/store/queue/writer.h"
 #include "libs/common/store/usage/traffic.h"
+#include "services/dispatcher/waiting_senders.h"
 
 namespace postern::dispatcher {
 
@@ -41,13 +42,12 @@ inline bool KeepsResponse(const kinds::Kind& kind, bool redacted) {
 class Settler {
  public:
   // Starts the metrics at zero, so that a first failure shows as an increase.
-  Settler(db::Database& db, const policy::Policy& defaults);
+  Settler(db::Database& db, const policy::Policy& defaults,
+          WaitingSenders& senders);
 
   struct Result {
     // For each key, whether its lease was current.
     std::vector<bool> applied;
-    // Whether any of their endpoints has more to send.
-    bool more = false;
     // The endpoints that have keys which must be given again.
     std::set<EndpointId> deferred;
   };
@@ -82,6 +82,7 @@ class Settler {
 
   db::Database& db_;
   const policy::Policy& defaults_;
+  WaitingSenders& senders_;
   usage::TrafficCounter traffic_;
 };
 

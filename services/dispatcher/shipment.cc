@@ -20,6 +20,10 @@ constexpr size_t kMostConnectionCost = 2 << 20;
 // As LeaseRequest.max_bytes counts.
 constexpr int64_t kRequestOverhead = 1 << 10;
 
+// At everyday rates this puts several batches' outcomes in one transaction.
+constexpr int kReportDelayMs = 50;
+constexpr Capacity kAmple{.requests = 256, .bytes = 4 << 20};
+
 class StoredSources final : public kinds::Sources {
  public:
   explicit StoredSources(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
@@ -60,6 +64,10 @@ void Shipment::Add(Recipient& recipient, const queue::Lease& lease,
   request.set_timeout_ms(
       static_cast<int>(absl::ToInt64Milliseconds(recipient.timeout)));
   request.set_lease_used_ms(static_cast<int>(absl::ToInt64Milliseconds(age)));
+  // An outcome takes up the sender's room until it is reported.
+  if (!lease.awaited && free_.requests > kAmple.requests &&
+      free_.bytes > kAmple.bytes)
+    request.set_report_delay_ms(kReportDelayMs);
   request.set_discard_response(!recipient.kind->reads_responses &&
                                !KeepsResponse(*recipient.kind, lease.redacted));
 

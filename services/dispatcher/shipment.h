@@ -35,6 +35,7 @@ class Shipment {
 
   // What is left.
   const Capacity& free() const { return free_; }
+  bool full() const { return free_.requests <= 0 || free_.bytes <= 0; }
 
   // Whether the sender can serve an endpoint, and there is room for its
   // connection. If so, that room is kept for it.

@@ -180,7 +180,7 @@ absl::Status Transformer::LookUp(Items& items) {
       Charge(item, std::ssize(item.result->payload()) + kItemOverhead);
     MoveTo(ready_, std::move(item));
   }
-  dispatcher_.work.Notify();
+  dispatcher_.senders.Notify();
   return absl::OkStatus();
 }
 
@@ -254,7 +254,7 @@ absl::Status Transformer::Store(Items& items) {
     }
     items.erase(item);
   }
-  dispatcher_.work.Notify();
+  dispatcher_.senders.Notify();
   return absl::OkStatus();
 }
 

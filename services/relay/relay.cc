@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include "libs/common/domain/ids.h"
@@ -20,14 +21,13 @@
 namespace postern::relay {
 namespace {
 
-// A relay that has caught up sleeps in proportion to the events that it found,
-// so that batches can grow. Every later step works on the batches made here,
-// and a delivery costs five times as much in a batch of ten as in one of two
-// hundred. A low rate still gets a short delay, and from 5,000 events a second
-// the batches are large.
-constexpr absl::Duration kRestPerEvent = absl::Microseconds(200);
-constexpr absl::Duration kShortestRest = absl::Milliseconds(2);
-constexpr absl::Duration kLongestRest = absl::Milliseconds(100);
+// A relay that has caught up waits between claims in proportion to the events
+// emitted, so that batches can grow. Every later step works on the
+// batches made here, and a delivery costs five times as much in a batch of ten
+// as in one of two hundred. A low rate still gets a short delay, and from 5,000
+// events a second the batches are large.
+constexpr absl::Duration kCyclePerEvent = absl::Microseconds(200);
+constexpr absl::Duration kLongestCycle = absl::Milliseconds(100);
 // With this, a tenant that yields has about 150 events a second relayed.
 constexpr absl::Duration kYieldingRest = absl::Milliseconds(100);
 
@@ -56,14 +56,22 @@ Relay::Relay(db::Database& db, const settings::Settings& settings,
       dead_lettered_(Events("dead_lettered")) {}
 
 absl::StatusOr<loop::Progress> Relay::Step(Wide wide) {
+  std::this_thread::sleep_until(next_step_);
+  const auto began = std::chrono::steady_clock::now();
+  ASSIGN_OR_RETURN(outbox::Claim claim,
+                   outbox_.Take(settings_.relay_batch, Restraint()));
+  if (claim.events.empty()) return loop::Progress::kIdle;
+  const int64_t emitted = claim.emitted;
   v1::RunPassResponse tally;
   ASSIGN_OR_RETURN(const loop::Progress progress,
-                   RelayBatch(settings_.relay_batch, wide, tally));
-  if (progress == loop::Progress::kDone)
-    absl::SleepFor(Restraint().yielding.empty()
-                       ? std::clamp(tally.relayed() * kRestPerEvent,
-                                    kShortestRest, kLongestRest)
-                       : kYieldingRest);
+                   RelayClaim(std::move(claim), wide, tally));
+  if (progress == loop::Progress::kDone) {
+    next_step_ = began + absl::ToChronoMicroseconds(
+                             Restraint().yielding.empty()
+                                 ? std::clamp(emitted * kCyclePerEvent,
+                                              kShortestCycle, kLongestCycle)
+                                 : kYieldingRest);
+  }
   return progress;
 }
 
@@ -113,19 +121,14 @@ absl::StatusOr<v1::RunPassResponse> Relay::RunPass(
     return limit - tally.relayed() - tally.failed() - tally.dead_lettered();
   };
   while (left() > 0) {
-    ASSIGN_OR_RETURN(const loop::Progress progress,
-                     RelayBatch(std::min(left(), settings_.relay_batch),
-                                Wide::kInTurn, tally));
-    if (progress == loop::Progress::kIdle) break;
+    ASSIGN_OR_RETURN(
+        outbox::Claim claim,
+        outbox_.Take(std::min(left(), settings_.relay_batch), Restraint()));
+    if (claim.events.empty()) break;
+    RETURN_IF_ERROR(
+        RelayClaim(std::move(claim), Wide::kInTurn, tally).status());
   }
   return tally;
-}
-
-absl::StatusOr<loop::Progress> Relay::RelayBatch(int limit, Wide wide,
-                                                 v1::RunPassResponse& tally) {
-  ASSIGN_OR_RETURN(outbox::Claim claim, outbox_.Take(limit, Restraint()));
-  if (claim.events.empty()) return loop::Progress::kIdle;
-  return RelayClaim(std::move(claim), wide, tally);
 }
 
 absl::StatusOr<loop::Progress> Relay::RelayClaim(outbox::Claim claim, Wide wide,

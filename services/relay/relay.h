@@ -32,7 +32,10 @@ class Relay {
   // What a step does with events that have hundreds of deliveries each.
   enum class Wide : uint8_t { kInTurn, kSetAside };
 
-  // Relays one batch.
+  // The least time from one claim to the next, unless events were left.
+  static constexpr absl::Duration kShortestCycle = absl::Milliseconds(12);
+
+  // Relays one batch, once its time has come. Only one thread may call it.
   absl::StatusOr<loop::Progress> Step(Wide wide);
 
   // Relays some of one tenant's events that a step has set aside. It is for a
@@ -42,14 +45,14 @@ class Relay {
   // Gives back what is still set aside, once no step runs any more.
   void ReleaseWide();
 
+  outbox::LowWater& low_water() { return outbox_.low_water(); }
+
   // Serves RelayService. It relays batches until the limit is reached or no
   // event is left.
   absl::StatusOr<v1::RunPassResponse> RunPass(
       const v1::RunPassRequest& request);
 
  private:
-  absl::StatusOr<loop::Progress> RelayBatch(int limit, Wide wide,
-                                            v1::RunPassResponse& tally);
   absl::StatusOr<loop::Progress> RelayClaim(outbox::Claim claim, Wide wide,
                                             v1::RunPassResponse& tally);
   absl::StatusOr<loop::Progress> Dispatch(outbox::Claim claim, Wide wide,
@@ -68,6 +71,7 @@ class Relay {
   prometheus::Counter& relayed_;
   prometheus::Counter& failed_;
   prometheus::Counter& dead_lettered_;
+  std::chrono::steady_clock::time_point next_step_;
 
   // A tenant whose fan-out has lately met a lock.
   struct Stuck {

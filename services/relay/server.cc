@@ -49,7 +49,7 @@ absl::Status Run(const settings::Settings& settings) {
   const absl::Duration period = PeriodOf(settings.relay_cadence);
   const bool continuous = period == absl::ZeroDuration();
   const loop::Pace pace =
-      continuous ? loop::Pace{absl::Milliseconds(2), absl::Milliseconds(75)}
+      continuous ? loop::Pace{Relay::kShortestCycle, absl::Milliseconds(75)}
                  : loop::Pace{period, period};
   // Each of these two loops wakes the other.
   std::optional<loop::Loop> relaying_wide;
@@ -57,6 +57,9 @@ absl::Status Run(const settings::Settings& settings) {
     absl::StatusOr<loop::Progress> progress =
         relay.Step(continuous ? Relay::Wide::kSetAside : Relay::Wide::kInTurn);
     if (relay.HasWide()) relaying_wide->Wake();
+    // The next step waits for its own time.
+    if (continuous && progress.ok() && *progress == loop::Progress::kDone)
+      progress = loop::Progress::kMore;
     return progress;
   });
   relaying_wide.emplace(
@@ -66,8 +69,12 @@ absl::Status Run(const settings::Settings& settings) {
           relaying.Wake();
         return progress;
       });
-  loop::Loop measuring("backlog", {absl::Seconds(10), absl::Seconds(10)},
-                       [&] { return LogBacklog(*db, settings); });
+  loop::Loop surveying("low_water", outbox::LowWater::kPace,
+                       [&] { return relay.low_water().Survey(); });
+  loop::Loop measuring(
+      "backlog",
+      {.busy = absl::Seconds(10), .idle = absl::Seconds(10), .rest_factor = 30},
+      [&] { return LogBacklog(*db, settings); });
   loop::Loop heartbeat = monitoring::Heartbeat(*db, settings::Role::kRelay);
 
   const auto on_stored = [&] {
@@ -107,7 +114,7 @@ absl::Status Run(const settings::Settings& settings) {
 
   service::Parts parts{
       .rpcs = router.services(),
-      .loops = {&measuring, &heartbeat, &watching},
+      .loops = {&surveying, &measuring, &heartbeat, &watching},
       .prerequisite = [&] { return migrations::CheckSchema(*db); }};
   parts.rpcs.push_back(&events);
   parts.rpcs.push_back(&messages);

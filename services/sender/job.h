@@ -48,6 +48,10 @@ struct Result {
   Outcome outcome;
   Expiry expiry;
   int64_t budgeted_bytes = 0;
+  // How long a success may wait for others to be reported with.
+  std::chrono::milliseconds report_delay{};
+  // The reports that found its endpoint locked.
+  int passed_over = 0;
 };
 
 // The outcome of a request that got no answer.

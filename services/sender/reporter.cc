@@ -21,13 +21,40 @@ constexpr size_t kMaxBatchBytes = 1 << 20;
 constexpr Clock::duration kLongestHold = std::chrono::seconds(1);
 // An endpoint is usually locked for a few milliseconds.
 constexpr int kLockWaitMs = 100;
+constexpr int kNoWaitMs = 1;
+constexpr int kMostPasses = 3;
 constexpr Clock::duration kDeferral = std::chrono::milliseconds(200);
+
+bool Succeeded(const Outcome& outcome) {
+  return outcome.kind() == Outcome::ACKNOWLEDGED ||
+         (outcome.kind() == Outcome::ANSWERED &&
+          outcome.status_code() / 100 == 2);
+}
+
+// A report that waits for one endpoint keeps all its others locked meanwhile.
+// So it passes over a locked one, whose outcomes go with the next report,
+// unless nothing else would be recorded or that has happened too often.
+bool ShouldWait(const std::vector<Result>& batch) {
+  const auto endpoint = [](const Result& result) {
+    return result.outcome.lease().endpoint_id();
+  };
+  return std::ranges::all_of(batch,
+                             [&](const Result& result) {
+                               return result.passed_over > 0 ||
+                                      endpoint(result) ==
+                                          endpoint(batch.front());
+                             }) ||
+         std::ranges::any_of(batch, [](const Result& result) {
+           return result.passed_over >= kMostPasses;
+         });
+}
 
 }  // namespace
 
 void Reporter::Add(std::vector<Result> results) {
   const Clock::time_point now = Clock::now();
   const std::lock_guard lock(mutex_);
+  const Clock::time_point before = due_;
   for (Result& result : results) {
     if (result.outcome.kind() == Outcome::RETURNED) {
       // The delay stays well inside the lease, because an expired lease would
@@ -36,14 +63,20 @@ void Reporter::Add(std::vector<Result> results) {
           std::min(kLongestHold, (result.expiry.earliest - now) / 4);
       held_.emplace(now + hold, std::move(result));
     } else {
+      const bool may_wait =
+          Succeeded(result.outcome) && ready_.size() < kEnoughWaiting / 2 &&
+          now + 4 * result.report_delay < result.expiry.earliest;
+      due_ = std::min(due_, may_wait ? now + result.report_delay : now);
       ready_.push_back(std::move(result));
     }
   }
+  if (due_ < before) changed_.notify_all();
 }
 
 void Reporter::Hurry() {
   const std::lock_guard lock(mutex_);
   hurried_ = true;
+  changed_.notify_all();
 }
 
 bool Reporter::Behind() {
@@ -54,16 +87,30 @@ bool Reporter::Behind() {
 absl::StatusOr<loop::Progress> Reporter::Pass() {
   if (Clock::now() >= deferred_due_) {
     deferred_due_ = Clock::now() + kDeferral;
-    RETURN_IF_ERROR(Send(TakeBatch(deferred_), deferred_, 1));
+    RETURN_IF_ERROR(
+        Send(TakeBatch(deferred_), deferred_, kNoWaitMs, deferred_));
   }
+  Linger();
   std::vector<Result> batch = TakeBatch(ready_);
   if (batch.empty()) return loop::Progress::kIdle;
-  RETURN_IF_ERROR(Send(std::move(batch), ready_, kLockWaitMs));
+  const bool waits = ShouldWait(batch);
+  RETURN_IF_ERROR(Send(std::move(batch), ready_,
+                       waits ? kLockWaitMs : kNoWaitMs,
+                       waits ? deferred_ : ready_));
   return loop::Progress::kMore;
 }
 
+// Waits for more outcomes, while those that are ready may wait.
+void Reporter::Linger() {
+  std::unique_lock lock(mutex_);
+  while (due_ != Clock::time_point::max() && Clock::now() < due_ && !hurried_)
+    changed_.wait_until(lock, Clock::time_point(due_));
+  due_ = Clock::time_point::max();
+}
+
 absl::Status Reporter::Send(std::vector<Result> batch,
-                            std::deque<Result>& source, int lock_wait_ms) {
+                            std::deque<Result>& source, int lock_wait_ms,
+                            std::deque<Result>& if_locked) {
   if (batch.empty()) return absl::OkStatus();
   internal::v1::ReportRequest report;
   report.set_lock_wait_ms(lock_wait_ms);
@@ -84,7 +131,8 @@ absl::Status Reporter::Send(std::vector<Result> batch,
     return true;
   });
   budget_.Release(done);
-  if (!batch.empty()) Requeue(std::move(batch), deferred_);
+  for (Result& result : batch) ++result.passed_over;
+  if (!batch.empty()) Requeue(std::move(batch), if_locked);
   return absl::OkStatus();
 }
 
@@ -115,6 +163,7 @@ void Reporter::Requeue(std::vector<Result> batch, std::deque<Result>& queue) {
     const std::lock_guard lock(mutex_);
     queue.insert(queue.end(), std::move_iterator(batch.begin()),
                  std::move_iterator(batch.end()));
+    if (&queue == &ready_) due_ = now;
     std::erase_if(queue, [&](const Result& result) {
       if (result.expiry.latest > now) return false;
       ++dropped.requests;

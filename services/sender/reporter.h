@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <condition_variable>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -26,7 +27,7 @@ class Reporter {
   // as it is reported, and would otherwise spin while, say, the proxy is down.
   void Add(std::vector<Result> results);
 
-  // From now on, RETURNED results are reported without that delay.
+  // From now on, no result is delayed.
   void Hurry();
 
   // Whether so many outcomes are waiting that more leases would only make every
@@ -38,9 +39,10 @@ class Reporter {
   absl::StatusOr<loop::Progress> Pass();
 
  private:
+  void Linger();
   std::vector<Result> TakeBatch(std::deque<Result>& queue);
   absl::Status Send(std::vector<Result> batch, std::deque<Result>& source,
-                    int lock_wait_ms);
+                    int lock_wait_ms, std::deque<Result>& if_locked);
   void Requeue(std::vector<Result> batch, std::deque<Result>& queue);
 
   DispatcherClient& dispatcher_;
@@ -48,6 +50,9 @@ class Reporter {
 
   std::mutex mutex_;
   std::deque<Result> ready_;
+  // When the first of the outcomes added since the last report must go.
+  Clock::time_point due_ = Clock::time_point::max();
+  std::condition_variable changed_;
   std::multimap<Clock::time_point, Result> held_;
   bool hurried_ = false;
   std::deque<Result> deferred_;

@@ -65,7 +65,8 @@ void Tally::End(Job& job, Outcome outcome) {
       static_cast<int32_t>(taken / std::chrono::milliseconds(1)));
   TheMeters().Ended(outcome, taken);
   Log(request.delivery_id(), outcome);
-  results_.push_back({std::move(outcome), job.expiry, BudgetedBytes(request)});
+  results_.push_back({std::move(outcome), job.expiry, BudgetedBytes(request),
+                      std::chrono::milliseconds(request.report_delay_ms())});
 }
 
 }  // namespace postern::sender

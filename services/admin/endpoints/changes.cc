@@ -95,7 +95,7 @@ absl::StatusOr<Endpoint> AddEndpoint(db::Transaction& tx, const Call& call,
     ASSIGN_OR_RETURN(queue::States states,
                      queue::LockStates(tx, call.defaults, {&record.id, 1}));
     states.at(record.id).SetPaused(true, tx.now());
-    RETURN_IF_ERROR(queue::StoreStates(tx, states));
+    queue::StoreStates(tx, states);
   }
   ASSIGN_OR_RETURN(Endpoint endpoint, ReadShown(tx, call, record.id));
   endpoint.set_secret(record.secrets->current().secret());
@@ -120,7 +120,7 @@ absl::StatusOr<Endpoint> ModifyEndpoint(const Call& call,
     RETURN_IF_ERROR(FollowChange(tx, before.endpoint, record));
     RETURN_IF_ERROR(record.state.deleted ? endpoints::Delete(tx, id)
                                          : WriteUnsealed(tx, call, record));
-    RETURN_IF_ERROR(queue::StoreStates(tx, {{id, record.state}}));
+    queue::StoreStates(tx, {{id, record.state}});
     RETURN_IF_ERROR(call.Audit(tx, EndpointChange(record, action, mask)));
     if (record.state.deleted) return Endpoint();
     return ReadShown(tx, call, id);

@@ -133,7 +133,7 @@ absl::StatusOr<Imported> ImportOne(db::Transaction& tx, const Call& call,
         tx.now());
     record.state.SetPaused(endpoint.status() != Endpoint::ACTIVE, tx.now());
     RETURN_IF_ERROR(WriteUnsealed(tx, call, record));
-    RETURN_IF_ERROR(queue::StoreStates(tx, {{id, record.state}}));
+    queue::StoreStates(tx, {{id, record.state}});
   }
   RETURN_IF_ERROR(call.Audit(tx, EndpointChange(record, "endpoint.import")));
   return result;

@@ -100,8 +100,10 @@ absl::Status WriteMissing(db::Transaction& tx, const Call& call,
                           const events::Subscription& endpoint,
                           const std::vector<StoredEvent>& missing) {
   const std::vector<events::Matched> matched = MatchedTo(endpoint, missing);
-  RETURN_IF_ERROR(usage::CountBackfilled(tx, matched));
-  RETURN_IF_ERROR(queue::Enqueue(tx, call.defaults, matched));
+  usage::CountBackfilled(tx, matched);
+  ASSIGN_OR_RETURN(queue::Writer writer,
+                   queue::Enqueue(tx, call.defaults, matched));
+  RETURN_IF_ERROR(writer.Flush());
 
   const std::vector<Position> positions = PositionsOf(missing);
   RETURN_IF_ERROR(event_log::Lock(tx, positions));

@@ -75,8 +75,8 @@ absl::StatusOr<v1::ResetHealthResponse> ResetHealth(
       }
     }
     job.Changed(response.reset());
-    return request.dry_run() ? absl::OkStatus()
-                             : queue::StoreStates(tx, states);
+    if (!request.dry_run()) queue::StoreStates(tx, states);
+    return absl::OkStatus();
   };
   return RunStep<v1::ResetHealthResponse>(
       call, "endpoint.reset_health", access::Action::kChange, request, step);

@@ -10,6 +10,7 @@ namespace postern::policy {
 namespace {
 
 constexpr absl::Duration kRest = absl::Seconds(1);
+constexpr absl::Duration kLongWait = absl::Seconds(5);
 
 int64_t FreeSlots(const EndpointState& state) {
   if (state.bytes_in_flight >= kEnoughBytesInFlight) return 0;
@@ -29,6 +30,12 @@ int EndpointState::Room(absl::Time now) const {
   if (now < RunAt()) return 0;
   return static_cast<int>(std::min(
       FreeSlots(*this), Rate{policy.rate_limit, rate_clock}.Room(now)));
+}
+
+bool EndpointState::AwaitsOutcomes() const {
+  return ready > 0 || health.consecutive_failures > 0 ||
+         2 * in_flight > std::min(window, policy.max_in_flight) ||
+         2 * bytes_in_flight > kEnoughBytesInFlight;
 }
 
 bool EndpointState::Hopeless(absl::Time now) const {
@@ -78,6 +85,15 @@ HealthChange EndpointState::OnFailure(int status_code, std::string_view error,
     resting_until = std::max(
         resting_until, now + std::min(retry_after, policy.retry.max_delay));
   return health.OnFailure(status_code, error, policy, now);
+}
+
+// Endpoints that hang together, as in one provider's outage, also time out
+// together, and would all connect again at once. Their ids are random, and
+// spread that over a fifth of the time that they have waited.
+void EndpointState::OnHang(absl::Duration waited, absl::Time now) {
+  if (waited < kLongWait || health.consecutive_failures < 2) return;
+  resting_until =
+      std::max(resting_until, now + waited / 5 * (endpoint & 1023) / 1024);
 }
 
 void EndpointState::Rest(absl::Time now) {

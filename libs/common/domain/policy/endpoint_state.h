@@ -70,6 +70,9 @@ struct EndpointState {
   absl::Time RunAt() const;
   // The requests that may start now.
   int Room(absl::Time now) const;
+  // Whether its next requests may have to wait until those that are out have
+  // been reported.
+  bool AwaitsOutcomes() const;
   // Whether it has been failing for `give_up_after`.
   bool Hopeless(absl::Time now) const;
 
@@ -84,6 +87,8 @@ struct EndpointState {
   // `retry_after` is the wait that the receiver asked for.
   HealthChange OnFailure(int status_code, std::string_view error,
                          absl::Time now, absl::Duration retry_after = {});
+  // Follows OnFailure, for a request that got no answer in all of `waited`.
+  void OnHang(absl::Duration waited, absl::Time now);
   // Stops sending for a moment, so that a fault does not become a busy loop.
   void Rest(absl::Time now);
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "libs/common/platform/status.h"
@@ -76,6 +77,10 @@ bool HasDecrypted(PGconn* handle) {
   return tls != nullptr && SSL_pending(tls) > 0;
 }
 
+std::chrono::steady_clock::time_point After(absl::Duration timeout) {
+  return std::chrono::steady_clock::now() + absl::ToChronoMicroseconds(timeout);
+}
+
 Result ToResult(const std::shared_ptr<const PGresult>& result) {
   const int rows = PQntuples(result.get());
   const int columns = PQnfields(result.get());
@@ -126,49 +131,83 @@ absl::Status Connection::Introduce(absl::Duration timeout) {
       "database: its encoding is {}, and Postern needs UTF8", encoding));
 }
 
-bool Connection::InFailedTransaction() const {
-  return PQtransactionStatus(handle_.get()) == PQTRANS_INERROR;
+bool Connection::InTransaction() const {
+  return !broken_ && PQtransactionStatus(handle_.get()) != PQTRANS_IDLE;
 }
 
 absl::StatusOr<Result> Connection::Script(const std::string& sql,
                                           absl::Duration timeout) {
-  return Await(PQsendQuery(handle_.get(), sql.c_str()), timeout);
+  if (PQsendQuery(handle_.get(), sql.c_str()) == 0)
+    return Lost(PQerrorMessage(handle_.get()));
+  return Await(After(timeout));
 }
 
-absl::StatusOr<Result> Connection::Run(const Statement& statement,
-                                       const Params& params,
+absl::StatusOr<Result> Connection::Run(const Step& step,
                                        absl::Duration timeout) {
-  const int count = static_cast<int>(params.size());
+  RETURN_IF_ERROR(Run(std::span(&step, 1), timeout));
+  return step.answer->value();
+}
+
+absl::Status Connection::Run(std::span<const Step> steps,
+                             absl::Duration timeout) {
+  if (steps.empty()) return absl::OkStatus();
+  PGconn* handle = handle_.get();
+  // The steps that are preceded by a command which prepares their statement.
+  std::map<std::string_view, const Step*> preparing;
+  bool sent = PQenterPipelineMode(handle) == 1;
+  for (const Step& step : steps) {
+    const auto& [name, sql, columns] = step.statement;
+    if (direct_ && !prepared_.contains(name) &&
+        preparing.emplace(name, &step).second)
+      sent = sent && PQsendPrepare(handle, name, sql, 0, nullptr) == 1;
+    sent = sent && Send(step);
+  }
+  if (!sent || PQpipelineSync(handle) == 0) return Lost(PQerrorMessage(handle));
+
+  const Deadline deadline = After(timeout);
+  // The server passes over all that follows a failure, but still answers it.
+  absl::Status status;
+  for (const Step& step : steps) {
+    const auto prepare = preparing.find(step.statement.name);
+    if (prepare != preparing.end() && prepare->second == &step) {
+      status.Update(Await(deadline).status());
+      if (broken_) return status;
+      if (status.ok()) prepared_.emplace(step.statement.name);
+    }
+    absl::StatusOr<Result> result = Await(deadline);
+    status.Update(result.status());
+    if (broken_) return status;
+    if (status.ok()) *step.answer = std::move(result);
+  }
+  // The end of the pipeline has a result of its own.
+  status.Update(Exchange(deadline));
+  if (broken_) return status;
+  PQclear(PQgetResult(handle));
+  if (PQexitPipelineMode(handle) == 0)
+    status.Update(Lost(PQerrorMessage(handle)));
+  return status;
+}
+
+bool Connection::Send(const Step& step) {
+  const int count = static_cast<int>(step.params.size());
   const std::vector<int> binary(count, 1);
   std::vector<const char*> values;
   std::vector<int> lengths;
-  for (const std::string& param : params) {
+  for (const std::string& param : step.params) {
     values.push_back(param.data());
     lengths.push_back(static_cast<int>(param.size()));
   }
-  PGconn* handle = handle_.get();
-  if (!direct_) {
-    return Await(
-        PQsendQueryParams(handle, statement.sql, count, nullptr, values.data(),
-                          lengths.data(), binary.data(), 0),
-        timeout);
+  if (direct_) {
+    return PQsendQueryPrepared(handle_.get(), step.statement.name, count,
+                               values.data(), lengths.data(), binary.data(),
+                               0) == 1;
   }
-  if (!prepared_.contains(statement.name)) {
-    RETURN_IF_ERROR(
-        Await(PQsendPrepare(handle, statement.name, statement.sql, 0, nullptr),
-              timeout)
-            .status());
-    prepared_.emplace(statement.name);
-  }
-  return Await(PQsendQueryPrepared(handle, statement.name, count, values.data(),
-                                   lengths.data(), binary.data(), 0),
-               timeout);
+  return PQsendQueryParams(handle_.get(), step.statement.sql, count, nullptr,
+                           values.data(), lengths.data(), binary.data(),
+                           0) == 1;
 }
 
-absl::StatusOr<Result> Connection::Await(int sent, absl::Duration timeout) {
-  if (sent == 0) return Lost(PQerrorMessage(handle_.get()));
-  const Deadline deadline =
-      std::chrono::steady_clock::now() + absl::ToChronoMicroseconds(timeout);
+absl::StatusOr<Result> Connection::Await(Deadline deadline) {
   std::shared_ptr<const PGresult> last;
   absl::Status refusal;
   while (true) {
@@ -181,6 +220,7 @@ absl::StatusOr<Result> Connection::Await(int sent, absl::Duration timeout) {
       refusal.Update(Refused(next));
   }
   RETURN_IF_ERROR(refusal);
+  if (last == nullptr) return Lost(PQerrorMessage(handle_.get()));
   return ToResult(last);
 }
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,6 +20,18 @@ struct pg_conn;
 struct pg_result;
 
 namespace postern::db {
+
+// Added to a timeout, this lets a live server report its own timeout first.
+inline constexpr absl::Duration kGrace = absl::Seconds(1);
+
+// A statement that is to be run, and where its answer goes.
+struct Step {
+  using Answer = std::optional<absl::StatusOr<Result>>;
+
+  Statement statement;
+  Params params;
+  std::shared_ptr<Answer> answer = std::make_shared<Answer>();
+};
 
 // One libpq connection. It knows nothing of transactions. Every call has a
 // timeout of its own, because none of libpq's or PostgreSQL's ends a wait on a
@@ -40,8 +53,9 @@ class Connection {
 
   // Returns the rows of the last statement in `sql`.
   absl::StatusOr<Result> Script(const std::string& sql, absl::Duration timeout);
-  absl::StatusOr<Result> Run(const Statement& statement, const Params& params,
-                             absl::Duration timeout);
+  // Sends all the steps at once, and answers each up to the first that fails.
+  absl::Status Run(std::span<const Step> steps, absl::Duration timeout);
+  absl::StatusOr<Result> Run(const Step& step, absl::Duration timeout);
 
   // True if every statement reaches the same server process, so that settings
   // and prepared statements can outlast a transaction.
@@ -50,8 +64,8 @@ class Connection {
   // True once it is lost, or leads to a server that takes no writes.
   bool broken() const { return broken_; }
 
-  // Whether a statement has failed in the open transaction.
-  bool InFailedTransaction() const;
+  // Whether a transaction is open and can still be ended.
+  bool InTransaction() const;
 
   // Empty behind a pooler, whose connections are its own affair.
   const std::optional<Allowance>& allowance() const { return allowance_; }
@@ -66,8 +80,9 @@ class Connection {
   explicit Connection(pg_conn* handle);
 
   absl::Status Introduce(absl::Duration timeout);
-  // `sent` is what one of the PQsend functions returned.
-  absl::StatusOr<Result> Await(int sent, absl::Duration timeout);
+  bool Send(const Step& step);
+  // Reads the answer to the next command that has been sent.
+  absl::StatusOr<Result> Await(Deadline deadline);
   absl::Status Exchange(Deadline deadline);
   absl::Status Refused(const pg_result* error);
   absl::Status Lost(std::string_view why);

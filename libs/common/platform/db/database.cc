@@ -5,7 +5,6 @@
 
 #include "libs/common/platform/db/connection.h"
 #include "libs/common/platform/db/conninfo.h"
-#include "libs/common/platform/db/pool.h"
 
 namespace postern::db {
 namespace {
@@ -14,57 +13,49 @@ std::string Milliseconds(absl::Duration duration) {
   return std::to_string(absl::ToInt64Milliseconds(duration));
 }
 
-// The PostgreSQL settings that every statement relies on. `scope` is SESSION or
-// LOCAL.
-std::string Preamble(std::string_view scope, const Database::Options& options) {
+Config Preamble(const Database::Options& options) {
   const absl::Duration timeout = options.timeout;
-  std::vector<std::string> settings{
-      "statement_timeout = " + Milliseconds(timeout),
-      "lock_timeout = " + Milliseconds(timeout),
+  Config config{
+      {"statement_timeout", Milliseconds(timeout)},
+      {"lock_timeout", Milliseconds(timeout)},
       // A frozen replica loses its locks before those who wait for them give
       // up.
-      "idle_in_transaction_session_timeout = " + Milliseconds(timeout / 2),
-      "timezone = UTC",
-      "datestyle = ISO",
-      "bytea_output = hex",
-      "client_min_messages = error",
+      {"idle_in_transaction_session_timeout", Milliseconds(timeout / 2)},
+      {"transaction_timeout", "0"},
+      {"timezone", "UTC"},
+      {"datestyle", "ISO"},
+      {"bytea_output", "hex"},
+      {"client_min_messages", "error"},
       // The queue tables swing between empty and huge, so their statistics
       // mislead the planner. Statements are written to use indexes, and these
       // settings keep the planner from choosing otherwise.
-      "enable_seqscan = off",
-      "enable_bitmapscan = off",
-      "enable_hashjoin = off",
-      "enable_mergejoin = off",
-      "max_parallel_workers_per_gather = 0",
-      "jit = off",
-      "plan_cache_mode = force_generic_plan",
+      {"enable_seqscan", "off"},
+      {"enable_bitmapscan", "off"},
+      {"enable_hashjoin", "off"},
+      {"enable_mergejoin", "off"},
+      {"max_parallel_workers_per_gather", "0"},
+      {"jit", "off"},
+      {"plan_cache_mode", "force_generic_plan"},
   };
   if (!options.schema.empty())
-    settings.push_back("search_path = \"" + options.schema + "\", pg_temp");
-  std::string script;
-  for (const std::string& setting : settings)
-    script += fmt::format("SET {} {};", scope, setting);
-  // A role may have this one too, from PostgreSQL 17 on.
-  return script + fmt::format(
-                      "SELECT set_config('transaction_timeout', '0', {}) WHERE "
-                      "current_setting('transaction_timeout', true) <> '0';",
-                      scope == "LOCAL");
+    config.emplace_back("search_path", "\"" + options.schema + "\", pg_temp");
+  return config;
+}
+
+Config ConfigOf(const TransactionOptions& options) {
+  Config config;
+  if (options.durable == false)
+    config.emplace_back("synchronous_commit", "off");
+  if (options.lock_timeout)
+    config.emplace_back("lock_timeout", Milliseconds(*options.lock_timeout));
+  if (options.statement_timeout) {
+    config.emplace_back("statement_timeout",
+                        Milliseconds(*options.statement_timeout));
+  }
+  return config;
 }
 
 }  // namespace
-
-// The extra second lets a live server report its own timeout first.
-Transaction::Transaction(Connection& connection, absl::Duration timeout)
-    : connection_(connection), timeout_(timeout + absl::Seconds(1)) {}
-
-absl::StatusOr<Result> Transaction::Script(const std::string& sql) {
-  return connection_.Script(sql, timeout_);
-}
-
-absl::StatusOr<Result> Transaction::Run(const Statement& statement,
-                                        const Params& params) {
-  return connection_.Run(statement, params, timeout_);
-}
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(Options options) {
   ASSIGN_OR_RETURN(std::string conninfo,
@@ -85,10 +76,8 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(
 Database::Database(Options options, std::string conninfo)
     : options_(std::move(options)),
       conninfo_(std::move(conninfo)),
-      pool_(std::make_unique<Pool>(options_.pool_size,
-                                   [this] { return Connect(); })) {}
-
-Database::~Database() = default;
+      preamble_(Preamble(options_)),
+      pool_(options_.pool_size, [this] { return Connect(); }) {}
 
 absl::StatusOr<std::unique_ptr<Connection>> Database::Connect() {
   auto opened = Connection::Open(conninfo_, options_.timeout);
@@ -99,7 +88,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Database::Connect() {
   ASSIGN_OR_RETURN(std::unique_ptr<Connection> connection, std::move(opened));
   if (connection->direct()) {
     RETURN_IF_ERROR(
-        connection->Script(Preamble("SESSION", options_), options_.timeout)
+        connection->Run(Configure(preamble_, false), options_.timeout)
             .status());
   }
   RETURN_IF_ERROR(EndAbandoned(*connection));
@@ -122,7 +111,7 @@ absl::Status Database::EndAbandoned(Connection& connection) {
   Array<int64_t>(abandoned, &Abandoned::backend).AddTo(params);
   Array<absl::Time>(abandoned, &Abandoned::began).AddTo(params);
   absl::Status status =
-      connection.Run(kTerminate, params, options_.timeout).status();
+      connection.Run(Step{kTerminate, params}, options_.timeout).status();
   // A role that may not end them can still work.
   if (!connection.broken()) return absl::OkStatus();
   lock.lock();
@@ -130,61 +119,42 @@ absl::Status Database::EndAbandoned(Connection& connection) {
   return status;
 }
 
-absl::Status Database::Begin(Transaction& tx,
-                             const TransactionOptions& options) const {
-  std::string script = "BEGIN ISOLATION LEVEL READ COMMITTED;";
-  if (!tx.connection_.direct()) script += Preamble("LOCAL", options_);
-  if (options.durable == false) script += "SET LOCAL synchronous_commit = off;";
-  if (options.durable == true) {
-    script +=
-        "SELECT set_config('synchronous_commit', 'local', true) WHERE "
-        "current_setting('synchronous_commit') = 'off';";
-  }
-  if (options.lock_timeout)
-    script +=
-        "SET LOCAL lock_timeout = " + Milliseconds(*options.lock_timeout) + ";";
-  if (options.statement_timeout) {
-    script += "SET LOCAL statement_timeout = " +
-              Milliseconds(*options.statement_timeout) + ";";
-  }
-  ASSIGN_OR_RETURN(const Result begun,
-                   Transaction(tx.connection_, options_.timeout)
-                       .Script(script + "SELECT now(), pg_backend_pid()"));
-  tx.now_ = begun.Get<absl::Time>(0);
-  tx.backend_ = begun.Get<int>(1);
-  return absl::OkStatus();
-}
-
 absl::Status Database::Run(
     const std::function<absl::Status(Transaction&)>& body,
     const TransactionOptions& options) {
-  for (bool first_try = true;; first_try = false) {
-    ASSIGN_OR_RETURN(const Pool::Slot slot, pool_->Acquire(options_.timeout));
-    Connection& connection = slot.connection();
-    Transaction tx(connection,
-                   options.statement_timeout.value_or(options_.timeout));
-    absl::Status status = Begin(tx, options);
-    // A connection that died while idle is no reason to fail.
-    if (connection.broken() && !slot.fresh() && first_try) continue;
-
-    if (status.ok()) status = body(tx);
-    // After an error that `body` ignored, COMMIT would roll back and call that
-    // success.
-    if (status.ok() && connection.InFailedTransaction())
-      status = absl::InternalError("database: the transaction was aborted");
-    if (status.ok()) status = tx.Script("COMMIT").status();
-    if (status.ok()) return status;
-    if (!connection.broken()) tx.Script("ROLLBACK").IgnoreError();
-    NoteFailure(tx);
-    return status;
+  static constexpr Statement kWaitForDisk{"wait_for_disk", R"(
+    SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off')"};
+  Transaction tx(pool_, preamble_, ConfigOf(options), options_.timeout);
+  RETURN_IF_ERROR(tx.Acquire());
+  const absl::Status status = [&] {
+    if (options.durable == true) tx.waiting_.push_back({kWaitForDisk});
+    if (options.statement_timeout) {
+      // A server that has gone silent is found out before the long wait.
+      RETURN_IF_ERROR(tx.Flush());
+      tx.timeout_ = *options.statement_timeout;
+    }
+    const absl::Status done = body(tx);
+    // If it could not begin, `body` may have worked with a wrong time.
+    if (tx.backend_ == 0) RETURN_IF_ERROR(tx.failure_);
+    RETURN_IF_ERROR(done);
+    // The first round trip may be repeated, so it must not hold the commit.
+    if (tx.backend_ == 0 && options.durable != false)
+      RETURN_IF_ERROR(tx.Flush());
+    return tx.Commit();
+  }();
+  if (status.ok() || !tx.slot_) return status;
+  tx.RollBack();
+  NoteFailure(tx.slot_->connection());
+  if (tx.slot_->connection().broken() && tx.backend_ != 0) {
+    const std::lock_guard lock(mutex_);
+    abandoned_.push_back({tx.backend_, tx.now_});
   }
+  return status;
 }
 
-void Database::NoteFailure(const Transaction& tx) {
+void Database::NoteFailure(Connection& connection) {
   const std::lock_guard lock(mutex_);
-  if (tx.connection_.broken() && tx.backend_ != 0)
-    abandoned_.push_back({tx.backend_, tx.now_});
-  if (std::string fault = tx.connection_.TakeFault(); !fault.empty())
+  if (std::string fault = connection.TakeFault(); !fault.empty())
     fault_ = std::move(fault);
 }
 
@@ -202,11 +172,11 @@ std::string Database::TakeFault() {
 absl::StatusOr<Result> Database::Poll(const Statement& statement,
                                       const Params& params) {
   {
-    ASSIGN_OR_RETURN(const Pool::Slot slot, pool_->Acquire(options_.timeout));
+    ASSIGN_OR_RETURN(const Pool::Slot slot, pool_.Acquire(options_.timeout));
     if (slot.connection().direct()) {
-      Transaction session(slot.connection(), options_.timeout);
-      absl::StatusOr<Result> result = session.Run(statement, params);
-      if (!result.ok()) NoteFailure(session);
+      absl::StatusOr<Result> result = slot.connection().Run(
+          Step{statement, params}, options_.timeout + kGrace);
+      if (!result.ok()) NoteFailure(slot.connection());
       if (!slot.connection().broken() || slot.fresh()) return result;
     }
   }
@@ -215,19 +185,22 @@ absl::StatusOr<Result> Database::Poll(const Statement& statement,
 
 absl::Status Database::Maintain(const std::string& command,
                                 absl::Duration timeout) {
-  ASSIGN_OR_RETURN(const Pool::Slot slot, pool_->Acquire(options_.timeout));
-  Transaction session(slot.connection(), timeout);
+  ASSIGN_OR_RETURN(const Pool::Slot slot, pool_.Acquire(options_.timeout));
+  Connection& session = slot.connection();
   // Behind a pooler the role's own timeouts must stay, since others will use
   // the session.
-  if (!slot.connection().direct()) return session.Script(command).status();
+  if (!session.direct())
+    return session.Script(command, timeout + kGrace).status();
 
-  RETURN_IF_ERROR(session
-                      .Script("SET lock_timeout = 0; SET statement_timeout = " +
-                              Milliseconds(timeout))
-                      .status());
-  absl::Status status = session.Script(command).status();
-  if (!slot.connection().broken())
-    status.Update(session.Script(Preamble("SESSION", options_)).status());
+  const Config patient{{"lock_timeout", "0"},
+                       {"statement_timeout", Milliseconds(timeout)}};
+  RETURN_IF_ERROR(
+      session.Run(Configure(patient, false), options_.timeout).status());
+  absl::Status status = session.Script(command, timeout + kGrace).status();
+  if (!session.broken()) {
+    status.Update(
+        session.Run(Configure(preamble_, false), options_.timeout).status());
+  }
   return status;
 }
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "libs/common/platform/status.h"
-
 namespace postern::db {
 
 absl::Status TransactWhenUnlocked(
@@ -22,20 +20,6 @@ absl::Status TransactWhenUnlocked(
       return status;
     absl::SleepFor(wait);
   }
-}
-
-absl::Status Try(Transaction& tx, absl::Duration lock_timeout,
-                 const std::function<absl::Status()>& body) {
-  RETURN_IF_ERROR(
-      tx.Script(fmt::format("SAVEPOINT try; SET LOCAL lock_timeout = {}",
-                            absl::ToInt64Milliseconds(lock_timeout)))
-          .status());
-  absl::Status status = body();
-  if (absl::IsUnavailable(status)) return status;
-  RETURN_IF_ERROR(
-      tx.Script(status.ok() ? "RELEASE try" : "ROLLBACK TO try; RELEASE try")
-          .status());
-  return status;
 }
 
 }  // namespace postern::db

@@ -22,9 +22,4 @@ absl::Status TransactWhenUnlocked(
     const std::function<absl::Status(Transaction&)>& body,
     const TransactionOptions& options = {.lock_timeout = kNoWait});
 
-// Runs `body` under a savepoint. If it fails, its work is undone and `tx` can
-// go on. If not, `lock_timeout` holds for the rest of `tx`.
-absl::Status Try(Transaction& tx, absl::Duration lock_timeout,
-                 const std::function<absl::Status()>& body);
-
 }  // namespace postern::db

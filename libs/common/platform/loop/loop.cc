@@ -14,6 +14,7 @@ namespace {
 constexpr absl::Duration kShortestIdle = absl::Milliseconds(1);
 constexpr absl::Duration kFirstRetry = absl::Milliseconds(50);
 constexpr absl::Duration kLongestRetry = absl::Seconds(2);
+constexpr absl::Duration kLongestRest = absl::Seconds(30);
 
 }  // namespace
 
@@ -53,7 +54,8 @@ void Loop::Run() {
   for (uint64_t mark = wakeup_.Mark(); !stopping_; mark = wakeup_.Mark()) {
     pass_began_ = Clock::now();
     const absl::StatusOr<Progress> progress = pass_();
-    pass_began_ = Clock::time_point::max();
+    const absl::Duration took = absl::FromChrono(
+        Clock::now() - pass_began_.exchange(Clock::time_point::max()));
 
     if (!progress.ok()) {
       failures.Increment();
@@ -65,7 +67,10 @@ void Loop::Run() {
     if (std::exchange(retry, {}) > absl::ZeroDuration())
       spdlog::info("{}: working again", name_);
     sleep = pace_.After(*progress, sleep);
-    if (sleep > absl::ZeroDuration()) wakeup_.Wait(mark, sleep);
+    if (sleep == absl::ZeroDuration()) continue;
+    const absl::Duration rest =
+        std::min(took * pace_.rest_factor, kLongestRest);
+    wakeup_.Wait(mark, std::max(sleep, rest));
   }
 }
 

@@ -26,6 +26,9 @@ enum class Progress : uint8_t {
 struct Pace {
   absl::Duration busy;
   absl::Duration idle;
+  // For a pass whose cost can grow without bound: it then sleeps this many
+  // times as long as it took, if that is longer.
+  int rest_factor = 0;
 
   absl::Duration After(Progress progress, absl::Duration last_sleep) const;
 };

@@ -149,8 +149,14 @@ void Intake::Start(int port) {
 }
 
 loop::Progress Intake::Check() {
-  // Reading every socket is not worth it while the process is small.
-  if (ResidentBytes() < kMostUnfinishedBytes) return loop::Progress::kIdle;
+  // A process may have thousands of sockets. Reading them all is not worth it
+  // while it is small, and seldom is while it does not grow.
+  const int64_t resident = ResidentBytes();
+  const auto now = std::chrono::steady_clock::now();
+  calm_bytes_ = std::min(calm_bytes_, resident);
+  if (resident < kMostUnfinishedBytes ||
+      (resident < calm_bytes_ + kMostUnfinishedBytes / 8 && now < calm_until_))
+    return loop::Progress::kIdle;
   const std::map<int, Client> clients = FindClients(port_);
   // Each is some bytes, and the port of the client that holds them.
   std::vector<std::pair<int64_t, int>> unfinished;
@@ -162,7 +168,12 @@ loop::Progress Intake::Check() {
     if (bytes < 0) handled += bytes;
     total += unfinished.emplace_back(std::max<int64_t>(bytes, 0), peer).first;
   }
-  if (total < kMostUnfinishedBytes / 4) return loop::Progress::kIdle;
+  if (total < kMostUnfinishedBytes / 4) {
+    calm_bytes_ = resident;
+    calm_until_ = now + std::chrono::seconds(2);
+    return loop::Progress::kIdle;
+  }
+  calm_bytes_ = 0;
   if (total < kMostUnfinishedBytes) return loop::Progress::kDone;
 
   std::ranges::sort(unfinished, std::greater());

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 
@@ -40,6 +41,10 @@ class Intake {
 
   const std::unique_ptr<Ledger> handled_ = std::make_unique<Ledger>();
   int port_ = 0;
+  // The process's size when little was last found unfinished, and until when
+  // that size is taken to mean the same.
+  int64_t calm_bytes_ = 0;
+  std::chrono::steady_clock::time_point calm_until_;
   loop::Loop loop_;
 };
 

@@ -65,7 +65,7 @@ v1::AuditEntry Refusal(const v1::AuditEntry& refused, const absl::Status& why) {
 }  // namespace
 
 absl::StatusOr<bool> AnyUnchained(db::Database& db) {
-  ASSIGN_OR_RETURN(const auto rows, db.Poll<sql::OutboxPeek>());
+  ASSIGN_OR_RETURN(const auto rows, db.Poll(sql::OutboxPeek{}));
   return !rows.empty();
 }
 

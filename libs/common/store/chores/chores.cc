@@ -50,6 +50,9 @@ std::vector<Chore> MakeChores(db::Database& db,
     const absl::Duration sleep = intervals * settings.sweep_interval;
     return loop::Pace{sleep, sleep};
   };
+  // Under an old snapshot, its search walks every lease since.
+  loop::Pace thrifty = every(1);
+  thrifty.rest_factor = 15;
   const auto sweep = [&](const char* name, const char* summary, bool enabled,
                          loop::Pace pace, auto pass) {
     const auto run = [&db, &settings, &defaults, name, if_locked, pass] {
@@ -92,7 +95,7 @@ std::vector<Chore> MakeChores(db::Database& db,
             "Makes failed deliveries ready when their retry is due.",
             settings.chore_retries, every(1), queue::ReadyDueRetries),
       sweep("stranded", "Takes back leases that ran out.",
-            settings.chore_stranded, every(1), queue::RescueStranded),
+            settings.chore_stranded, thrifty, queue::RescueStranded),
       sweep("expiry", "Exhausts the deliveries of expired events.",
             settings.chore_expiry, every(2), queue::ExhaustExpired),
       sweep("orphans", "Exhausts the deliveries of deleted endpoints.",

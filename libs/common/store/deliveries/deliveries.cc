@@ -6,17 +6,19 @@
 
 namespace postern::deliveries {
 
-absl::StatusOr<std::map<EndpointId, int64_t>> AllocateSequences(
+db::Later<std::map<EndpointId, int64_t>> AllocateSequences(
     db::Transaction& tx, const std::map<EndpointId, int64_t>& counts) {
   sql::SequenceAllocate::Wanted wanted;
   for (const auto& [endpoint, count] : counts)
     wanted.Add({.endpoint_id = endpoint, .count = count});
-  ASSIGN_OR_RETURN(const auto rows,
-                   tx.Query(sql::SequenceAllocate{.wanted = wanted}));
-  std::map<EndpointId, int64_t> firsts;
-  for (const auto& row : rows)
-    firsts.emplace(row.endpoint_id, row.last - counts.at(row.endpoint_id) + 1);
-  return firsts;
+  return tx.Ask(sql::SequenceAllocate{.wanted = wanted},
+                [counts](const auto& rows) {
+                  std::map<EndpointId, int64_t> firsts;
+                  for (const auto& row : rows)
+                    firsts.emplace(row.endpoint_id,
+                                   row.last - counts.at(row.endpoint_id) + 1);
+                  return firsts;
+                });
 }
 
 absl::Status EraseSequences(db::Transaction& tx,
@@ -24,8 +26,7 @@ absl::Status EraseSequences(db::Transaction& tx,
   return tx.Execute(sql::SequenceErase{.endpoint_ids = endpoints});
 }
 
-absl::Status Insert(db::Transaction& tx,
-                    std::span<const NewDelivery> deliveries) {
+void Insert(db::Transaction& tx, std::span<const NewDelivery> deliveries) {
   sql::DeliveryInsert::Deliveries batch;
   for (const NewDelivery& delivery : deliveries) {
     batch.Add({.endpoint_id = delivery.position.endpoint,
@@ -34,12 +35,11 @@ absl::Status Insert(db::Transaction& tx,
                .bare_payload = delivery.bare_payload,
                .event_id_as_id = delivery.event_id_as_id});
   }
-  return tx.Execute(sql::DeliveryInsert{.deliveries = batch});
+  tx.Defer(sql::DeliveryInsert{.deliveries = batch});
 }
 
-absl::Status RecordFailures(db::Transaction& tx,
-                            std::span<const Outcome> failures) {
-  if (failures.empty()) return absl::OkStatus();
+void RecordFailures(db::Transaction& tx, std::span<const Outcome> failures) {
+  if (failures.empty()) return;
   sql::AttemptInsert::Attempts batch;
   for (const Outcome& failure : failures) {
     const policy::Attempt& attempt = failure.attempt;
@@ -54,11 +54,11 @@ absl::Status RecordFailures(db::Transaction& tx,
                .error = attempt.error,
                .refused = attempt.refused});
   }
-  return tx.Execute(sql::AttemptInsert{.attempts = batch});
+  tx.Defer(sql::AttemptInsert{.attempts = batch});
 }
 
-absl::Status Settle(db::Transaction& tx, std::span<const Outcome> outcomes) {
-  if (outcomes.empty()) return absl::OkStatus();
+void Settle(db::Transaction& tx, std::span<const Outcome> outcomes) {
+  if (outcomes.empty()) return;
   sql::DeliverySettle::Deliveries batch;
   for (const Outcome& outcome : outcomes) {
     const policy::Attempt& attempt = outcome.attempt;
@@ -73,7 +73,7 @@ absl::Status Settle(db::Transaction& tx, std::span<const Outcome> outcomes) {
                .reason = outcome.reason,
                .redacted = outcome.redacted});
   }
-  return tx.Execute(sql::DeliverySettle{.deliveries = batch});
+  tx.Defer(sql::DeliverySettle{.deliveries = batch});
 }
 
 absl::Status Lock(db::Transaction& tx, std::span<const Position> positions) {

@@ -21,7 +21,7 @@ namespace postern::deliveries {
 
 // Gives each endpoint that many more sequences, and returns the first of them.
 // It locks their counters.
-absl::StatusOr<std::map<EndpointId, int64_t>> AllocateSequences(
+db::Later<std::map<EndpointId, int64_t>> AllocateSequences(
     db::Transaction& tx, const std::map<EndpointId, int64_t>& counts);
 
 absl::Status EraseSequences(db::Transaction& tx,
@@ -33,8 +33,7 @@ struct NewDelivery {
   bool event_id_as_id = false;
 };
 
-absl::Status Insert(db::Transaction& tx,
-                    std::span<const NewDelivery> deliveries);
+void Insert(db::Transaction& tx, std::span<const NewDelivery> deliveries);
 
 // An attempt at a delivery, or the end of one.
 struct Outcome {
@@ -51,11 +50,10 @@ struct Outcome {
   bool redacted = false;
 };
 
-absl::Status RecordFailures(db::Transaction& tx,
-                            std::span<const Outcome> failures);
+void RecordFailures(db::Transaction& tx, std::span<const Outcome> failures);
 
 // Marks deliveries as delivered or exhausted.
-absl::Status Settle(db::Transaction& tx, std::span<const Outcome> outcomes);
+void Settle(db::Transaction& tx, std::span<const Outcome> outcomes);
 
 absl::Status Lock(db::Transaction& tx, std::span<const Position> positions);
 

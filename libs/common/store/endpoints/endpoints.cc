@@ -228,7 +228,7 @@ absl::StatusOr<int> Purge(db::Transaction& tx, const policy::Policy& defaults,
     state.deleted = true;
     state.health = {};
   }
-  RETURN_IF_ERROR(queue::StoreStates(tx, states));
+  queue::StoreStates(tx, states);
   RETURN_IF_ERROR(tx.Execute(sql::EndpointPurge{.ids = ids}));
   return ids.size();
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "libs/common/domain/policy/right_of_way.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/platform/settings/settings.h"
+#include "libs/common/store/outbox/low_water.h"
 
 namespace postern::outbox {
 
@@ -29,6 +31,9 @@ struct Claim {
   // False if there was surely nothing else to claim, but of tenants under
   // restraint.
   bool more = false;
+  // About how many events have been emitted since this relay's last claim,
+  // whichever relays took them.
+  int64_t emitted = 0;
 
   // Moves the first `most` of one tenant's events into a claim of their own.
   // The tenant leaves `by_tenant`.
@@ -47,7 +52,10 @@ struct Restraint {
 class Claimer {
  public:
   Claimer(db::Database& db, const settings::Settings& settings)
-      : db_(db), settings_(settings) {}
+      : db_(db), settings_(settings), low_water_(db) {}
+
+  // For the caller to survey.
+  LowWater& low_water() { return low_water_; }
 
   // Claims up to `limit` events. It goes round the tenants, from one call to
   // the next.
@@ -65,17 +73,19 @@ class Claimer {
                             std::string_view error);
 
  private:
-  absl::Status MakeDue(db::Transaction& tx, int limit);
-  absl::StatusOr<Claim> TakeIn(db::Transaction& tx, int limit,
-                               const Restraint& restraint);
+  absl::StatusOr<Claim> TakeNext(int limit, const Restraint& restraint);
+  absl::Status MakeDueByTenant(db::Transaction& tx);
 
   db::Database& db_;
   const settings::Settings& settings_;
+  LowWater low_water_;
 
   std::mutex taking_;
   // Claiming and making due each go round the tenants, and go on after these.
   std::string last_tenant_;
   std::string last_due_tenant_;
+  std::optional<int64_t> last_position_;
+  bool more_are_due_ = false;
   bool found_none_ = false;
 };
 

@@ -31,13 +31,13 @@ absl::StatusOr<bool> MakeDeadLetter(db::Transaction& tx,
                                     int64_t claim_token,
                                     std::string_view error) {
   const OrderingGroups group(std::span(&event, 1));
-  RETURN_IF_ERROR(group.Lock(tx));
+  group.Lock(tx);
   ASSIGN_OR_RETURN(
       const auto dead,
       tx.Query(sql::DeadLetterCreate{
           .error = error, .event_id = event.id, .token = claim_token}));
   if (dead.empty()) return false;
-  RETURN_IF_ERROR(group.Advance(tx));
+  group.Advance(tx);
   if (events::IsSystemType(event.type)) return true;
 
   const events::SystemEvent news =

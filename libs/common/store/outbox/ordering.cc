@@ -13,9 +13,9 @@ Batch OrderingGroups::Keys() const {
   return keys;
 }
 
-absl::Status OrderingGroups::Lock(db::Transaction& tx) const {
-  if (ordered_.empty()) return absl::OkStatus();
-  return tx.Execute(sql::GroupLock{.events = Keys<sql::GroupLock::Events>()});
+void OrderingGroups::Lock(db::Transaction& tx) const {
+  if (ordered_.empty()) return;
+  tx.Defer(sql::GroupLock{.events = Keys<sql::GroupLock::Events>()});
 }
 
 absl::StatusOr<std::vector<EventId>> OrderingGroups::ParkEarly(
@@ -29,10 +29,9 @@ absl::StatusOr<std::vector<EventId>> OrderingGroups::ParkEarly(
   return tx.QueryColumn(sql::GroupPark{.events = batch, .token = claim_token});
 }
 
-absl::Status OrderingGroups::Advance(db::Transaction& tx) const {
-  if (ordered_.empty()) return absl::OkStatus();
-  return tx.Execute(
-      sql::GroupAdvance{.departed = Keys<sql::GroupAdvance::Departed>()});
+void OrderingGroups::Advance(db::Transaction& tx) const {
+  if (ordered_.empty()) return;
+  tx.Defer(sql::GroupAdvance{.departed = Keys<sql::GroupAdvance::Departed>()});
 }
 
 }  // namespace postern::outbox

@@ -30,7 +30,7 @@ class OrderingGroups {
 
   // The two calls below need this. It comes before any other lock in a
   // transaction.
-  absl::Status Lock(db::Transaction& tx) const;
+  void Lock(db::Transaction& tx) const;
 
   // Parks the claimed events that have some other event ahead of them, and
   // returns those.
@@ -38,7 +38,7 @@ class OrderingGroups {
                                                  int64_t claim_token) const;
 
   // Unparks the next events of the groups, once these have left.
-  absl::Status Advance(db::Transaction& tx) const;
+  void Advance(db::Transaction& tx) const;
 
  private:
   template <typename Batch>

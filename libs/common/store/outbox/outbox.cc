@@ -32,7 +32,7 @@ absl::StatusOr<std::vector<events::Matched>> ReadClaim(
   });
 
   const OrderingGroups groups(claimed);
-  RETURN_IF_ERROR(groups.Lock(tx));
+  groups.Lock(tx);
   ASSIGN_OR_RETURN(const std::vector<EventId> early,
                    groups.ParkEarly(tx, claim_token));
   const std::set<EventId> parked(early.begin(), early.end());
@@ -42,15 +42,17 @@ absl::StatusOr<std::vector<events::Matched>> ReadClaim(
   return claimed;
 }
 
-absl::Status Retire(db::Transaction& tx, int64_t claim_token,
-                    std::span<const events::Matched> relayed) {
-  ASSIGN_OR_RETURN(
-      const int64_t retired,
-      tx.QueryValue(sql::OutboxRetire{
-          .event_ids = {relayed, &events::Matched::id}, .token = claim_token}));
-  if (retired != std::ssize(relayed))
-    return absl::AbortedError("the claim has passed to another relay");
-  return OrderingGroups(relayed).Advance(tx);
+std::function<absl::Status()> Retire(db::Transaction& tx, int64_t claim_token,
+                                     std::span<const events::Matched> relayed) {
+  auto retired = tx.Ask(sql::OutboxRetire{
+      .event_ids = {relayed, &events::Matched::id}, .token = claim_token});
+  OrderingGroups(relayed).Advance(tx);
+  return [retired = std::move(retired), count = std::ssize(relayed)] {
+    ASSIGN_OR_RETURN(const auto rows, retired());
+    return rows[0].count == count
+               ? absl::OkStatus()
+               : absl::AbortedError("the claim has passed to another relay");
+  };
 }
 
 absl::StatusOr<std::vector<EventId>> Withdraw(
@@ -62,10 +64,10 @@ absl::StatusOr<std::vector<EventId>> Withdraw(
   }
   const db::Array<Uuid> ids(unrelayed, &events::Summary::id);
   const OrderingGroups groups(unrelayed);
-  RETURN_IF_ERROR(groups.Lock(tx));
+  groups.Lock(tx);
   ASSIGN_OR_RETURN(std::vector<EventId> withdrawn,
                    tx.QueryColumn(sql::OutboxWithdraw{.event_ids = ids}));
-  RETURN_IF_ERROR(groups.Advance(tx));
+  groups.Advance(tx);
 
   // This is a statement of its own, so that it sees the events that became dead
   // letters while the first one waited.

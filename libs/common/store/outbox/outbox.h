@@ -4,6 +4,7 @@
 #include <absl/time/time.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,10 +25,11 @@ namespace postern::outbox {
 absl::StatusOr<std::vector<events::Matched>> ReadClaim(
     db::Transaction& tx, int64_t claim_token, std::span<const EventId> ids);
 
-// Takes events that ReadClaim gave out of the outbox. ABORTED if the claim has
-// passed to another relay.
-absl::Status Retire(db::Transaction& tx, int64_t claim_token,
-                    std::span<const events::Matched> relayed);
+// Takes events that ReadClaim gave out of the outbox. The check that it returns
+// is ABORTED if the claim has passed to another relay.
+[[nodiscard]] std::function<absl::Status()> Retire(
+    db::Transaction& tx, int64_t claim_token,
+    std::span<const events::Matched> relayed);
 
 // Takes events out of the outbox and the dead letters, and returns those that
 // were there.

@@ -2,60 +2,74 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "libs/common/platform/status.h"
 #include "libs/common/store/deliveries/deliveries.h"
 #include "libs/common/store/queue/entry.h"
-#include "libs/common/store/queue/writer.h"
 
 namespace postern::queue {
 namespace {
 
-// Returns them by endpoint and then by sequence, which keeps their inserts on
-// few index pages.
-absl::StatusOr<std::vector<Entry>> NumberEntries(
-    db::Transaction& tx, std::span<const events::Matched> events) {
-  std::map<EndpointId, std::vector<Entry>> by_endpoint;
-  for (const events::Matched& event : events) {
-    for (const events::Subscription* match : event.matches)
-      by_endpoint[match->endpoint].push_back(NewEntry(event, *match, tx.now()));
-  }
-  std::vector<Entry> entries;
-  if (by_endpoint.empty()) return entries;
-
-  std::map<EndpointId, int64_t> counts;
-  for (const auto& [endpoint, group] : by_endpoint)
-    counts.emplace(endpoint, group.size());
-  ASSIGN_OR_RETURN(const auto firsts,
-                   deliveries::AllocateSequences(tx, counts));
-  for (auto& [endpoint, group] : by_endpoint) {
-    for (int64_t sequence = firsts.at(endpoint); Entry& entry : group) {
-      entry.sequence = sequence++;
-      entries.push_back(std::move(entry));
-    }
-  }
-  return entries;
-}
+constexpr size_t kSmallBatch = 100;
 
 }  // namespace
 
-absl::Status Enqueue(db::Transaction& tx, const policy::Policy& defaults,
-                     std::span<const events::Matched> events) {
-  ASSIGN_OR_RETURN(std::vector<Entry> entries, NumberEntries(tx, events));
-  if (entries.empty()) return absl::OkStatus();
+absl::StatusOr<Writer> Enqueue(db::Transaction& tx,
+                               const policy::Policy& defaults,
+                               std::span<const events::Matched> events) {
+  // Going by endpoint and then by sequence keeps inserts on few index pages.
+  std::map<EndpointId, std::vector<Entry>> by_endpoint;
+  std::map<EndpointId, int64_t> counts;
+  size_t total = 0;
+  for (const events::Matched& event : events) {
+    for (const events::Subscription* match : event.matches) {
+      by_endpoint[match->endpoint].push_back(NewEntry(event, *match, tx.now()));
+      ++counts[match->endpoint];
+    }
+    total += event.matches.size();
+  }
+  if (counts.empty()) return Writer(tx, {});
 
+  const auto allocated = deliveries::AllocateSequences(tx, counts);
+  const std::vector<EndpointId> endpoints = MatchedEndpoints(events);
+  // A small batch saves a round trip by locking the states now. A large one
+  // writes its history first, since leases and reports wait for those locks.
+  States states;
+  if (total <= kSmallBatch) {
+    ASSIGN_OR_RETURN(states, LockStates(tx, defaults, endpoints));
+  }
+  ASSIGN_OR_RETURN(const auto firsts, allocated());
   std::vector<deliveries::NewDelivery> history;
-  history.reserve(entries.size());
-  for (const Entry& entry : entries)
-    history.push_back({{entry.event, entry.endpoint, entry.sequence},
-                       entry.bare_payload,
-                       entry.event_id_as_id});
-  RETURN_IF_ERROR(deliveries::Insert(tx, history));
+  for (auto& [endpoint, entries] : by_endpoint) {
+    for (int64_t sequence = firsts.at(endpoint); Entry& entry : entries) {
+      entry.sequence = sequence++;
+      history.push_back({{entry.event, entry.endpoint, entry.sequence},
+                         entry.bare_payload,
+                         entry.event_id_as_id});
+    }
+  }
+  deliveries::Insert(tx, history);
+  if (total > kSmallBatch) {
+    ASSIGN_OR_RETURN(states, LockStates(tx, defaults, endpoints));
+  }
 
-  ASSIGN_OR_RETURN(Writer writer, Writer::Open(tx, defaults, entries));
-  for (Entry& entry : entries) writer.Add(std::move(entry));
-  return writer.Flush();
+  Writer writer(tx, std::move(states));
+  for (auto& [endpoint, entries] : by_endpoint) {
+    for (Entry& entry : entries) writer.Add(std::move(entry));
+  }
+  return writer;
+}
+
+std::vector<EndpointId> MatchedEndpoints(
+    std::span<const events::Matched> events) {
+  std::set<EndpointId> endpoints;
+  for (const events::Matched& event : events) {
+    for (const events::Subscription* match : event.matches)
+      endpoints.insert(match->endpoint);
+  }
+  return {endpoints.begin(), endpoints.end()};
 }
 
 absl::StatusOr<std::vector<EventId>> EnqueueDirect(
@@ -70,7 +84,8 @@ absl::StatusOr<std::vector<EventId>> EnqueueDirect(
     ids.push_back(event.id);
     matched.push_back({event, {&endpoint}});
   }
-  RETURN_IF_ERROR(Enqueue(tx, defaults, matched));
+  ASSIGN_OR_RETURN(Writer writer, Enqueue(tx, defaults, matched));
+  RETURN_IF_ERROR(writer.Flush());
   return ids;
 }
 

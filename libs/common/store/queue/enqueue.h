@@ -12,14 +12,20 @@
 #include "libs/common/domain/policy/policy.h"
 #include "libs/common/platform/db/database.h"
 #include "libs/common/store/event_log/insert.h"
+#include "libs/common/store/queue/writer.h"
 
 namespace postern::queue {
 
 // Writes a delivery and a queue entry for each match, and numbers each
 // endpoint's in the order of `events`. It locks the endpoints' sequences and
-// then their states.
-absl::Status Enqueue(db::Transaction& tx, const policy::Policy& defaults,
-                     std::span<const events::Matched> events);
+// then their states. The writer is left to be flushed.
+absl::StatusOr<Writer> Enqueue(db::Transaction& tx,
+                               const policy::Policy& defaults,
+                               std::span<const events::Matched> events);
+
+// The endpoints that Enqueue would lock.
+std::vector<EndpointId> MatchedEndpoints(
+    std::span<const events::Matched> events);
 
 // Stores events that are for one endpoint alone, enqueues them, and returns
 // their ids. `tenant_key` is the endpoint's.

@@ -21,12 +21,11 @@ constexpr int kTenantShare = 32;
 constexpr int kMostEndpointsOfTenant = 128;
 constexpr int kMostHeldAtOnce = 500;
 
-Candidate ToCandidate(const sql::StatePick::Row& row) {
+Candidate ToCandidate(const auto& row) {
   Candidate candidate{.id = row.id,
                       .tenant_key = std::string(row.tenant_key),
                       .sealed_secrets = row.secrets,
-                      .moved_at = row.moved_at,
-                      .tenant_is_limited = row.limited};
+                      .moved_at = row.moved_at};
   v1::Endpoint& endpoint = candidate.endpoint;
   endpoint.set_environment(std::string(EnvironmentOf(row.tenant_key)));
   endpoint.set_url(std::string(row.url));
@@ -53,7 +52,8 @@ Lease ToLease(const sql::QueueLease::Row& row, int64_t token) {
                       .traceparent = row.traceparent,
                       .payload = row.payload},
           .redacted = row.redacted,
-          .attempts = row.attempts};
+          .attempts = row.attempts,
+          .awaited = row.ordered};
 }
 
 // An endpoint that serves all tenants has one queue, which one of them may have
@@ -95,7 +95,7 @@ absl::StatusOr<std::vector<int64_t>> PickOvertakers(
 }  // namespace
 
 absl::StatusOr<bool> AnyRunnable(db::Database& db) {
-  ASSIGN_OR_RETURN(const auto rows, db.Poll<sql::StatePeek>());
+  ASSIGN_OR_RETURN(const auto rows, db.Poll(sql::StatePeek{}));
   return !rows.empty();
 }
 
@@ -113,11 +113,12 @@ absl::StatusOr<Picked> PickCandidates(db::Transaction& tx,
   Picked picked;
   std::vector<EndpointId> held;
   for (const auto& row : rows) {
-    picked.last_tenant = row.tenant_key;
+    if (row.enough) picked.last_tenant = row.tenant_key;
     if (row.held) {
       held.push_back(row.id);
     } else {
-      picked.candidates.push_back(ToCandidate(row));
+      picked.candidates.emplace_back(ToCandidate(row)).tenant_is_limited =
+          row.limited;
     }
   }
   if (held.empty()) return picked;
@@ -125,6 +126,14 @@ absl::StatusOr<Picked> PickCandidates(db::Transaction& tx,
                    tx.QueryColumn(sql::StateSetAside{.endpoint_ids = held}));
   picked.set_aside = !held.empty();
   return picked;
+}
+
+db::Later<std::vector<Candidate>> AskCandidates(
+    db::Transaction& tx, std::span<const EndpointId> endpoints) {
+  return tx.Ask(
+      sql::StateOffer{.endpoint_ids = endpoints}, [](const auto& rows) {
+        return rows.Map([](const auto& row) { return ToCandidate(row); });
+      });
 }
 
 absl::StatusOr<std::vector<EndpointId>> FindClaimable(
@@ -196,6 +205,8 @@ absl::StatusOr<Leases> TakeLeases(db::Transaction& tx, Writer& writer,
   }
   RETURN_IF_ERROR(writer.ExhaustAll(expired, v1::Delivery::EVENT_EXPIRED));
   RETURN_IF_ERROR(writer.ExhaustAll(hidden, v1::Delivery::TYPE_HIDDEN));
+  for (Lease& lease : leases.taken)
+    lease.awaited = lease.awaited || writer.StateOf(lease.key).AwaitsOutcomes();
   return leases;
 }
 

@@ -43,7 +43,7 @@ absl::StatusOr<bool> AnyRunnable(db::Database& db);
 
 struct Picked {
   std::vector<Candidate> candidates;
-  // The last tenant that was met. It is empty if there was none.
+  // The tenant at which it had enough. It is empty if it met them all.
   std::string last_tenant;
   // Whether held endpoints were set aside, so that there may be more behind
   // them.
@@ -57,6 +57,11 @@ absl::StatusOr<Picked> PickCandidates(db::Transaction& tx,
                                       std::string_view after_tenant,
                                       int requests,
                                       const policy::Tenants& skipped);
+
+// Those of some endpoints that may be leased out of turn, each tenant's
+// together. That leaves out pull endpoints, and held and rate-limited tenants.
+db::Later<std::vector<Candidate>> AskCandidates(
+    db::Transaction& tx, std::span<const EndpointId> endpoints);
 
 // Those of some pull endpoints that have something for a listener.
 absl::StatusOr<std::vector<EndpointId>> FindClaimable(
@@ -90,10 +95,13 @@ struct Lease {
   bool redacted = false;
   // The attempts before this one.
   int attempts = 0;
+  // Other deliveries may be waiting for its outcome.
+  bool awaited = false;
 };
 
 struct Leases {
-  // They come in order of sequence.
+  // Each endpoint's come together, in order of sequence. So they tend to end
+  // together too, and a report locks few endpoints.
   std::vector<Lease> taken;
   // Holds the text that they point to.
   std::shared_ptr<const void> storage;

@@ -7,7 +7,7 @@
 -- returns: endpoint_id bigint, sequence bigint, redacted boolean, event_id uuid,
 --   bare_payload boolean, event_id_as_id boolean, type text, tenant text, idempotency_key text,
 --   ordering_key text, traceparent text, payload text, attempts integer, payload_bytes integer,
---   expired boolean
+--   expired boolean, ordered boolean
 WITH offered AS (
   SELECT entry.ctid, entry.cost, entry.run_bytes, quota.n
   FROM unnest(@quotas) WITH ORDINALITY AS quota(
@@ -25,10 +25,10 @@ WITH offered AS (
                       FROM offered) running
     WHERE bytes <= @max_bytes))
   RETURNING endpoint_id, sequence, redacted, event_id, bare_payload, event_id_as_id, payload_bytes, expires_at,
-            attempts
+            attempts, line
 )
 SELECT endpoint_id, sequence, redacted, event_id, bare_payload, event_id_as_id, event.*,
-       attempts, payload_bytes, expires_at <= now() AS expired
-FROM (SELECT * FROM leased ORDER BY sequence OFFSET 0) entry,
+       attempts, payload_bytes, expires_at <= now() AS expired, line IS NOT NULL AS ordered
+FROM (SELECT * FROM leased ORDER BY endpoint_id, sequence OFFSET 0) entry,
   LATERAL (SELECT type, tenant, idempotency_key, ordering_key, traceparent, payload FROM events
            WHERE id = entry.event_id LIMIT 1) event

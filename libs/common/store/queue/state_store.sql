@@ -11,5 +11,5 @@ FROM unnest(@states) AS u(
     consecutive_failures bigint, failing_since timestamptz, circuit_opened_at timestamptz,
     circuit_closes_at timestamptz, last_success_at timestamptz, last_error text, gone boolean,
     bytes_in_flight bigint, moved_at timestamptz),
-  LATERAL (SELECT ctid FROM lanes WHERE endpoint_id = u.id LIMIT 1) found
+  LATERAL (SELECT ctid FROM lanes WHERE {{queue/latest_of: u.id}}) found
 WHERE lanes.ctid = found.ctid

@@ -6,4 +6,5 @@
 --   moved_at timestamptz, critical boolean
 SELECT state.*
 FROM unnest(@endpoint_ids::bigint[]) AS wanted(id),
-  LATERAL (SELECT {{queue/state_columns}} FROM lanes WHERE endpoint_id = wanted.id FOR UPDATE SKIP LOCKED) state
+  LATERAL (SELECT {{queue/state_columns}} FROM lanes WHERE {{queue/latest_of: wanted.id}}
+           FOR UPDATE SKIP LOCKED) state

@@ -35,8 +35,8 @@ absl::StatusOr<States> LockStates(db::Transaction& tx,
              : Load(tx, defaults, sql::StateTryLock{.endpoint_ids = ids});
 }
 
-absl::Status StoreStates(db::Transaction& tx, const States& states) {
-  if (states.empty()) return absl::OkStatus();
+void StoreStates(db::Transaction& tx, const States& states) {
+  if (states.empty()) return;
   sql::StateStore::States batch;
   for (const auto& [id, state] : states) {
     const policy::Health& health = state.health;
@@ -61,7 +61,7 @@ absl::Status StoreStates(db::Transaction& tx, const States& states) {
                .bytes_in_flight = state.bytes_in_flight,
                .moved_at = state.moved_at});
   }
-  return tx.Execute(sql::StateStore{.states = batch});
+  tx.Defer(sql::StateStore{.states = batch});
 }
 
 absl::Status ConfigureState(db::Transaction& tx, EndpointId endpoint,

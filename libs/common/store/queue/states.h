@@ -30,7 +30,7 @@ absl::StatusOr<States> LockStates(db::Transaction& tx,
                                   db::IfLocked if_locked = db::IfLocked::kWait);
 
 // Stores locked states, all but what ConfigureState sets.
-absl::Status StoreStates(db::Transaction& tx, const States& states);
+void StoreStates(db::Transaction& tx, const States& states);
 
 // Makes a new endpoint's state, or gives a locked one the endpoint's policy and
 // whether it is critical.

@@ -70,7 +70,7 @@ struct Sweep {
       Endpoints locked;
       const absl::Duration patience =
           if_locked == db::IfLocked::kWait ? kSweepLockTimeout : db::kNoWait;
-      RETURN_IF_ERROR(db::Try(tx, patience, [&] {
+      RETURN_IF_ERROR(tx.Try(patience, [&] {
         ASSIGN_OR_RETURN(Writer writer,
                          Writer::Open(tx, defaults, keys, if_locked));
         locked = PassedOver(keys, writer.states());

@@ -191,16 +191,22 @@ void Writer::Announce(const Entry& entry, HealthChange change) {
       {{"endpoint_id", endpoint}, {"error", state.health.last_error}}));
 }
 
+absl::Status Writer::WriteEntries() {
+  InsertEntries();
+  return UnblockGroups();
+}
+
 absl::Status Writer::Flush() {
+  deliveries::RecordFailures(tx_, failed_);
+  deliveries::Settle(tx_, settled_);
   RETURN_IF_ERROR(WriteEntries());
-  RETURN_IF_ERROR(deliveries::RecordFailures(tx_, failed_));
-  RETURN_IF_ERROR(deliveries::Settle(tx_, settled_));
-  RETURN_IF_ERROR(UnblockGroups());
-  RETURN_IF_ERROR(StoreStates(tx_, states_));
+  StoreStates(tx_, states_);
   RETURN_IF_ERROR(event_log::BlankFinished(tx_, redacted_));
   RETURN_IF_ERROR(event_log::Announce(tx_, announcements_));
   for (const deliveries::Outcome& outcome : settled_) {
     if (outcome.reason == Delivery::EXHAUSTED_REASON_UNSPECIFIED) continue;
+    // What the database refuses is not counted.
+    RETURN_IF_ERROR(tx_.Flush());
     Exhausted().by_reason.at(outcome.reason)->Increment();
     if (states_.at(outcome.endpoint).critical && !IsIntended(outcome.reason))
       Exhausted().critical.Increment();
@@ -230,10 +236,10 @@ void Writer::Settle(const Entry& entry, Attempt attempt,
   if (entry.redacted) redacted_.push_back(entry.event);
 }
 
-absl::Status Writer::WriteEntries() {
-  if (put_.empty()) return absl::OkStatus();
+void Writer::InsertEntries() {
+  if (put_.empty()) return;
   sql::QueuePut::Entries batch;
-  for (const Entry& entry : put_) {
+  for (const Entry& entry : std::exchange(put_, {})) {
     batch.Add({.stage = StageName(entry.stage),
                .endpoint_id = entry.endpoint,
                .sequence = entry.sequence,
@@ -254,13 +260,13 @@ absl::Status Writer::WriteEntries() {
                .tenant_hash =
                    MayOvertake(entry, StateOf(entry)) ? entry.tenant_hash : 0});
   }
-  return tx_.Execute(sql::QueuePut{.entries = batch});
+  tx_.Defer(sql::QueuePut{.entries = batch});
 }
 
 absl::Status Writer::UnblockGroups() {
   if (groups_.empty()) return absl::OkStatus();
   sql::QueueUnblock::Groups batch;
-  for (const auto& [endpoint, group] : groups_)
+  for (const auto& [endpoint, group] : std::exchange(groups_, {}))
     batch.Add({.endpoint_id = endpoint, .line = group});
   ASSIGN_OR_RETURN(const auto unblocked,
                    tx_.Query(sql::QueueUnblock{.groups = batch}));

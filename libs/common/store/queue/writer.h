@@ -85,6 +85,9 @@ class Writer {
   // Logs and announces what an attempt at `entry` did to its endpoint's health.
   void Announce(const Entry& entry, policy::HealthChange change);
 
+  // Writes the entries that have been put so far, so that they can be leased.
+  absl::Status WriteEntries();
+
   // Call it once, last of all.
   absl::Status Flush();
 
@@ -95,7 +98,7 @@ class Writer {
   void Settle(const Entry& entry, policy::Attempt attempt,
               v1::Delivery::ExhaustedReason reason);
 
-  absl::Status WriteEntries();
+  void InsertEntries();
   absl::Status UnblockGroups();
 
   db::Transaction& tx_;

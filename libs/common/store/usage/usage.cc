@@ -9,27 +9,27 @@
 namespace postern::usage {
 namespace {
 
-absl::Status Count(db::Transaction& tx, std::span<const events::Matched> events,
-                   int each) {
+void Count(db::Transaction& tx, std::span<const events::Matched> events,
+           int each) {
   sql::UsageCount::Counts counts;
   for (const events::Matched& event : events)
     counts.Add({.tenant_key = event.tenant_key,
                 .type = event.type,
                 .events = each,
                 .deliveries = std::ssize(event.matches)});
-  return tx.Execute(sql::UsageCount{.counts = counts});
+  tx.Defer(sql::UsageCount{.counts = counts});
 }
 
 }  // namespace
 
-absl::Status CountRelayed(db::Transaction& tx,
-                          std::span<const events::Matched> events) {
-  return Count(tx, events, 1);
+void CountRelayed(db::Transaction& tx,
+                  std::span<const events::Matched> events) {
+  Count(tx, events, 1);
 }
 
-absl::Status CountBackfilled(db::Transaction& tx,
-                             std::span<const events::Matched> events) {
-  return Count(tx, events, 0);
+void CountBackfilled(db::Transaction& tx,
+                     std::span<const events::Matched> events) {
+  Count(tx, events, 0);
 }
 
 absl::StatusOr<std::vector<v1::Usage>> List(db::Transaction& tx,

@@ -21,13 +21,12 @@
 namespace postern::usage {
 
 // Counts events as they are fanned out, and their deliveries.
-absl::Status CountRelayed(db::Transaction& tx,
-                          std::span<const events::Matched> events);
+void CountRelayed(db::Transaction& tx, std::span<const events::Matched> events);
 
 // Counts only the deliveries, since these events were counted when they were
 // relayed.
-absl::Status CountBackfilled(db::Transaction& tx,
-                             std::span<const events::Matched> events);
+void CountBackfilled(db::Transaction& tx,
+                     std::span<const events::Matched> events);
 
 // A day is given as its first moment. An empty tenant or pattern means any.
 struct Query {
