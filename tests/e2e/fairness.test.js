@@ -197,6 +197,8 @@ test("a scheduled event does not wait for a crowd of another tenant's", async (t
   );
   const state = async () => (await site.api.getEvent({ id })).state;
   await until(async () => (await state()) === "WAITING");
+  // The first batch finds out that there is a crowd.
+  await site.api.runPass({ limit: 100 });
   await site.api.runPass({ limit: 100 });
   assert.equal(await state(), "RELAYED");
 });

@@ -7,6 +7,7 @@ import { firstColumn, hold, storedEndpointId } from "./rows.js";
 
 const STEPS = {
   settling: "UPDATE ON postern.deliveries FOR EACH ROW WHEN (true",
+  leasing: "UPDATE ON postern.queue FOR EACH ROW WHEN (new.stage = 'leased'",
   readying: "INSERT ON postern.queue FOR EACH ROW WHEN (new.stage = 'ready'",
 };
 
@@ -68,6 +69,30 @@ export async function watchReadying({ db }) {
     END $$;
     CREATE TRIGGER note_ready AFTER ${STEPS.readying}) EXECUTE FUNCTION public.note_ready()`);
   return () => firstColumn(db.query("SELECT endpoint_id FROM public.readied ORDER BY n"));
+}
+
+/**
+ * @param {Target} target
+ * @returns {Promise<() => Promise<("fan-out" | "report" | "alone")[]>>} Gives, for each delivery
+ *   leased since, what else its transaction did.
+ */
+export async function watchLeasing({ db }) {
+  await db.query(`
+    CREATE TABLE public.steps (step text, transaction xid8 DEFAULT pg_current_xact_id());
+    CREATE FUNCTION public.note_step() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      INSERT INTO public.steps VALUES (TG_NAME);
+      RETURN NULL;
+    END $$;
+    CREATE TRIGGER "fan-out" AFTER ${STEPS.readying}) EXECUTE FUNCTION public.note_step();
+    CREATE TRIGGER report AFTER ${STEPS.settling}) EXECUTE FUNCTION public.note_step();
+    CREATE TRIGGER lease AFTER ${STEPS.leasing}) EXECUTE FUNCTION public.note_step()`);
+  return () =>
+    firstColumn(
+      db.query(`
+        SELECT coalesce((SELECT min(step) FROM public.steps
+                         WHERE transaction = lease.transaction AND step <> 'lease'), 'alone')
+        FROM public.steps lease WHERE step = 'lease'`),
+    );
 }
 
 /**

@@ -85,6 +85,7 @@ class SenderTest::Dispatcher : public v1::LeaseService::Service {
       ++ledger->refused_reports;
       return {grpc::UNAVAILABLE, "the database is down"};
     }
+    if (!report->outcomes().empty()) ++ledger->reports;
     for (const Outcome& outcome : report->outcomes()) {
       EXPECT_TRUE(
           ledger->outcomes.emplace(outcome.lease().sequence(), outcome).second);

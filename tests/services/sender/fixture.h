@@ -49,6 +49,8 @@ struct Ledger {
   int64_t lease_ms = 600'000;
   bool refuse_reports = false;
   int refused_reports = 0;
+  // Those that were accepted and had outcomes.
+  int reports = 0;
 };
 
 // A real sender, which leases over gRPC from a stand-in for the dispatcher.

@@ -159,6 +159,28 @@ TEST_F(Flow, ShutdownLetsAQuickRequestFinishAndReturnsAHangingOne) {
   EXPECT_THAT(AwaitOutcome(2), IsAnswer(200));
 }
 
+TEST_F(Flow, SuccessesThatMayWaitGoWithAFailureOrAtShutdown) {
+  Start();
+  std::atomic<int> answered = 0;
+  Receiver receiver([&](Peer& peer) {
+    peer.Write(Http(answered == 10 ? 500 : 200));
+    ++answered;
+  });
+  SignedRequest request = Post(receiver.Url());
+  request.set_report_delay_ms(100'000);
+  const auto send = [&] {
+    const int64_t sequence = Offer(request);
+    Await([&] { return answered == sequence; });
+  };
+  for (int i = 0; i < 10; ++i) send();
+  EXPECT_EQ(ledger()->reports, 0);
+  send();
+  EXPECT_THAT(AwaitOutcome(11), IsAnswer(500));
+  send();
+  sender_->Drain();
+  EXPECT_THAT(ledger()->outcomes, SizeIs(12));
+}
+
 TEST_F(Flow, ShutdownDoesNotWaitForADispatcherThatTakesNoReports) {
   settings_.shutdown_grace = absl::Milliseconds(300);
   ledger()->refuse_reports = true;

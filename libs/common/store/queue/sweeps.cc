@@ -70,15 +70,15 @@ struct Sweep {
       Endpoints locked;
       const absl::Duration patience =
           if_locked == db::IfLocked::kWait ? kSweepLockTimeout : db::kNoWait;
+      int64_t handled = 0;
       RETURN_IF_ERROR(tx.Try(patience, [&] {
         ASSIGN_OR_RETURN(Writer writer,
                          Writer::Open(tx, defaults, keys, if_locked));
         locked = PassedOver(keys, writer.states());
-        ASSIGN_OR_RETURN(const int64_t count,
-                         Act(writer, keys, except, tx.now()));
-        pass.handled += count;
+        ASSIGN_OR_RETURN(handled, Act(writer, keys, except, tx.now()));
         return absl::OkStatus();
       }));
+      pass.handled += handled;
       return locked;
     };
 

@@ -37,6 +37,30 @@ struct Busy {
   }
 };
 
+TEST(EndpointState, AwaitsOutcomesOnceHalfOfItsWindowIsOut) {
+  Busy busy;
+  for (const bool awaits : {false, false, true}) {
+    busy.state.ready = 1;
+    ASSERT_TRUE(busy.state.AwaitsOutcomes());
+    ASSERT_EQ(busy.LeaseAll(), 1);
+    EXPECT_EQ(busy.state.AwaitsOutcomes(), awaits);
+  }
+}
+
+TEST(EndpointState, EndpointsThatHangTogetherComeBackApart) {
+  const auto rest = [](EndpointId id, int failures, absl::Duration waited) {
+    Busy busy;
+    busy.state.endpoint = id;
+    for (int i = 0; i < failures; ++i) busy.Answer(0);
+    busy.state.OnHang(waited, busy.now);
+    return std::max(busy.state.RunAt() - busy.now, absl::ZeroDuration());
+  };
+  EXPECT_EQ(rest(256, 2, Seconds(20)), Seconds(1));
+  EXPECT_EQ(rest(768, 2, Seconds(20)), Seconds(3));
+  EXPECT_EQ(rest(768, 1, Seconds(20)), absl::ZeroDuration());
+  EXPECT_EQ(rest(768, 2, Seconds(1)), absl::ZeroDuration());
+}
+
 TEST(EndpointState, StartsWithAFewRequestsAndEarnsMore) {
   Busy busy;
   for (const int expected : {4, 8, 16, 32, 64, 64}) {

@@ -8,10 +8,12 @@
 #include <array>
 #include <cstdint>
 #include <future>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "libs/common/domain/ids.h"
@@ -94,8 +96,83 @@ TEST(Database, AnIgnoredErrorDoesNotPassForACommit) {
     tx.Script("SELECT 1 / 0").IgnoreError();
     return absl::OkStatus();
   });
-  EXPECT_THAT(status, FailsWith(StatusCode::kInternal, "aborted"));
+  EXPECT_THAT(status, FailsWith(StatusCode::kInternal, "division by zero"));
   EXPECT_TRUE(RunSql(*db, "SELECT 1").ok());
+}
+
+// What the build would make of a .sql file that advances the sequence `turns`
+// and divides by its parameter.
+struct Turn {
+  static constexpr db::Statement kStatement{
+      "turn", "SELECT nextval('turns') / $1::bigint"};
+  struct Row {
+    int64_t turn = 0;
+    auto Fields() { return std::tie(turn); }
+  };
+  db::Value<int64_t> divisor;
+  auto Fields() const { return std::tie(divisor); }
+};
+
+class Pipeline : public testing::Test {
+ protected:
+  Pipeline() {
+    Must(RunSql(*db_,
+                "CREATE SCHEMA " + db_->schema() + "; CREATE SEQUENCE turns"));
+  }
+
+  int64_t NextTurn() { return Must(db_->Query(Turn{1}))[0].turn; }
+
+  const std::unique_ptr<db::Database> db_ =
+      Must(db::Database::Open(TestSettings()));
+};
+
+TEST_F(Pipeline, StatementsRunInOrderWheneverTheirResultsAreRead) {
+  Must(db_->Transact([](db::Transaction& tx) {
+    const auto first = tx.Ask(Turn{1});
+    tx.Defer(Turn{1});
+    const auto third = tx.Ask(Turn{1});
+    EXPECT_EQ(Must(third())[0].turn, 3);
+    EXPECT_EQ(Must(first())[0].turn, 1);
+    tx.Defer(Turn{1});
+    return absl::OkStatus();
+  }));
+  EXPECT_EQ(NextTurn(), 5);
+}
+
+TEST_F(Pipeline, ADeferredFailureUndoesTheTransactionAndStopsWhatFollows) {
+  const absl::Status status = db_->Transact([](db::Transaction& tx) {
+    Must(tx.Script("CREATE TABLE undone ()"));
+    tx.Defer(Turn{0});
+    tx.Defer(Turn{1});
+    return absl::OkStatus();
+  });
+  EXPECT_THAT(status, FailsWith(StatusCode::kInternal, "division by zero"));
+  EXPECT_TRUE(
+      Must(RunSql(*db_, "SELECT to_regclass('undone') IS NULL")).Get<bool>(0));
+  EXPECT_EQ(NextTurn(), 2);
+}
+
+TEST_F(Pipeline, ATryKeepsADeferredFailureToItself) {
+  Must(db_->Transact([](db::Transaction& tx) {
+    const absl::Status tried = tx.Try(absl::Seconds(1), [&] {
+      tx.Defer(Turn{0});
+      return absl::OkStatus();
+    });
+    EXPECT_THAT(tried, FailsWith(StatusCode::kInternal, "division by zero"));
+    return tx.Execute(Turn{1});
+  }));
+}
+
+TEST_F(Pipeline, DeferredStatementsRunOnceOnAConnectionThatReplacesADeadOne) {
+  const auto other = Must(db::Database::Open(TestSettings()));
+  const int pid = Must(RunSql(*db_, "SELECT pg_backend_pid()")).Get<int>(0);
+  Must(RunSql(*other,
+              fmt::format("SELECT pg_terminate_backend({}, 5000)", pid)));
+  Must(db_->Transact([](db::Transaction& tx) {
+    tx.Defer(Turn{1});
+    return absl::OkStatus();
+  }));
+  EXPECT_EQ(NextTurn(), 2);
 }
 
 TEST(Database, ErrorsAreTypedByWhoseFaultTheyAre) {
