@@ -21,7 +21,7 @@ constexpr size_t kMostConnectionCost = 2 << 20;
 constexpr int64_t kRequestOverhead = 1 << 10;
 
 // At everyday rates this puts several batches' outcomes in one transaction.
-constexpr int kReportDelayMs = 50;
+constexpr int kReportDelayMs = 100;
 constexpr Capacity kAmple{.requests = 256, .bytes = 4 << 20};
 
 class StoredSources final : public kinds::Sources {

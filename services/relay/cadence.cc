@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -26,6 +27,16 @@ std::optional<absl::Duration> ParseCadence(std::string_view name) {
     if (absl::EqualsIgnoreCase(ToAbsl(name), known)) return period;
   }
   return std::nullopt;
+}
+
+// Every later step works on the batches that claims make, and a delivery costs
+// five times as much in a batch of ten as in one of two hundred. So a trickle
+// waits long enough to share its transactions, a steady stream gets a short
+// delay, and from 5,000 events a second the batches are large.
+absl::Duration CycleAfter(int64_t emitted) {
+  if (emitted < 4) return absl::Milliseconds(25);
+  return std::clamp(emitted * absl::Microseconds(200), absl::Milliseconds(12),
+                    absl::Milliseconds(100));
 }
 
 }  // namespace postern::relay

@@ -17,17 +17,11 @@
 #include "libs/common/store/holds/holds.h"
 #include "libs/common/store/outbox/outbox.h"
 #include "postern/v1/backlog.pb.h"
+#include "services/relay/cadence.h"
 
 namespace postern::relay {
 namespace {
 
-// A relay that has caught up waits between claims in proportion to the events
-// emitted, so that batches can grow. Every later step works on the
-// batches made here, and a delivery costs five times as much in a batch of ten
-// as in one of two hundred. A low rate still gets a short delay, and from 5,000
-// events a second the batches are large.
-constexpr absl::Duration kCyclePerEvent = absl::Microseconds(200);
-constexpr absl::Duration kLongestCycle = absl::Milliseconds(100);
 // With this, a tenant that yields has about 150 events a second relayed.
 constexpr absl::Duration kYieldingRest = absl::Milliseconds(100);
 
@@ -66,11 +60,9 @@ absl::StatusOr<loop::Progress> Relay::Step(Wide wide) {
   ASSIGN_OR_RETURN(const loop::Progress progress,
                    RelayClaim(std::move(claim), wide, tally));
   if (progress == loop::Progress::kDone) {
-    next_step_ = began + absl::ToChronoMicroseconds(
-                             Restraint().yielding.empty()
-                                 ? std::clamp(emitted * kCyclePerEvent,
-                                              kShortestCycle, kLongestCycle)
-                                 : kYieldingRest);
+    next_step_ = began + absl::ToChronoMicroseconds(Restraint().yielding.empty()
+                                                        ? CycleAfter(emitted)
+                                                        : kYieldingRest);
   }
   return progress;
 }

@@ -32,9 +32,6 @@ class Relay {
   // What a step does with events that have hundreds of deliveries each.
   enum class Wide : uint8_t { kInTurn, kSetAside };
 
-  // The least time from one claim to the next, unless events were left.
-  static constexpr absl::Duration kShortestCycle = absl::Milliseconds(12);
-
   // Relays one batch, once its time has come. Only one thread may call it.
   absl::StatusOr<loop::Progress> Step(Wide wide);
 

@@ -49,7 +49,7 @@ absl::Status Run(const settings::Settings& settings) {
   const absl::Duration period = PeriodOf(settings.relay_cadence);
   const bool continuous = period == absl::ZeroDuration();
   const loop::Pace pace =
-      continuous ? loop::Pace{Relay::kShortestCycle, absl::Milliseconds(75)}
+      continuous ? loop::Pace{CycleAfter(0), absl::Milliseconds(75)}
                  : loop::Pace{period, period};
   // Each of these two loops wakes the other.
   std::optional<loop::Loop> relaying_wide;

@@ -22,7 +22,7 @@ namespace postern::outbox {
 class LowWater {
  public:
   static constexpr loop::Pace kPace{
-      .busy = absl::Seconds(1), .idle = absl::Seconds(2), .rest_factor = 5};
+      .busy = absl::Seconds(1), .idle = absl::Seconds(2), .rest_factor = 10};
 
   explicit LowWater(db::Database& db) : db_(db) {}
 
