@@ -24,6 +24,7 @@
 #include "libs/common/store/outbox/outbox.h"
 #include "libs/common/store/queue/enqueue.h"
 #include "libs/common/store/usage/usage.h"
+#include "services/dispatcher/handover.h"
 #include "services/dispatcher/inspection.h"
 
 namespace postern::dispatcher {
@@ -118,10 +119,12 @@ absl::StatusOr<FannedOut> FanOutTogether(db::Transaction& tx,
   if (!inspection.refusals.empty()) RETURN_IF_ERROR(check_claim());
   RETURN_IF_ERROR(inspection.Refuse(tx, batch));
   usage::CountRelayed(tx, batch);
-  handover.Expect(tx, queue::MatchedEndpoints(batch), /*locked=*/false);
-  ASSIGN_OR_RETURN(queue::Writer writer,
-                   queue::Enqueue(tx, dispatcher.defaults, batch));
+  queue::Enqueuer enqueuer(tx, dispatcher.defaults, batch);
+  if (enqueuer.small()) handover.AwaitSender();
+  RETURN_IF_ERROR(enqueuer.AskToLock());
+  handover.Expect(tx, enqueuer.endpoints());
   RETURN_IF_ERROR(check_claim());
+  ASSIGN_OR_RETURN(queue::Writer writer, enqueuer.Finish());
   RETURN_IF_ERROR(handover.Flush(tx, writer));
 
   RETURN_IF_ERROR(event_log::RecordFindings(tx, inspection.findings));

@@ -41,31 +41,29 @@ absl::StatusOr<api::LeaseResponse> LeaseApi::Lease(
         absl::ToInt64Milliseconds(absl::FromChrono(time - arrived) +
                                   dispatcher_.settings.stranded_after));
   };
-  // A short wait may end before the next poll.
-  absl::StatusOr<bool> runnable = wait < Lookout::kLongestPause;
   const auto poll = [&] {
-    if (left() <= absl::ZeroDuration()) return absl::ZeroDuration();
-    runnable = lookout_.Peek();
-    return runnable.value_or(true) ? absl::ZeroDuration()
-                                   : std::min(lookout_.Pause(), left());
+    const absl::Duration pause = lookout_.Poll();
+    return context.IsCancelled() ? absl::ZeroDuration()
+                                 : std::min(pause, left());
   };
 
+  // A short wait may end before the next poll.
+  bool look = wait < Lookout::kLongestPause || leaser_.left_work();
   while (response.requests().empty() && !context.IsCancelled()) {
     Shipment shipment(dispatcher_, reports_, free, response);
     const uint64_t mark = dispatcher_.senders.Mark();
     leased_at(Clock::now());
     transformer_.Collect(shipment);
-    absl::Status status = runnable.status();
-    if (status.ok() &&
-        (lookout_.IsNews(mark) || *runnable || leaser_.left_work())) {
-      status = leaser_.Take(shipment);
+    if (lookout_.IsNews(mark) || look) {
+      const absl::Status status = leaser_.Take(shipment);
       lookout_.OnLooked(/*found=*/!response.requests().empty());
+      if (response.requests().empty()) RETURN_IF_ERROR(status);
     }
-    if (!response.requests().empty()) break;
-    RETURN_IF_ERROR(status);
-    if (left() <= absl::ZeroDuration() || dispatcher_.stopping) break;
+    if (!response.requests().empty() || left() <= absl::ZeroDuration() ||
+        dispatcher_.stopping)
+      break;
 
-    runnable = false;
+    // Another thread runs this, while this one waits.
     Leaser::Batch handed;
     const auto take = [&](db::Transaction& tx, queue::Writer& writer,
                           std::vector<queue::Candidate> candidates) {
@@ -77,8 +75,8 @@ absl::StatusOr<api::LeaseResponse> LeaseApi::Lease(
     if (const auto time = dispatcher_.senders.Wait(mark, poll, take)) {
       leased_at(*time);
       leaser_.Ship(handed, shipment);
-      if (runnable.value_or(false)) lookout_.OnLooked(/*found=*/true);
     }
+    look = dispatcher_.senders.Mark() != mark;
   }
   if (!response.requests().empty() && context.IsCancelled())
     return GiveBack(response);

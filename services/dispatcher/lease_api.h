@@ -28,7 +28,7 @@ class LeaseApi {
         transformer_(dispatcher, reports_),
         leaser_(dispatcher, transformer_),
         senders_(dispatcher.db, settings::Role::kSender),
-        lookout_(dispatcher.db) {}
+        lookout_(dispatcher.db, dispatcher.senders) {}
 
   absl::StatusOr<internal::v1::LeaseResponse> Lease(
       const internal::v1::LeaseRequest& request,

@@ -12,8 +12,8 @@ bool Lookout::IsNews(uint64_t mark) {
   const std::lock_guard lock(mutex_);
   if (mark <= mark_) return false;
   mark_ = mark;
-  // A rate limit or a rest may hold that work back for now.
-  last_work_ = Clock::now();
+  // A rate limit or a rest may hold new work back for now.
+  if (!std::exchange(notified_, false)) last_work_ = Clock::now();
   return true;
 }
 
@@ -26,17 +26,19 @@ void Lookout::OnLooked(bool found) {
   }
 }
 
-absl::StatusOr<bool> Lookout::Peek() {
-  {
-    const std::lock_guard lock(mutex_);
-    if (Clock::now() < next_poll_) return false;
+absl::Duration Lookout::Poll() {
+  std::unique_lock lock(mutex_);
+  if (Clock::now() >= next_poll_) {
     Schedule();
+    lock.unlock();
+    // After an error, the lease that follows reports what is wrong.
+    const bool runnable = queue::AnyRunnable(db_).value_or(true);
+    lock.lock();
+    if (runnable) {
+      notified_ = true;
+      senders_.Notify();
+    }
   }
-  return queue::AnyRunnable(db_);
-}
-
-absl::Duration Lookout::Pause() {
-  const std::lock_guard lock(mutex_);
   return std::max(-Since(next_poll_), absl::Milliseconds(1));
 }
 

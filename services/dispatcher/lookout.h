@@ -1,6 +1,5 @@
 #pragma once
 
-#include <absl/status/statusor.h>
 #include <absl/time/time.h>
 
 #include <chrono>
@@ -8,29 +7,29 @@
 #include <mutex>
 
 #include "libs/common/platform/db/database.h"
+#include "services/dispatcher/waiting_senders.h"
 
 namespace postern::dispatcher {
 
 // Polls, for all the Lease calls that wait, for what time, the sweeper or other
 // replicas have made runnable. It polls often only while there is such work.
-// Thread-safe; `db` must outlive it.
+// Thread-safe; the arguments must outlive it.
 class Lookout {
  public:
   static constexpr absl::Duration kLongestPause = absl::Milliseconds(250);
 
-  explicit Lookout(db::Database& db) : db_(db) {}
+  Lookout(db::Database& db, WaitingSenders& senders)
+      : db_(db), senders_(senders) {}
 
-  // Whether there has been a notice that no call has acted on. `mark` is from
-  // WaitingSenders.
+  // Whether there has been a notice, up to `mark`, that no call has acted on.
   bool IsNews(uint64_t mark);
 
   // A call has tried to lease. If it found work, there may be more.
   void OnLooked(bool found);
 
-  // Whether anything is runnable. It is false while no poll is due.
-  absl::StatusOr<bool> Peek();
-  // The time until one is. It is positive.
-  absl::Duration Pause();
+  // Polls if that is due, and tells the senders if anything may be runnable.
+  // It returns the time until the next poll, which is positive.
+  absl::Duration Poll();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -38,8 +37,11 @@ class Lookout {
   void Schedule();
 
   db::Database& db_;
+  WaitingSenders& senders_;
   std::mutex mutex_;
   uint64_t mark_ = 0;
+  // Whether the latest notice is its own.
+  bool notified_ = false;
   Clock::time_point last_work_ = Clock::now();
   Clock::time_point next_poll_;
 };

@@ -13,9 +13,13 @@
 #include "libs/common/platform/metrics/metrics.h"
 #include "libs/common/platform/status.h"
 #include "libs/common/store/queue/isolation.h"
+#include "services/dispatcher/handover.h"
 
 namespace postern::dispatcher {
 namespace {
+
+// PostgreSQL takes locks of its own, as when it lengthens a table.
+constexpr absl::Duration kShortestLockWait = absl::Milliseconds(20);
 
 prometheus::Counter& Attempts(const char* outcome) {
   return metrics::Counter("postern_attempts_total",
@@ -101,13 +105,14 @@ absl::StatusOr<Settler::Result> Settler::SettleOrDefer(
     absl::Duration lock_wait) {
   Result result{std::vector<bool>(keys.size())};
   // Only the first try takes on a lease too, since that could be what fails.
-  bool first = true;
+  // The later ones single out what is at fault, and wait for nothing.
+  Call call{keys, may, apply, std::max(lock_wait, kShortestLockWait), true};
   const auto work = [&](std::span<const EntryKey> part,
                         db::IfLocked if_locked) {
-    const absl::Duration wait =
-        if_locked == db::IfLocked::kWait ? lock_wait : db::kNoWait;
-    return SettlePart({keys, may, apply, wait, std::exchange(first, false)},
-                      part, if_locked, result);
+    auto passed_over = SettlePart(call, part, if_locked, result);
+    call.lock_wait = db::kNoWait;
+    call.may_lease = false;
+    return passed_over;
   };
   const db::IfLocked first_try =
       lock_wait > db::kNoWait ? db::IfLocked::kWait : db::IfLocked::kSkip;
@@ -136,7 +141,7 @@ absl::StatusOr<std::set<EndpointId>> Settler::SettlePart(
     std::erase_if(allowed, [&](const EntryKey& key) {
       return !writer.states().contains(key.endpoint);
     });
-    handover.Expect(tx, WithBacklog(writer.states()), /*locked=*/true);
+    handover.Expect(tx, WithBacklog(writer.states()));
     ASSIGN_OR_RETURN(std::vector<queue::Entry> entries, writer.Take(allowed));
     std::map<EntryKey, queue::Entry*> current;
     for (queue::Entry& entry : entries) current.emplace(entry, &entry);

@@ -69,8 +69,10 @@ absl::Status Run(const settings::Settings& settings) {
           relaying.Wake();
         return progress;
       });
-  loop::Loop surveying("low_water", outbox::LowWater::kPace,
-                       [&] { return relay.low_water().Survey(); });
+  loop::Loop raising("low_water", outbox::LowWater::kRaisePace,
+                     [&] { return relay.low_water().Raise(); });
+  loop::Loop checking("low_water_check", outbox::LowWater::kCheckPace,
+                      [&] { return relay.low_water().Check(); });
   loop::Loop measuring(
       "backlog",
       {.busy = absl::Seconds(10), .idle = absl::Seconds(10), .rest_factor = 30},
@@ -114,7 +116,7 @@ absl::Status Run(const settings::Settings& settings) {
 
   service::Parts parts{
       .rpcs = router.services(),
-      .loops = {&surveying, &measuring, &heartbeat, &watching},
+      .loops = {&raising, &checking, &measuring, &heartbeat, &watching},
       .prerequisite = [&] { return migrations::CheckSchema(*db); }};
   parts.rpcs.push_back(&events);
   parts.rpcs.push_back(&messages);

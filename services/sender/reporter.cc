@@ -87,16 +87,27 @@ bool Reporter::Behind() {
 absl::StatusOr<loop::Progress> Reporter::Pass() {
   if (Clock::now() >= deferred_due_) {
     deferred_due_ = Clock::now() + kDeferral;
-    RETURN_IF_ERROR(
-        Send(TakeBatch(deferred_), deferred_, kNoWaitMs, deferred_));
+    std::vector<Result> batch = TakeBatch(deferred_);
+    const absl::Status status = Send(batch, kNoWaitMs);
+    Requeue(std::move(batch), deferred_, End::kBack);
+    RETURN_IF_ERROR(status);
   }
   Linger();
   std::vector<Result> batch = TakeBatch(ready_);
   if (batch.empty()) return loop::Progress::kIdle;
   const bool waits = ShouldWait(batch);
-  RETURN_IF_ERROR(Send(std::move(batch), ready_,
-                       waits ? kLockWaitMs : kNoWaitMs,
-                       waits ? deferred_ : ready_));
+  if (absl::Status status = Send(batch, waits ? kLockWaitMs : kNoWaitMs);
+      !status.ok()) {
+    // At the back, it keeps no other batch from being tried.
+    Requeue(std::move(batch), ready_, End::kBack);
+    return status;
+  }
+  for (Result& result : batch) ++result.passed_over;
+  if (waits) {
+    Requeue(std::move(batch), deferred_, End::kBack);
+  } else {
+    Requeue(std::move(batch), ready_, End::kFront);
+  }
   return loop::Progress::kMore;
 }
 
@@ -108,9 +119,8 @@ void Reporter::Linger() {
   due_ = Clock::time_point::max();
 }
 
-absl::Status Reporter::Send(std::vector<Result> batch,
-                            std::deque<Result>& source, int lock_wait_ms,
-                            std::deque<Result>& if_locked) {
+// Leaves in `batch` what has not been recorded.
+absl::Status Reporter::Send(std::vector<Result>& batch, int lock_wait_ms) {
   if (batch.empty()) return absl::OkStatus();
   internal::v1::ReportRequest report;
   report.set_lock_wait_ms(lock_wait_ms);
@@ -118,10 +128,7 @@ absl::Status Reporter::Send(std::vector<Result> batch,
   const absl::StatusOr<std::set<int64_t>> deferred = dispatcher_.Report(report);
   for (int i = 0; i < report.outcomes_size(); ++i)
     batch[i].outcome.Swap(report.mutable_outcomes(i));
-  if (!deferred.ok()) {
-    Requeue(std::move(batch), source);
-    return deferred.status();
-  }
+  RETURN_IF_ERROR(deferred.status());
 
   Load done;
   std::erase_if(batch, [&](const Result& result) {
@@ -131,8 +138,6 @@ absl::Status Reporter::Send(std::vector<Result> batch,
     return true;
   });
   budget_.Release(done);
-  for (Result& result : batch) ++result.passed_over;
-  if (!batch.empty()) Requeue(std::move(batch), if_locked);
   return absl::OkStatus();
 }
 
@@ -154,16 +159,18 @@ std::vector<Result> Reporter::TakeBatch(std::deque<Result>& queue) {
   return batch;
 }
 
-// Puts a batch at the back, so that it keeps no other from being tried, and
-// drops whatever is no longer worth reporting.
-void Reporter::Requeue(std::vector<Result> batch, std::deque<Result>& queue) {
+// It drops whatever is no longer worth reporting.
+void Reporter::Requeue(std::vector<Result> batch, std::deque<Result>& queue,
+                       End end) {
+  if (batch.empty()) return;
   const Clock::time_point now = Clock::now();
   Load dropped;
   {
     const std::lock_guard lock(mutex_);
-    queue.insert(queue.end(), std::move_iterator(batch.begin()),
+    queue.insert(end == End::kFront ? queue.begin() : queue.end(),
+                 std::move_iterator(batch.begin()),
                  std::move_iterator(batch.end()));
-    if (&queue == &ready_) due_ = now;
+    if (end == End::kFront) due_ = now;
     std::erase_if(queue, [&](const Result& result) {
       if (result.expiry.latest > now) return false;
       ++dropped.requests;

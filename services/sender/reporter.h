@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -39,11 +40,12 @@ class Reporter {
   absl::StatusOr<loop::Progress> Pass();
 
  private:
+  enum class End : uint8_t { kFront, kBack };
+
   void Linger();
   std::vector<Result> TakeBatch(std::deque<Result>& queue);
-  absl::Status Send(std::vector<Result> batch, std::deque<Result>& source,
-                    int lock_wait_ms, std::deque<Result>& if_locked);
-  void Requeue(std::vector<Result> batch, std::deque<Result>& queue);
+  absl::Status Send(std::vector<Result>& batch, int lock_wait_ms);
+  void Requeue(std::vector<Result> batch, std::deque<Result>& queue, End end);
 
   DispatcherClient& dispatcher_;
   Budget& budget_;

@@ -61,7 +61,7 @@ absl::Status Run(const settings::Settings& settings) {
     const absl::Duration sleep =
         std::min(20 * settings.sweep_interval, absl::Seconds(10));
     loops.emplace_back(
-        "gauges", loop::Pace{.busy = sleep, .idle = sleep, .rest_factor = 10},
+        "gauges", loop::Pace{.busy = sleep, .idle = sleep, .rest_factor = 5},
         [&] { return RefreshGauges(*db, settings, chores); });
   }
   // It is repeated, so that after a rolling update the settings that stay are

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 
 import { test, until } from "../harness/index.js";
-import { refuseStep, watchLeasing } from "../harness/storage/index.js";
+import { holdEndpointLock, refuseStep, watchLeasing } from "../harness/storage/index.js";
 import { alone, pluck } from "./support.js";
 
 // A sender is not waiting at every moment, so these try until one is.
@@ -46,4 +46,20 @@ test("a lease that the database refuses fails neither a fan-out nor a report", a
   await cure();
   assert.deepEqual(pluck(await hook.settled(3), "state"), Array(3).fill("DELIVERED"));
   assert.equal(hook.requests.length, 3);
+});
+
+test("a fan-out heeds a hold that came while it waited for the endpoint's lock", async (t) => {
+  const site = await alone(t);
+  const hook = await site.hook(200, { tenant: "held" });
+  await site.emit({ tenant: "held" });
+  await hook.settled(1);
+
+  const session = await holdEndpointLock(site, hook);
+  await site.emit({ tenant: "held" });
+  await site.db.heldUpBy(session);
+  await site.api.createHold({ scope: "TENANT", tenant: "held" });
+  await session.query("COMMIT");
+  await hook.written(2);
+  await site.roundTrip();
+  assert.equal(hook.requests.length, 1);
 });

@@ -101,9 +101,7 @@ absl::Status WriteMissing(db::Transaction& tx, const Call& call,
                           const std::vector<StoredEvent>& missing) {
   const std::vector<events::Matched> matched = MatchedTo(endpoint, missing);
   usage::CountBackfilled(tx, matched);
-  ASSIGN_OR_RETURN(queue::Writer writer,
-                   queue::Enqueue(tx, call.defaults, matched));
-  RETURN_IF_ERROR(writer.Flush());
+  RETURN_IF_ERROR(queue::Enqueue(tx, call.defaults, matched));
 
   const std::vector<Position> positions = PositionsOf(missing);
   RETURN_IF_ERROR(event_log::Lock(tx, positions));

@@ -30,19 +30,19 @@ class LowWaterTest : public testing::Test {
         SELECT new_event_id(), now(), 'default/dead' FROM generate_series(1, {});
       DELETE FROM outbox)",
                                   kDeadRows)));
-    while (Must(claimer_.low_water().Survey()) == loop::Progress::kIdle)
+    while (Must(claimer_.low_water().Raise()) == loop::Progress::kIdle)
       absl::SleepFor(absl::Milliseconds(20));
   }
 
   // Emits, claims and removes events until the mark has risen past the dead
   // rows, or `rounds` have passed. Another test's transaction can hold it back.
   int64_t Raise(int rounds = 3000) {
-    for (; rounds > 0 && claimer_.low_water().position() <= kDeadRows;
+    for (; rounds > 0 && claimer_.low_water().position() <= kDeadRows + 1;
          --rounds) {
       Must(RunSql(*db_, "SELECT emit('a', '{}'::text, tenant => 'passing')"));
       EXPECT_THAT(Take().by_tenant, ElementsAre(Key("default/passing")));
       Must(RunSql(*db_, "DELETE FROM outbox WHERE claim_token IS NOT NULL"));
-      Must(claimer_.low_water().Survey());
+      Must(claimer_.low_water().Raise());
       absl::SleepFor(absl::Milliseconds(10));
     }
     return claimer_.low_water().position();
@@ -61,8 +61,8 @@ TEST_F(LowWaterTest, StaysBelowAnEventThatHasYetToCommit) {
     EXPECT_LE(Raise(5), kDeadRows + 1);
     return absl::OkStatus();
   }));
-  Must(claimer_.low_water().Survey());
-  Must(claimer_.low_water().Survey());
+  Must(claimer_.low_water().Raise());
+  Must(claimer_.low_water().Raise());
   EXPECT_THAT(Take().by_tenant, ElementsAre(Key("default/late")));
 }
 
@@ -71,6 +71,16 @@ TEST_F(LowWaterTest, RisesPastAScheduledEventAndFallsWhenThatIsDue) {
     SELECT emit('a', '{}'::text, tenant => 'scheduled', deliver_at => now() + interval '1 day'))"));
   ASSERT_GT(Raise(), kDeadRows + 1);
   Must(RunSql(*db_, "UPDATE outbox SET due_at = now()"));
+  EXPECT_THAT(Take().by_tenant, ElementsAre(Key("default/scheduled")));
+}
+
+TEST_F(LowWaterTest, ACheckFindsWhatAnotherRelayMadeDueBelowIt) {
+  Must(RunSql(*db_, R"(
+    SELECT emit('a', '{}'::text, tenant => 'scheduled', deliver_at => now() + interval '1 day'))"));
+  ASSERT_GT(Raise(), kDeadRows + 1);
+  Must(RunSql(*db_, "UPDATE outbox SET due_at = NULL"));
+  EXPECT_THAT(Take().events, testing::IsEmpty());
+  Must(claimer_.low_water().Check());
   EXPECT_THAT(Take().by_tenant, ElementsAre(Key("default/scheduled")));
 }
 

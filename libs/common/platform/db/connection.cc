@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <vector>
 
@@ -75,6 +76,19 @@ bool IsOfInstallation(std::string_view sqlstate) {
 bool HasDecrypted(PGconn* handle) {
   const auto* tls = static_cast<const SSL*>(PQsslStruct(handle, "OpenSSL"));
   return tls != nullptr && SSL_pending(tls) > 0;
+}
+
+// libpq writes out this much as soon as it has it. If the process froze before
+// the rest of a pipeline, the server would wait with its locks and without a
+// timeout, which starts only at the end of a pipeline's part. So a longer
+// pipeline is cut into parts.
+constexpr size_t kOneWrite = 8 << 10;
+
+// At least as many as it takes to send a step.
+size_t BytesOf(const Step& step) {
+  size_t bytes = 256 + std::strlen(step.statement.sql);
+  for (const std::string& param : step.params) bytes += 8 + param.size();
+  return bytes;
 }
 
 std::chrono::steady_clock::time_point After(absl::Duration timeout) {
@@ -152,40 +166,56 @@ absl::Status Connection::Run(std::span<const Step> steps,
                              absl::Duration timeout) {
   if (steps.empty()) return absl::OkStatus();
   PGconn* handle = handle_.get();
-  // The steps that are preceded by a command which prepares their statement.
+  // Outside a transaction, a failure would not stop the next part.
+  const bool in_parts = PQtransactionStatus(handle) == PQTRANS_INTRANS;
+  // The steps that are preceded by a command which prepares their statement,
+  // and those that end a part.
   std::map<std::string_view, const Step*> preparing;
+  std::set<const Step*> ending;
   bool sent = PQenterPipelineMode(handle) == 1;
-  for (const Step& step : steps) {
+  for (size_t i = 0, bytes = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
     const auto& [name, sql, columns] = step.statement;
     if (direct_ && !prepared_.contains(name) &&
         preparing.emplace(name, &step).second)
       sent = sent && PQsendPrepare(handle, name, sql, 0, nullptr) == 1;
     sent = sent && Send(step);
+    bytes += BytesOf(step);
+    if (i + 1 == steps.size() ||
+        (in_parts && bytes + BytesOf(steps[i + 1]) > kOneWrite)) {
+      sent = sent && PQpipelineSync(handle) == 1;
+      ending.insert(&step);
+      bytes = 0;
+    }
   }
-  if (!sent || PQpipelineSync(handle) == 0) return Lost(PQerrorMessage(handle));
+  if (!sent) return Lost(PQerrorMessage(handle));
 
   const Deadline deadline = After(timeout);
-  // The server passes over all that follows a failure, but still answers it.
+  // What follows a failure does not run, but is still answered.
   absl::Status status;
   for (const Step& step : steps) {
     const auto prepare = preparing.find(step.statement.name);
     if (prepare != preparing.end() && prepare->second == &step) {
-      status.Update(Await(deadline).status());
+      const absl::Status prepared = Await(deadline).status();
+      if (prepared.ok()) prepared_.emplace(step.statement.name);
+      status.Update(prepared);
       if (broken_) return status;
-      if (status.ok()) prepared_.emplace(step.statement.name);
     }
     absl::StatusOr<Result> result = Await(deadline);
     status.Update(result.status());
-    if (broken_) return status;
     if (status.ok()) *step.answer = std::move(result);
+    if (ending.contains(&step) && !broken_) status.Update(AwaitSync(deadline));
+    if (broken_) return status;
   }
-  // The end of the pipeline has a result of its own.
-  status.Update(Exchange(deadline));
-  if (broken_) return status;
-  PQclear(PQgetResult(handle));
   if (PQexitPipelineMode(handle) == 0)
     status.Update(Lost(PQerrorMessage(handle)));
   return status;
+}
+
+absl::Status Connection::AwaitSync(Deadline deadline) {
+  RETURN_IF_ERROR(Exchange(deadline));
+  PQclear(PQgetResult(handle_.get()));
+  return absl::OkStatus();
 }
 
 bool Connection::Send(const Step& step) {
@@ -218,6 +248,8 @@ absl::StatusOr<Result> Connection::Await(Deadline deadline) {
     last.reset(next, PQclear);
     if (PQresultStatus(next) == PGRES_FATAL_ERROR)
       refusal.Update(Refused(next));
+    if (PQresultStatus(next) == PGRES_PIPELINE_ABORTED)
+      refusal.Update(absl::CancelledError());
   }
   RETURN_IF_ERROR(refusal);
   if (last == nullptr) return Lost(PQerrorMessage(handle_.get()));

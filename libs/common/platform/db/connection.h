@@ -83,6 +83,7 @@ class Connection {
   bool Send(const Step& step);
   // Reads the answer to the next command that has been sent.
   absl::StatusOr<Result> Await(Deadline deadline);
+  absl::Status AwaitSync(Deadline deadline);
   absl::Status Exchange(Deadline deadline);
   absl::Status Refused(const pg_result* error);
   absl::Status Lost(std::string_view why);

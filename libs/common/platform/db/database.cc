@@ -1,5 +1,6 @@
 #include "libs/common/platform/db/database.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -87,9 +88,16 @@ absl::StatusOr<std::unique_ptr<Connection>> Database::Connect() {
   }
   ASSIGN_OR_RETURN(std::unique_ptr<Connection> connection, std::move(opened));
   if (connection->direct()) {
+    // With these, the server lets go of a replica that is cut off, even in the
+    // middle of a pipeline.
+    const std::string seconds = std::to_string(
+        std::clamp<int64_t>(absl::ToInt64Seconds(options_.timeout / 4), 1, 60));
+    Config config = preamble_;
+    config.insert(config.end(), {{"tcp_keepalives_idle", seconds},
+                                 {"tcp_keepalives_interval", seconds},
+                                 {"tcp_keepalives_count", "2"}});
     RETURN_IF_ERROR(
-        connection->Run(Configure(preamble_, false), options_.timeout)
-            .status());
+        connection->Run(Configure(config, false), options_.timeout).status());
   }
   RETURN_IF_ERROR(EndAbandoned(*connection));
   return connection;

@@ -31,7 +31,7 @@ using Config = std::vector<std::pair<std::string, std::string>>;
 Step Configure(const Config& config, bool local);
 
 // A result that has been asked for. Calling it waits for the result, unless
-// that has come already.
+// that has come already. It may be called after its transaction has ended.
 template <typename T>
 using Later = std::function<absl::StatusOr<T>()>;
 

@@ -14,7 +14,7 @@ namespace {
 constexpr absl::Duration kShortestIdle = absl::Milliseconds(1);
 constexpr absl::Duration kFirstRetry = absl::Milliseconds(50);
 constexpr absl::Duration kLongestRetry = absl::Seconds(2);
-constexpr absl::Duration kLongestRest = absl::Seconds(30);
+constexpr absl::Duration kLongestRest = absl::Minutes(2);
 
 }  // namespace
 

@@ -52,7 +52,7 @@ std::vector<Chore> MakeChores(db::Database& db,
   };
   // Under an old snapshot, its search walks every lease since.
   loop::Pace thrifty = every(1);
-  thrifty.rest_factor = 30;
+  thrifty.rest_factor = 20;
   const auto sweep = [&](const char* name, const char* summary, bool enabled,
                          loop::Pace pace, auto pass) {
     const auto run = [&db, &settings, &defaults, name, if_locked, pass] {

@@ -81,7 +81,10 @@ absl::StatusOr<Claim> Claimer::TakeNext(int limit, const Restraint& restraint) {
     return absl::OkStatus();
   };
   // If a database crash undoes a claim, the claim has merely ended early.
-  RETURN_IF_ERROR(db_.Transact(take, {.durable = false}));
+  const absl::Status status = db_.Transact(take, {.durable = false});
+  // In both cases, it is not known which events have been made due.
+  if (!status.ok() || more_are_due_) low_water_.Lower(0);
+  RETURN_IF_ERROR(status);
 
   ASSIGN_OR_RETURN(const auto due, made_due());
   more_are_due_ = due[0].count == most_due;
@@ -99,9 +102,9 @@ absl::StatusOr<Claim> Claimer::TakeNext(int limit, const Restraint& restraint) {
   if (!rows.empty()) {
     const int64_t last = rows.back().position;
     low_water_.OnClaimed(last);
-    claim.emitted = std::max<int64_t>(
-        last - std::exchange(last_position_, last).value_or(last),
-        std::ssize(rows));
+    const int64_t before = highest_position_.value_or(last);
+    highest_position_ = std::max(before, last);
+    claim.emitted = std::max<int64_t>(last - before, std::ssize(rows));
   }
   if (std::ssize(rows) == limit) {
     // A tenant whose share was cut short begins the next claim. It might
@@ -123,7 +126,6 @@ absl::Status Claimer::MakeDueByTenant(db::Transaction& tx) {
                                         .share = kTrickle,
                                         .tenants = kMostDueTenants}));
   last_due_tenant_ = last.empty() ? "" : last[0].tenant_key;
-  low_water_.Lower(0);
   return absl::OkStatus();
 }
 

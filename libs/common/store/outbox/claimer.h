@@ -54,7 +54,7 @@ class Claimer {
   Claimer(db::Database& db, const settings::Settings& settings)
       : db_(db), settings_(settings), low_water_(db) {}
 
-  // For the caller to survey.
+  // For the caller to raise and check.
   LowWater& low_water() { return low_water_; }
 
   // Claims up to `limit` events. It goes round the tenants, from one call to
@@ -84,7 +84,7 @@ class Claimer {
   // Claiming and making due each go round the tenants, and go on after these.
   std::string last_tenant_;
   std::string last_due_tenant_;
-  std::optional<int64_t> last_position_;
+  std::optional<int64_t> highest_position_;
   bool more_are_due_ = false;
   bool found_none_ = false;
 };

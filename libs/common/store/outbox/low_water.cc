@@ -11,7 +11,6 @@ namespace {
 
 // While vacuum can work, it seldom leaves this many.
 constexpr int64_t kManyDeadRows = 100'000;
-constexpr std::chrono::minutes kFromZeroEvery(1);
 
 }  // namespace
 
@@ -27,36 +26,44 @@ void LowWater::OnClaimed(int64_t position) {
 
 bool LowWater::Lower(int64_t position) {
   const std::lock_guard lock(mutex_);
+  ceiling_ = std::min(ceiling_, position);
   return position < std::exchange(position_, std::min(position_, position));
 }
 
-absl::StatusOr<loop::Progress> LowWater::Survey() {
+absl::StatusOr<loop::Progress> LowWater::Raise() {
   std::unique_lock lock(mutex_);
-  const int64_t before = position_;
-  const int64_t claimed = highest_claimed_;
+  const int64_t from = position_;
+  const int64_t claimed = ceiling_ = highest_claimed_;
   lock.unlock();
-  const auto now = std::chrono::steady_clock::now();
-  const bool from_zero = now >= from_zero_at_;
-  const auto rows = db_.Poll(sql::OutboxFindLowest{
-      .dead_rows = kManyDeadRows, .from = from_zero ? 0 : before});
+  const auto rows =
+      db_.Poll(sql::OutboxFindLowest{.dead_rows = kManyDeadRows, .from = from});
+  lock.lock();
   if (!rows.ok() || rows->empty()) {
     // After a failover, positions that were claimed may be given out again.
-    lock.lock();
     position_ = highest_claimed_ = 0;
     goal_ = {};
     RETURN_IF_ERROR(rows.status());
     return loop::Progress::kIdle;
   }
-  if (from_zero) from_zero_at_ = now + kFromZeroEvery;
 
+  // Whoever took a position below `claimed` had a transaction id before the
+  // claim did, and so before `next`.
   const auto& [lowest, oldest_open, next] = rows->front();
-  int64_t safe = before;
-  if (oldest_open >= goal_.next)
-    safe = std::exchange(goal_, {claimed, next}).position;
-  lock.lock();
-  // What has lowered it meanwhile may have come too late for the search.
-  position_ = std::min(
-      {safe, lowest.value_or(safe), position_ < before ? position_ : safe});
+  const int64_t safe = oldest_open >= goal_.next
+                           ? std::exchange(goal_, {claimed, next}).position
+                           : from;
+  position_ = std::min({safe, lowest.value_or(safe), ceiling_});
+  return loop::Progress::kDone;
+}
+
+absl::StatusOr<loop::Progress> LowWater::Check() {
+  if (position() == 0) return loop::Progress::kIdle;
+  const auto rows = db_.Poll(sql::OutboxFindLowest{.dead_rows = 0, .from = 0});
+  if (!rows.ok()) {
+    Lower(0);
+    return rows.status();
+  }
+  if (const auto lowest = rows->front().position) Lower(*lowest);
   return loop::Progress::kDone;
 }
 

@@ -2,7 +2,6 @@
 
 #include <absl/status/statusor.h>
 
-#include <chrono>
 #include <cstdint>
 #include <mutex>
 
@@ -16,13 +15,14 @@ namespace postern::outbox {
 // Otherwise it is zero.
 //
 // It stays below every event that may yet commit. A scheduled event can fall
-// due below it, and the relay that sees to that lowers its own. In case that
-// relay dies, a survey searches from zero now and then. Thread-safe; `db` must
-// outlive it.
+// due below it, and the relay that sees to that lowers its own. Thread-safe;
+// `db` must outlive it.
 class LowWater {
  public:
-  static constexpr loop::Pace kPace{
+  static constexpr loop::Pace kRaisePace{
       .busy = absl::Seconds(1), .idle = absl::Seconds(2), .rest_factor = 10};
+  static constexpr loop::Pace kCheckPace{
+      .busy = absl::Seconds(30), .idle = absl::Seconds(30), .rest_factor = 30};
 
   explicit LowWater(db::Database& db) : db_(db) {}
 
@@ -33,7 +33,11 @@ class LowWater {
   bool Lower(int64_t position);
 
   // Raises it as far as is safe, if the outbox has many dead rows.
-  absl::StatusOr<loop::Progress> Survey();
+  // Only one thread may call it.
+  absl::StatusOr<loop::Progress> Raise();
+
+  // Looks below it, in case a relay has died just after making events due.
+  absl::StatusOr<loop::Progress> Check();
 
  private:
   db::Database& db_;
@@ -41,14 +45,15 @@ class LowWater {
   std::mutex mutex_;
   int64_t position_ = 0;
   int64_t highest_claimed_ = 0;
+  // The least that Lower has been given since Raise last began.
+  int64_t ceiling_ = 0;
 
-  // Only Survey uses these. Once every transaction before `next` has ended,
+  // Only Raise uses this. Once every transaction before `next` has ended,
   // nothing more can commit below `position`.
   struct {
     int64_t position = 0;
     int64_t next = 0;
   } goal_;
-  std::chrono::steady_clock::time_point from_zero_at_;
 };
 
 }  // namespace postern::outbox

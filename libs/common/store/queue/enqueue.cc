@@ -1,8 +1,7 @@
 #include "libs/common/store/queue/enqueue.h"
 
-#include <cstdint>
-#include <map>
-#include <set>
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "libs/common/platform/status.h"
@@ -10,66 +9,63 @@
 #include "libs/common/store/queue/entry.h"
 
 namespace postern::queue {
-namespace {
 
-constexpr size_t kSmallBatch = 100;
+absl::Status Enqueue(db::Transaction& tx, const policy::Policy& defaults,
+                     std::span<const events::Matched> events) {
+  Enqueuer enqueuer(tx, defaults, events);
+  RETURN_IF_ERROR(enqueuer.AskToLock());
+  ASSIGN_OR_RETURN(Writer writer, enqueuer.Finish());
+  return writer.Flush();
+}
 
-}  // namespace
-
-absl::StatusOr<Writer> Enqueue(db::Transaction& tx,
-                               const policy::Policy& defaults,
-                               std::span<const events::Matched> events) {
-  // Going by endpoint and then by sequence keeps inserts on few index pages.
+Enqueuer::Enqueuer(db::Transaction& tx, const policy::Policy& defaults,
+                   std::span<const events::Matched> events)
+    : tx_(tx), defaults_(defaults) {
   std::map<EndpointId, std::vector<Entry>> by_endpoint;
-  std::map<EndpointId, int64_t> counts;
-  size_t total = 0;
   for (const events::Matched& event : events) {
-    for (const events::Subscription* match : event.matches) {
+    for (const events::Subscription* match : event.matches)
       by_endpoint[match->endpoint].push_back(NewEntry(event, *match, tx.now()));
-      ++counts[match->endpoint];
-    }
-    total += event.matches.size();
   }
-  if (counts.empty()) return Writer(tx, {});
-
-  const auto allocated = deliveries::AllocateSequences(tx, counts);
-  const std::vector<EndpointId> endpoints = MatchedEndpoints(events);
-  // A small batch saves a round trip by locking the states now. A large one
-  // writes its history first, since leases and reports wait for those locks.
-  States states;
-  if (total <= kSmallBatch) {
-    ASSIGN_OR_RETURN(states, LockStates(tx, defaults, endpoints));
-  }
-  ASSIGN_OR_RETURN(const auto firsts, allocated());
-  std::vector<deliveries::NewDelivery> history;
+  std::map<EndpointId, int64_t> counts;
   for (auto& [endpoint, entries] : by_endpoint) {
-    for (int64_t sequence = firsts.at(endpoint); Entry& entry : entries) {
-      entry.sequence = sequence++;
-      history.push_back({{entry.event, entry.endpoint, entry.sequence},
-                         entry.bare_payload,
-                         entry.event_id_as_id});
-    }
+    endpoints_.push_back(endpoint);
+    counts.emplace(endpoint, entries.size());
+    std::ranges::move(entries, std::back_inserter(entries_));
   }
-  deliveries::Insert(tx, history);
-  if (total > kSmallBatch) {
-    ASSIGN_OR_RETURN(states, LockStates(tx, defaults, endpoints));
-  }
+  if (!counts.empty()) firsts_ = deliveries::AllocateSequences(tx, counts);
+}
 
-  Writer writer(tx, std::move(states));
-  for (auto& [endpoint, entries] : by_endpoint) {
-    for (Entry& entry : entries) writer.Add(std::move(entry));
-  }
+bool Enqueuer::small() const { return entries_.size() <= 100; }
+
+absl::Status Enqueuer::AskToLock() {
+  if (entries_.empty()) return absl::OkStatus();
+  // It costs a round trip, but leases and reports wait for those locks.
+  if (!small()) RETURN_IF_ERROR(WriteHistory());
+  states_ = AskToLockStates(tx_, defaults_, endpoints_);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Writer> Enqueuer::Finish() {
+  if (entries_.empty()) return Writer(tx_, {});
+  ASSIGN_OR_RETURN(States states, states_());
+  if (small()) RETURN_IF_ERROR(WriteHistory());
+  Writer writer(tx_, std::move(states));
+  for (Entry& entry : entries_) writer.Add(std::move(entry));
   return writer;
 }
 
-std::vector<EndpointId> MatchedEndpoints(
-    std::span<const events::Matched> events) {
-  std::set<EndpointId> endpoints;
-  for (const events::Matched& event : events) {
-    for (const events::Subscription* match : event.matches)
-      endpoints.insert(match->endpoint);
+absl::Status Enqueuer::WriteHistory() {
+  ASSIGN_OR_RETURN(auto next, firsts_());
+  std::vector<deliveries::NewDelivery> history;
+  history.reserve(entries_.size());
+  for (Entry& entry : entries_) {
+    entry.sequence = next.at(entry.endpoint)++;
+    history.push_back({{entry.event, entry.endpoint, entry.sequence},
+                       entry.bare_payload,
+                       entry.event_id_as_id});
   }
-  return {endpoints.begin(), endpoints.end()};
+  deliveries::Insert(tx_, history);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<EventId>> EnqueueDirect(
@@ -84,8 +80,7 @@ absl::StatusOr<std::vector<EventId>> EnqueueDirect(
     ids.push_back(event.id);
     matched.push_back({event, {&endpoint}});
   }
-  ASSIGN_OR_RETURN(Writer writer, Enqueue(tx, defaults, matched));
-  RETURN_IF_ERROR(writer.Flush());
+  RETURN_IF_ERROR(Enqueue(tx, defaults, matched));
   return ids;
 }
 

@@ -9,18 +9,6 @@
 #include "libs/common/store/queue/sql.h"
 
 namespace postern::queue {
-namespace {
-
-absl::StatusOr<States> Load(db::Transaction& tx, const policy::Policy& defaults,
-                            const auto& statement) {
-  ASSIGN_OR_RETURN(const auto rows, tx.Query(statement));
-  States states;
-  for (const auto& row : rows)
-    states.emplace(row.endpoint_id, ToState(row, defaults));
-  return states;
-}
-
-}  // namespace
 
 absl::StatusOr<States> LockStates(db::Transaction& tx,
                                   const policy::Policy& defaults,
@@ -30,9 +18,22 @@ absl::StatusOr<States> LockStates(db::Transaction& tx,
   std::vector<EndpointId> ids(endpoints.begin(), endpoints.end());
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return AskToLockStates(tx, defaults, ids, if_locked)();
+}
+
+db::Later<States> AskToLockStates(db::Transaction& tx,
+                                  const policy::Policy& defaults,
+                                  std::span<const EndpointId> sorted,
+                                  db::IfLocked if_locked) {
+  const auto load = [&defaults](const auto& rows) {
+    States states;
+    for (const auto& row : rows)
+      states.emplace(row.endpoint_id, ToState(row, defaults));
+    return states;
+  };
   return if_locked == db::IfLocked::kWait
-             ? Load(tx, defaults, sql::StateLock{.endpoint_ids = ids})
-             : Load(tx, defaults, sql::StateTryLock{.endpoint_ids = ids});
+             ? tx.Ask(sql::StateLock{.endpoint_ids = sorted}, load)
+             : tx.Ask(sql::StateTryLock{.endpoint_ids = sorted}, load);
 }
 
 void StoreStates(db::Transaction& tx, const States& states) {

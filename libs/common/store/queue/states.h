@@ -29,6 +29,12 @@ absl::StatusOr<States> LockStates(db::Transaction& tx,
                                   std::span<const EndpointId> endpoints,
                                   db::IfLocked if_locked = db::IfLocked::kWait);
 
+// LockStates, for endpoints that are sorted and distinct.
+db::Later<States> AskToLockStates(db::Transaction& tx,
+                                  const policy::Policy& defaults,
+                                  std::span<const EndpointId> sorted,
+                                  db::IfLocked if_locked = db::IfLocked::kWait);
+
 // Stores locked states, all but what ConfigureState sets.
 void StoreStates(db::Transaction& tx, const States& states);
 

@@ -203,10 +203,16 @@ absl::Status Writer::Flush() {
   StoreStates(tx_, states_);
   RETURN_IF_ERROR(event_log::BlankFinished(tx_, redacted_));
   RETURN_IF_ERROR(event_log::Announce(tx_, announcements_));
+  return CountExhausted();
+}
+
+absl::Status Writer::CountExhausted() {
+  std::erase_if(settled_, [](const deliveries::Outcome& outcome) {
+    return outcome.reason == Delivery::EXHAUSTED_REASON_UNSPECIFIED;
+  });
+  // What the database refuses must not be counted.
+  if (!settled_.empty()) RETURN_IF_ERROR(tx_.Flush());
   for (const deliveries::Outcome& outcome : settled_) {
-    if (outcome.reason == Delivery::EXHAUSTED_REASON_UNSPECIFIED) continue;
-    // What the database refuses is not counted.
-    RETURN_IF_ERROR(tx_.Flush());
     Exhausted().by_reason.at(outcome.reason)->Increment();
     if (states_.at(outcome.endpoint).critical && !IsIntended(outcome.reason))
       Exhausted().critical.Increment();

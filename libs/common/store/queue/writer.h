@@ -100,6 +100,7 @@ class Writer {
 
   void InsertEntries();
   absl::Status UnblockGroups();
+  absl::Status CountExhausted();
 
   db::Transaction& tx_;
   States states_;

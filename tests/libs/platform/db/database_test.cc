@@ -113,6 +113,12 @@ struct Turn {
   auto Fields() const { return std::tie(divisor); }
 };
 
+struct Weigh {
+  static constexpr db::Statement kStatement{"weigh", "SELECT length($1::text)"};
+  Text text;
+  auto Fields() const { return std::tie(text); }
+};
+
 class Pipeline : public testing::Test {
  protected:
   Pipeline() {
@@ -122,8 +128,8 @@ class Pipeline : public testing::Test {
 
   int64_t NextTurn() { return Must(db_->Query(Turn{1}))[0].turn; }
 
-  const std::unique_ptr<db::Database> db_ =
-      Must(db::Database::Open(TestSettings()));
+  const settings::Settings settings_ = TestSettings();
+  std::unique_ptr<db::Database> db_ = Must(db::Database::Open(settings_));
 };
 
 TEST_F(Pipeline, StatementsRunInOrderWheneverTheirResultsAreRead) {
@@ -150,6 +156,24 @@ TEST_F(Pipeline, ADeferredFailureUndoesTheTransactionAndStopsWhatFollows) {
   EXPECT_TRUE(
       Must(RunSql(*db_, "SELECT to_regclass('undone') IS NULL")).Get<bool>(0));
   EXPECT_EQ(NextTurn(), 2);
+}
+
+TEST_F(Pipeline, AFailureInOnePartOfALongOneStopsTheOthers) {
+  const std::string large(100'000, 'x');
+  const auto run = [&](int64_t divisor) {
+    return db_->Transact([&](db::Transaction& tx) {
+      RETURN_IF_ERROR(tx.Flush());
+      tx.Defer(Turn{divisor});
+      tx.Defer(Weigh{large});
+      tx.Defer(Turn{1});
+      tx.Defer(Weigh{large});
+      return absl::OkStatus();
+    });
+  };
+  db_ = Must(db::Database::Open(settings_));
+  EXPECT_THAT(run(0), FailsWith(StatusCode::kInternal, "division by zero"));
+  Must(run(1));
+  EXPECT_EQ(NextTurn(), 4);
 }
 
 TEST_F(Pipeline, ATryKeepsADeferredFailureToItself) {
