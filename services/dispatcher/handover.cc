@@ -66,6 +66,8 @@ absl::Status Handover::Lease(db::Transaction& tx, queue::Writer& writer) {
   if (candidates.empty() ||
       WaitingSenders::Clock::now() > began_ + kOldestHandover)
     return absl::OkStatus();
+  // A sender that has just been given leases is back within this time.
+  senders_.AwaitAny(std::chrono::milliseconds(1));
   borrowed_ = senders_.Borrow();
   if (borrowed_ == nullptr) return absl::OkStatus();
   return borrowed_->take(tx, writer, std::move(candidates));

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <iterator>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "libs/common/platform/status.h"
@@ -47,6 +48,15 @@ bool ShouldWait(const std::vector<Result>& batch) {
          std::ranges::any_of(batch, [](const Result& result) {
            return result.passed_over >= kMostPasses;
          });
+}
+
+// With a distant database, a report takes as long for half of an endpoint's
+// window as for all of it. So after a small report that was slow, the next one
+// waits for the requests that this one has let out.
+Clock::duration GatheringAfter(size_t outcomes, Clock::duration took) {
+  const bool distant = outcomes >= 8 && outcomes < kEnoughWaiting / 2 &&
+                       took > std::chrono::milliseconds(10);
+  return std::chrono::milliseconds(distant ? 5 : 0);
 }
 
 }  // namespace
@@ -96,12 +106,15 @@ absl::StatusOr<loop::Progress> Reporter::Pass() {
   std::vector<Result> batch = TakeBatch(ready_);
   if (batch.empty()) return loop::Progress::kIdle;
   const bool waits = ShouldWait(batch);
+  const size_t size = batch.size();
+  const Clock::time_point began = Clock::now();
   if (absl::Status status = Send(batch, waits ? kLockWaitMs : kNoWaitMs);
       !status.ok()) {
     // At the back, it keeps no other batch from being tried.
     Requeue(std::move(batch), ready_, End::kBack);
     return status;
   }
+  gathering_ = GatheringAfter(size, Clock::now() - began);
   for (Result& result : batch) ++result.passed_over;
   if (waits) {
     Requeue(std::move(batch), deferred_, End::kBack);
@@ -113,6 +126,7 @@ absl::StatusOr<loop::Progress> Reporter::Pass() {
 
 // Waits for more outcomes, while those that are ready may wait.
 void Reporter::Linger() {
+  std::this_thread::sleep_for(std::exchange(gathering_, {}));
   std::unique_lock lock(mutex_);
   while (due_ != Clock::time_point::max() && Clock::now() < due_ && !hurried_)
     changed_.wait_until(lock, Clock::time_point(due_));

@@ -58,7 +58,8 @@ class Reporter {
   std::multimap<Clock::time_point, Result> held_;
   bool hurried_ = false;
   std::deque<Result> deferred_;
-  // Only Pass uses this.
+  // Only Pass uses these.
+  Clock::duration gathering_{};
   Clock::time_point deferred_due_;
 };
 

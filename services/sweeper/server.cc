@@ -60,9 +60,8 @@ absl::Status Run(const settings::Settings& settings) {
   if (!settings.metrics_listen.empty()) {
     const absl::Duration sleep =
         std::min(20 * settings.sweep_interval, absl::Seconds(10));
-    loops.emplace_back(
-        "gauges", loop::Pace{.busy = sleep, .idle = sleep, .rest_factor = 5},
-        [&] { return RefreshGauges(*db, settings, chores); });
+    loops.emplace_back("gauges", loop::Pace{sleep, sleep},
+                       [&] { return RefreshGauges(*db, settings, chores); });
   }
   // It is repeated, so that after a rolling update the settings that stay are
   // the ones recorded.
