@@ -20,7 +20,7 @@ export const DISTANT = [
   {
     name: "distant",
     title: "The database 2 ms away, with 2 ms commits",
-    run: bulk({ ...HUNDRED, ...FAR }, 80_000),
+    run: bulk({ ...HUNDRED, ...FAR }, 200_000),
     judge: atLeast(0.8, "sustained"),
   },
   {
