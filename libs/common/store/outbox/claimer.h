@@ -29,7 +29,7 @@ struct Claim {
   // The same events, by tenant key.
   std::map<std::string, std::vector<EventId>> by_tenant;
   // False if there was surely nothing else to claim, but of tenants under
-  // restraint.
+  // restraint or in another relay's hands.
   bool more = false;
   // About how many events have been emitted since this relay's last claim,
   // whichever relays took them.
