@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <iterator>
 #include <set>
-#include <thread>
 #include <utility>
 
 #include "libs/common/platform/status.h"
@@ -126,8 +125,10 @@ absl::StatusOr<loop::Progress> Reporter::Pass() {
 
 // Waits for more outcomes, while those that are ready may wait.
 void Reporter::Linger() {
-  std::this_thread::sleep_for(std::exchange(gathering_, {}));
   std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, std::exchange(gathering_, {}), [&] {
+    return hurried_ || ready_.size() >= kEnoughWaiting / 2;
+  });
   while (due_ != Clock::time_point::max() && Clock::now() < due_ && !hurried_)
     changed_.wait_until(lock, Clock::time_point(due_));
   due_ = Clock::time_point::max();

@@ -196,12 +196,12 @@ absl::Status Connection::Run(std::span<const Step> steps,
   for (const Step& step : steps) {
     const auto prepare = preparing.find(step.statement.name);
     if (prepare != preparing.end() && prepare->second == &step) {
-      const absl::Status prepared = Await(deadline).status();
+      const absl::Status prepared = Await(deadline, !status.ok()).status();
       if (prepared.ok()) prepared_.emplace(step.statement.name);
       status.Update(prepared);
       if (broken_) return status;
     }
-    absl::StatusOr<Result> result = Await(deadline);
+    absl::StatusOr<Result> result = Await(deadline, !status.ok());
     status.Update(result.status());
     if (status.ok()) *step.answer = std::move(result);
     if (ending.contains(&step) && !broken_) status.Update(AwaitSync(deadline));
@@ -237,7 +237,8 @@ bool Connection::Send(const Step& step) {
                            0) == 1;
 }
 
-absl::StatusOr<Result> Connection::Await(Deadline deadline) {
+absl::StatusOr<Result> Connection::Await(Deadline deadline,
+                                         bool after_failure) {
   std::shared_ptr<const PGresult> last;
   absl::Status refusal;
   while (true) {
@@ -246,10 +247,9 @@ absl::StatusOr<Result> Connection::Await(Deadline deadline) {
     PGresult* next = PQgetResult(handle_.get());
     if (next == nullptr) break;
     last.reset(next, PQclear);
-    if (PQresultStatus(next) == PGRES_FATAL_ERROR)
-      refusal.Update(Refused(next));
-    if (PQresultStatus(next) == PGRES_PIPELINE_ABORTED)
-      refusal.Update(absl::CancelledError());
+    const ExecStatusType outcome = PQresultStatus(next);
+    if (outcome == PGRES_FATAL_ERROR || outcome == PGRES_PIPELINE_ABORTED)
+      refusal.Update(after_failure ? absl::CancelledError() : Refused(next));
   }
   RETURN_IF_ERROR(refusal);
   if (last == nullptr) return Lost(PQerrorMessage(handle_.get()));

@@ -81,8 +81,9 @@ class Connection {
 
   absl::Status Introduce(absl::Duration timeout);
   bool Send(const Step& step);
-  // Reads the answer to the next command that has been sent.
-  absl::StatusOr<Result> Await(Deadline deadline);
+  // Reads the answer to the next command that has been sent. An error that
+  // follows another in a pipeline says nothing about the connection.
+  absl::StatusOr<Result> Await(Deadline deadline, bool after_failure = false);
   absl::Status AwaitSync(Deadline deadline);
   absl::Status Exchange(Deadline deadline);
   absl::Status Refused(const pg_result* error);

@@ -90,12 +90,14 @@ absl::StatusOr<std::unique_ptr<Connection>> Database::Connect() {
   if (connection->direct()) {
     // With these, the server lets go of a replica that is cut off, even in the
     // middle of a pipeline.
-    const std::string seconds = std::to_string(
-        std::clamp<int64_t>(absl::ToInt64Seconds(options_.timeout / 4), 1, 60));
+    const int64_t seconds =
+        std::clamp<int64_t>(absl::ToInt64Seconds(options_.timeout / 4), 1, 60);
     Config config = preamble_;
-    config.insert(config.end(), {{"tcp_keepalives_idle", seconds},
-                                 {"tcp_keepalives_interval", seconds},
-                                 {"tcp_keepalives_count", "2"}});
+    config.insert(config.end(),
+                  {{"tcp_keepalives_idle", std::to_string(seconds)},
+                   {"tcp_keepalives_interval", std::to_string(seconds)},
+                   {"tcp_keepalives_count", "2"},
+                   {"tcp_user_timeout", std::to_string(3'000 * seconds)}});
     RETURN_IF_ERROR(
         connection->Run(Configure(config, false), options_.timeout).status());
   }

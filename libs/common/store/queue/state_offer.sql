@@ -1,6 +1,5 @@
 -- Those of some endpoints that senders serve, tenant by tenant. It leaves out tenants that are held or
 -- have a rate limit, and locks nothing.
--- joins: endpoints
 -- returns: tenant_key text, id bigint, url text, internal boolean, customer_types_only boolean,
 --   audit_format smallint, wire_profile bytea, secrets bytea, options bytea, moved_at timestamptz
 SELECT state.tenant_key, wanted.id, endpoint.*, state.moved_at

@@ -3,7 +3,6 @@
 -- rate limit. It passes over those in @skipped, and those that have used up their limit. A tenant's
 -- endpoints come longest-waiting first. Held ones are returned too, to be set aside, and it stops
 -- once it has @max_held of those.
--- joins: endpoints
 -- returns: tenant_key text, held boolean, limited boolean, id bigint, url text, internal boolean,
 --   customer_types_only boolean, audit_format smallint, wire_profile bytea, secrets bytea,
 --   options bytea, moved_at timestamptz, enough boolean

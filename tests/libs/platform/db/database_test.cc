@@ -176,6 +176,23 @@ TEST_F(Pipeline, AFailureInOnePartOfALongOneStopsTheOthers) {
   EXPECT_EQ(NextTurn(), 4);
 }
 
+TEST_F(Pipeline, AFailureThatSkipsAPreparationLeavesTheConnectionUsable) {
+  const int first = Must(RunSql(*db_, "SELECT pg_backend_pid()")).Get<int>(0);
+  const std::string large(100'000, 'x');
+  Must(db_->Transact([&](db::Transaction& tx) {
+    const absl::Status tried = tx.Try(absl::Seconds(1), [&] {
+      tx.Defer(Turn{0});
+      tx.Defer(Weigh{"small"});
+      tx.Defer(Weigh{large});
+      return absl::OkStatus();
+    });
+    EXPECT_THAT(tried, FailsWith(StatusCode::kInternal, "division by zero"));
+    return tx.Execute(Weigh{large});
+  }));
+  const int pid = Must(RunSql(*db_, "SELECT pg_backend_pid()")).Get<int>(0);
+  EXPECT_EQ(pid, first);
+}
+
 TEST_F(Pipeline, ATryKeepsADeferredFailureToItself) {
   Must(db_->Transact([](db::Transaction& tx) {
     const absl::Status tried = tx.Try(absl::Seconds(1), [&] {
