@@ -48,6 +48,12 @@ class LowWaterTest : public testing::Test {
     return claimer_.low_water().position();
   }
 
+  int64_t ScheduleAndRaise() {
+    Must(RunSql(*db_, R"(
+    SELECT emit('a', '{}'::text, tenant => 'scheduled', deliver_at => now() + interval '1 day'))"));
+    return Raise();
+  }
+
   outbox::Claim Take() { return Must(claimer_.Take(100, {})); }
 
   const settings::Settings settings_ = TestSettings();
@@ -67,17 +73,13 @@ TEST_F(LowWaterTest, StaysBelowAnEventThatHasYetToCommit) {
 }
 
 TEST_F(LowWaterTest, RisesPastAScheduledEventAndFallsWhenThatIsDue) {
-  Must(RunSql(*db_, R"(
-    SELECT emit('a', '{}'::text, tenant => 'scheduled', deliver_at => now() + interval '1 day'))"));
-  ASSERT_GT(Raise(), kDeadRows + 1);
+  ASSERT_GT(ScheduleAndRaise(), kDeadRows + 1);
   Must(RunSql(*db_, "UPDATE outbox SET due_at = now()"));
   EXPECT_THAT(Take().by_tenant, ElementsAre(Key("default/scheduled")));
 }
 
 TEST_F(LowWaterTest, ACheckFindsWhatAnotherRelayMadeDueBelowIt) {
-  Must(RunSql(*db_, R"(
-    SELECT emit('a', '{}'::text, tenant => 'scheduled', deliver_at => now() + interval '1 day'))"));
-  ASSERT_GT(Raise(), kDeadRows + 1);
+  ASSERT_GT(ScheduleAndRaise(), kDeadRows + 1);
   Must(RunSql(*db_, "UPDATE outbox SET due_at = NULL"));
   EXPECT_THAT(Take().events, testing::IsEmpty());
   Must(claimer_.low_water().Check());
